@@ -1,0 +1,74 @@
+"""Spectral features, computed the same way on a stream as on a whole signal."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from vocalorg.arrays import FloatArray
+from vocalorg.audio import SAMPLE_RATE
+
+FRAMES_AT_ONCE = 128
+"""Few enough that a batch of spectra stays in the processor's cache."""
+
+
+def mel_filters(*, size: int, bands: int, lowest: float) -> FloatArray:
+    """Weights of shape (size // 2 + 1, bands). librosa is slow to import, so methods ship the result."""
+    import librosa
+
+    return np.ascontiguousarray(librosa.filters.mel(sr=SAMPLE_RATE, n_fft=size, n_mels=bands, fmin=lowest).T)
+
+
+def band_power(
+    blocks: Iterable[FloatArray], *, window: FloatArray, hop: int, filters: FloatArray
+) -> Iterator[FloatArray]:
+    """Power per band, in pieces of shape (frames, bands), whatever the blocks' sizes.
+
+    Frame t is centred on the middle of samples t * hop to (t + 1) * hop; n samples give ceil(n / hop).
+    """
+    from scipy.fft import rfft
+
+    size = len(window)
+    window = window.astype(np.float32)
+    lead = (size - hop) // 2
+    held = np.zeros(lead, np.float32)
+
+    def frames(samples: FloatArray) -> FloatArray:
+        views = sliding_window_view(samples, size)[::hop]
+        power = np.empty((len(views), filters.shape[1]), np.float32)
+        for first in range(0, len(views), FRAMES_AT_ONCE):
+            rows = slice(first, first + FRAMES_AT_ONCE)
+            spectrum = rfft(views[rows] * window, overwrite_x=True)
+            np.matmul(spectrum.real**2 + spectrum.imag**2, filters, out=power[rows])
+        return power
+
+    for block in blocks:
+        held = np.concatenate([held, block], dtype=np.float32)
+        if len(held) >= size:
+            power = frames(held)
+            held = held[len(power) * hop :]
+            yield power
+    remaining = -(-(len(held) - lead) // hop)
+    if remaining > 0:
+        yield frames(np.pad(held, (0, (remaining - 1) * hop + size - len(held))))
+
+
+def with_context(
+    pieces: Iterable[FloatArray], *, step: int, context: int
+) -> Iterator[tuple[FloatArray, slice]]:
+    """Regroup frames into chunks of `step`, with up to `context` frames of their neighbours each side.
+
+    The slice picks a chunk's own frames; together the slices cover the stream once.
+    """
+    held: list[FloatArray] = []
+    count = before = 0
+    for piece in pieces:
+        held.append(piece)
+        count += len(piece)
+        while count >= before + step + context:
+            frames = held[0] if len(held) == 1 else np.concatenate(held)
+            yield frames[: before + step + context], slice(before, before + step)
+            dropped = max(0, before + step - context)
+            held, count, before = [frames[dropped:]], count - dropped, before + step - dropped
+    if count > before:
+        yield np.concatenate(held), slice(before, count)

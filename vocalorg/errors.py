@@ -1,0 +1,17 @@
+"""The errors that vocalorg explains to its user."""
+
+
+class VocalorgError(Exception):
+    """Root of every expected failure. The message is one line: the file, the cause and what to do."""
+
+
+class UnreadableAudioError(VocalorgError):
+    """The file holds no audio that can be decoded. Trying again helps only once it has changed."""
+
+
+class ReadError(VocalorgError):
+    """The file could not be read to its end, or changed meanwhile. Trying again may help."""
+
+
+class CancelledError(VocalorgError):
+    """The user stopped the work."""

@@ -1,0 +1,1 @@
+"""Arrays to answers: clusters, rankings, copies, and the parts of a long recording."""
