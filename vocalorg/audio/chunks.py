@@ -1,0 +1,79 @@
+"""Decoded sound as the readers hand it over: every channel, at the file's own rate."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Protocol
+
+import av
+import numpy as np
+
+from vocalorg.arrays import FloatArray
+
+CHUNK_SAMPLES = 1 << 17
+"""Three seconds of CD audio: enough to make Python's share negligible, and still within the cache."""
+
+PREROLL = 0.5
+"""Seconds decoded ahead of a seek's target. Lossy decoders need up to a few tenths to settle."""
+
+
+@dataclass(frozen=True, slots=True)
+class Chunk:
+    time: float
+    rate: int
+    samples: FloatArray
+    """float32 of shape (channels, samples), with full scale at 1."""
+
+    @property
+    def end(self) -> float:
+        return self.time + self.samples.shape[1] / self.rate
+
+
+class Reader(Protocol):
+    """One pass over a file: call either `chunks` or `skim`, once."""
+
+    def chunks(self, start: float) -> Iterator[Chunk]:
+        """Sound in order of time, from `start` or earlier. Where it is damaged there are gaps."""
+
+    def skim(self) -> None:
+        """Read to the end, only for the hash."""
+
+    def content_hash(self) -> str:
+        """Meaningful once all has been read from the start."""
+
+
+class FrameBuffer:
+    """Joins a decoder's small frames outside Python."""
+
+    def __init__(self, time: float) -> None:
+        self.time = time
+        self._fifo = av.AudioFifo()
+
+    def add(self, frame: av.AudioFrame) -> bool:
+        """False if the frame's rate, channels or format differ from those held: `take` first."""
+        frame.pts = None
+        try:
+            self._fifo.write(frame)
+        except ValueError:
+            return False
+        return True
+
+    def take(self) -> Iterator[Chunk]:
+        """What is held, if anything."""
+        if self._fifo.samples and (frame := self._fifo.read()):
+            chunk = Chunk(self.time, frame.rate, _as_float(frame))
+            self.time = chunk.end
+            yield chunk
+        self._fifo = av.AudioFifo()
+
+
+def _as_float(frame: av.AudioFrame) -> FloatArray:
+    raw = frame.to_ndarray()
+    if not frame.format.is_planar:
+        raw = raw.reshape(frame.samples, -1).T
+    with np.errstate(over="ignore", invalid="ignore"):
+        samples = np.asarray(raw, np.float32, order="C")
+    if raw.dtype.kind == "u":
+        samples -= 128
+    if raw.dtype.kind != "f":
+        samples *= 2.0 ** (1 - 8 * raw.itemsize)
+    return samples

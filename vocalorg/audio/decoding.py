@@ -1,0 +1,98 @@
+"""One read of a file gives the samples to analyse, its tags and its identity."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack
+from typing import Any, Self
+
+import numpy as np
+
+from vocalorg.arrays import FloatArray
+from vocalorg.audio import SAMPLE_RATE
+from vocalorg.audio.chunks import Chunk
+from vocalorg.audio.downmix import Downmix
+from vocalorg.audio.sound import NO_SOUND, Sound, open_sound, resampled
+from vocalorg.audio.source import AnyPath, Stamp
+from vocalorg.audio.tags import Tags
+from vocalorg.errors import UnreadableAudioError
+
+LONGEST_HOURS = 24
+BLOCK_SECONDS = 8
+"""The least in every block but the last."""
+
+_LONGEST = LONGEST_HOURS * 3600 + 1.0  # A whole day's recording may end with an encoder's padding.
+_TOO_LONG = f"it is longer than the limit of {LONGEST_HOURS} hours; split it into shorter files"
+
+
+class AudioFile:
+    """A context manager that decodes a file for analysis.
+
+    Opening and `blocks` raise `UnreadableAudioError` or `ReadError`. Their messages give the reason and the
+    remedy, and leave the path to the caller.
+    """
+
+    duration: float
+    """Seconds decoded, set when the blocks are exhausted."""
+    content_hash: str
+    """Of the encoded sound alone, set when the blocks are exhausted."""
+
+    def __init__(self, path: AnyPath) -> None:
+        with ExitStack() as stack:
+            self._sound = stack.enter_context(open_sound(path))
+            _refuse_if_too_long(self._sound)
+            self._stack = stack.pop_all()
+        self.tags = self._sound.tags
+        self.stamp = self._sound.source.stamp
+        self.progress = 0.0
+        self._time = 0.0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *failure: Any) -> None:
+        self._stack.__exit__(*failure)
+
+    def blocks(self) -> Iterator[FloatArray]:
+        """float32 mono at `SAMPLE_RATE`, with silence for what is damaged. Call it once."""
+        held: list[FloatArray] = []
+        count = 0
+        for samples in resampled(self._mono(), SAMPLE_RATE):
+            held.append(samples[:, 0])
+            count += len(samples)
+            if count >= BLOCK_SECONDS * SAMPLE_RATE:
+                yield np.concatenate(held)
+                held, count = [], 0
+        self._sound.source.verify()
+        if not self._time:
+            raise UnreadableAudioError(NO_SOUND)
+        if count:
+            yield np.concatenate(held)
+        self.duration, self.progress = round(self._time, 6), 1.0
+        self.content_hash = self._sound.reader.content_hash()
+
+    def _mono(self) -> Iterator[Chunk]:
+        downmix, stated = Downmix(), self._sound.stated_duration
+        for chunk in self._sound.chunks():
+            self._time = chunk.end
+            if self._time > _LONGEST:
+                raise UnreadableAudioError(_TOO_LONG)
+            source = self._sound.source
+            share = self._time / stated if self._time <= stated else source.tell() / source.length
+            self.progress = max(self.progress, min(share, 1.0))
+            yield downmix(chunk)
+
+
+def identify_content(path: AnyPath) -> tuple[str, Stamp, Tags]:
+    """The content hash, stamp and tags that `AudioFile` would give, without the cost of decoding."""
+    with open_sound(path) as sound:
+        _refuse_if_too_long(sound)
+        sound.reader.skim()
+        sound.source.verify()
+        return sound.reader.content_hash(), sound.source.stamp, sound.tags
+
+
+def _refuse_if_too_long(sound: Sound) -> None:
+    """A header may exaggerate, so look whether there really is sound beyond the limit."""
+    if sound.stated_duration > _LONGEST:
+        with open_sound(sound.source.path) as again:
+            if next(again.chunks(_LONGEST), None):
+                raise UnreadableAudioError(_TOO_LONG)

@@ -1,0 +1,158 @@
+"""The one timeline of a file, which analysis, playback and excerpts all share."""
+
+import math
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from itertools import chain, groupby
+
+import av
+import numpy as np
+import soxr
+
+from vocalorg.arrays import FloatArray
+from vocalorg.audio.chunks import CHUNK_SAMPLES, Chunk, Reader
+from vocalorg.audio.containers import ContainerReader, SndfileReader, open_container
+from vocalorg.audio.extent import hide_trailing_tags, understated_wav_end
+from vocalorg.audio.files import extension, is_audio_name, why_unsupported
+from vocalorg.audio.mpeg import MpegReader
+from vocalorg.audio.source import AnyPath, SourceFile
+from vocalorg.audio.tags import Tags, tags_from
+from vocalorg.errors import UnreadableAudioError
+
+RATES = range(1000, 6_200_000)
+"""From far below a telephone's to decoded DSD1024. Anything else is a broken header."""
+LOUDEST = 1e6
+"""Float files may be scaled like 16-bit integers, but a sample beyond this is damage."""
+
+NO_SOUND = (
+    "it holds no sound that can be decoded; it may be cut short or copy-protected, so look for another copy"
+)
+_EMPTY = "the file is empty; copy it again from its source"
+_UNKNOWN = (
+    "it is damaged or not in an audio format that vocalorg knows; if it plays elsewhere, save it as WAV"
+)
+_NO_TRACK = "it has no sound track; look for a copy that has one"
+_PLAYLIST = "it is a playlist, not a recording; add the files that it lists"
+_BAD_RATE = "its header gives an impossible sample rate; repair it in an audio editor"
+
+
+@dataclass(frozen=True, slots=True)
+class Sound:
+    """An open file, good for one pass."""
+
+    source: SourceFile
+    reader: Reader
+    tags: Tags
+    stated_duration: float
+    """What the header claims, or 0. It is often wrong."""
+
+    def chunks(self, start: float = 0.0, end: float = math.inf) -> Iterator[Chunk]:
+        """Finite samples from `start`, without gaps, until `end` or the end of the sound."""
+        time = start
+        for chunk in self.reader.chunks(start):
+            self.source.check()
+            if chunk.rate not in RATES:
+                raise UnreadableAudioError(_BAD_RATE)
+            gap = round((chunk.time - time) * chunk.rate)
+            sound = _without_wild_values(chunk.samples[:, max(0, -gap) :])
+            for samples in chain(_silence(len(sound), gap), [sound]):
+                if samples.shape[1] > (end - time) * chunk.rate:
+                    if count := max(0, round((end - time) * chunk.rate)):
+                        yield Chunk(time, chunk.rate, samples[:, :count])
+                    return
+                if samples.size:
+                    yield Chunk(time, chunk.rate, samples)
+                    time += samples.shape[1] / chunk.rate
+        self.source.check()
+
+
+@contextmanager
+def open_sound(path: AnyPath) -> Iterator[Sound]:
+    """Raises `UnreadableAudioError` or `ReadError`, whose messages leave the path to the caller."""
+    with SourceFile(path) as source, ExitStack() as stack:
+        try:
+            yield _open(source, stack)
+        except UnreadableAudioError:
+            # A file that is still being copied, or whose share has gone, only seems unreadable.
+            source.verify()
+            raise
+
+
+def resampled(chunks: Iterable[Chunk], rate: int) -> Iterator[FloatArray]:
+    """Samples of shape (samples, channels) at one rate. The chunks must agree in channels."""
+    for own_rate, group in groupby(chunks, lambda chunk: chunk.rate):
+        stream = None
+        for chunk in group:
+            samples = np.ascontiguousarray(chunk.samples.T)
+            if own_rate != rate:
+                stream = stream or soxr.ResampleStream(own_rate, rate, samples.shape[1])
+                samples = stream.resample_chunk(samples)
+            yield samples
+        if stream:
+            yield stream.resample_chunk(samples[:0], last=True)
+
+
+def _open(source: SourceFile, stack: ExitStack) -> Sound:
+    if not source.length:
+        raise UnreadableAudioError(_EMPTY)
+    if source.head.removeprefix(b"\xef\xbb\xbf").startswith((b"#EXTM3U", b"ffconcat", b"[playlist]")):
+        raise UnreadableAudioError(_PLAYLIST)
+    if is_audio_name(source.path):
+        # FFmpeg knows a few formats only by their extension.
+        source.name += f".{extension(source.path)}"
+    trailing = hide_trailing_tags(source)
+    try:
+        return _open_with_ffmpeg(source, stack, trailing)
+    except UnreadableAudioError as refusal:
+        if source.head.startswith(SndfileReader.SIGNATURES) and (sound := _open_with_sndfile(source, stack)):
+            return sound
+        raise UnreadableAudioError(why_unsupported(source.path) or str(refusal)) from refusal
+
+
+def _open_with_ffmpeg(source: SourceFile, stack: ExitStack, trailing: dict[str, str]) -> Sound:
+    true_end = understated_wav_end(source)
+    source.length = true_end or source.length
+    try:
+        container = stack.enter_context(open_container(source, ignore_length=true_end is not None))
+    except (av.FFmpegError, ValueError) as error:
+        raise UnreadableAudioError(_UNKNOWN) from error
+    if not container.streams.audio:
+        raise UnreadableAudioError(_NO_TRACK)
+    stream = next((stream for stream in container.streams.audio if stream.codec_context), None)
+    if stream is None:
+        raise UnreadableAudioError(_UNKNOWN)
+    reader = (
+        MpegReader(source) if container.format.name == "mp3" else ContainerReader(source, container, stream)
+    )
+    if not reader.has_sound:
+        raise UnreadableAudioError(NO_SOUND)
+    duration = (container.duration or 0) / av.time_base
+    if true_end and container.bit_rate:
+        duration = 8 * true_end / (stream.codec_context.bit_rate or container.bit_rate)
+    # Ogg keeps its tags with the stream. Elsewhere a stream's title is only that of the track.
+    own = stream.metadata if container.format.name == "ogg" else {}
+    return Sound(source, reader, tags_from(container.metadata, own, trailing), duration)
+
+
+def _open_with_sndfile(source: SourceFile, stack: ExitStack) -> Sound | None:
+    try:
+        reader = SndfileReader(source)
+    except RuntimeError:
+        return None
+    file = stack.enter_context(reader.file)
+    if not file.frames:
+        return None
+    return Sound(source, reader, tags_from(file.copy_metadata()), file.frames / file.samplerate)
+
+
+def _silence(channels: int, count: int) -> Iterator[FloatArray]:
+    for first in range(0, count, CHUNK_SAMPLES):
+        yield np.zeros((channels, min(CHUNK_SAMPLES, count - first)), np.float32)
+
+
+def _without_wild_values(samples: FloatArray) -> FloatArray:
+    with np.errstate(over="ignore", invalid="ignore"):
+        if all(channel @ channel < LOUDEST**2 for channel in samples):
+            return samples
+        return np.where(np.abs(samples) < LOUDEST, samples, np.float32(0))
