@@ -29,7 +29,7 @@ class Chunk:
 
 
 class Reader(Protocol):
-    """One pass over a file: call either `chunks` or `skim`, once."""
+    """One pass over a file: either `skim`, or `chunks` for one passage after another."""
 
     def chunks(self, start: float) -> Iterator[Chunk]:
         """Sound in order of time, from `start` or earlier. Where it is damaged there are gaps."""

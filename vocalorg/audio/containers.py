@@ -48,20 +48,34 @@ class ContainerReader:
                 f"{self._decoder.name} {self._decoder.rate} {self._decoder.channels}".encode()
             )
         self._packets = self._demux()
-        self._frames = self._decode()
-        self._first = next(self._frames, None)
-
-    @property
-    def has_sound(self) -> bool:
-        return self._first is not None
+        frames = self._decode(self._packets)
+        first = next(frames, None)
+        self.has_sound = first is not None
+        self._tick = float(stream.time_base or 0)
+        self._origin, self._rate = ((first.pts or 0) * self._tick, first.rate) if first else (0.0, 0)
+        self._timeline = self._follow(chain([first] if first else [], frames), 0.0)
+        self._last: Chunk | None = None
+        self._can_seek = bool(self._tick) and not self._is_chained()
 
     def chunks(self, start: float) -> Iterator[Chunk]:
-        assert self._first is not None
-        tick, rate = float(self._stream.time_base or 0), self._first.rate
-        origin = (self._first.pts or 0) * tick
-        frames, time = chain([self._first], self._frames), 0.0
-        if start > 2 * PREROLL and tick and not self._is_chained():
-            frames, time = self._seek(start, origin=origin, tick=tick)
+        reached = self._last.end if self._last else 0.0
+        if start > reached + 2 * PREROLL and self._can_seek:
+            self._seek(start)
+        elif self._last:
+            yield self._last
+        for chunk in self._timeline:
+            self._last = chunk
+            yield chunk
+
+    def skim(self) -> None:
+        for _ in self._packets:
+            pass
+
+    def content_hash(self) -> str:
+        return self._digest.hexdigest()
+
+    def _follow(self, frames: Iterator[av.AudioFrame], time: float) -> Iterator[Chunk]:
+        tick, origin, rate = self._tick, self._origin, self._rate
         buffer, held = FrameBuffer(time), 0
         for frame in frames:
             # Timestamps count samples at the first rate, so they mean nothing at another.
@@ -79,34 +93,26 @@ class ContainerReader:
             time += frame.samples / frame.rate
         yield from buffer.take()
 
-    def skim(self) -> None:
-        for _ in self._packets:
-            pass
-
-    def content_hash(self) -> str:
-        return self._digest.hexdigest()
-
-    def _seek(self, start: float, *, origin: float, tick: float) -> tuple["chain[av.AudioFrame]", float]:
-        """Frames from no later than `start`, and the first one's time. Indexes are coarse, so it backs off."""
-        assert self._first is not None
-        for lead in PREROLL, 8 * PREROLL, 64 * PREROLL, start + RESTART:
+    def _seek(self, start: float) -> None:
+        """Move the timeline to a little before `start`. Indexes are coarse, so it may have to back off."""
+        moved = False
+        for lead in PREROLL, 8 * PREROLL, 64 * PREROLL, start:
             try:
-                self._container.seek(
-                    round((origin + max(start - lead, -RESTART)) / tick), stream=self._stream
-                )
+                target = self._origin + max(start - lead, 0)
+                self._container.seek(round(target / self._tick), stream=self._stream)
             except av.FFmpegError:
                 continue
+            moved, self._last, self._timeline = True, None, iter(())
             self._decoder.flush_buffers()
-            self._packets = self._demux()
-            self._frames = self._decode()
-            if (frame := next(self._frames, None)) is None:
-                return chain(), start
-            if frame.pts is not None and frame.rate == self._first.rate:
-                time = frame.pts * tick - origin
-                if time <= start - PREROLL / 2:
-                    return chain([frame], self._frames), time
-        # The format cannot seek, and nothing has moved.
-        return chain([self._first], self._frames), 0.0
+            frames = self._decode(self._demux())
+            if (frame := next(frames, None)) and frame.pts is not None and frame.rate == self._rate:
+                time = frame.pts * self._tick - self._origin
+                if time <= start - PREROLL / 2 or lead >= start:
+                    self._timeline = self._follow(chain([frame], frames), time)
+                    return
+            elif frame is None and lead > PREROLL:
+                return
+        self._can_seek = moved
 
     def _is_chained(self) -> bool:
         """Whether this is several Ogg files end to end, each with a clock of its own."""
@@ -127,8 +133,8 @@ class ContainerReader:
             except av.FFmpegError:
                 errors += 1
 
-    def _decode(self) -> Iterator[av.AudioFrame]:
-        for packet in chain(self._packets, [None]):
+    def _decode(self, packets: Iterator[av.Packet]) -> Iterator[av.AudioFrame]:
+        for packet in chain(packets, [None]):
             try:
                 yield from self._decoder.decode(packet)
             except av.FFmpegError:

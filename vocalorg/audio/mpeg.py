@@ -211,8 +211,7 @@ class MpegReader:
         decoder = av.CodecContext.create("mp3float", "r")
         assert isinstance(decoder, av.AudioCodecContext)
         # At the lowest bit rates a frame draws on the bytes of many before it.
-        start -= 2 * PREROLL
-        for run in self._runs_from(start) if start > 0 else self._hashed_runs():
+        for run in self._runs_from(start - 2 * PREROLL) if start else self._hashed_runs():
             for chunk in _decode(decoder, run):
                 if self._padding[0] < chunk.end <= self._padding[1]:
                     kept = max(0, round((self._padding[0] - chunk.time) * chunk.rate))
@@ -268,7 +267,7 @@ class MpegReader:
         mean_sizes = self._kind.mean_sizes
         if not (size := mean_sizes.get(self._source.at(self._offset, 3))):
             return None
-        target = int((start - self._time) / self._kind.seconds)
+        target = max(0, int((start - self._time) / self._kind.seconds))
         for frame in target // 3, target // 2, target * 4 // 5, target + 1, target:
             near = self._offset + int(frame * size) - 2
             data = self._source.at(near, 8)

@@ -39,7 +39,7 @@ _BAD_RATE = "its header gives an impossible sample rate; repair it in an audio e
 
 @dataclass(frozen=True, slots=True)
 class Sound:
-    """An open file, good for one pass."""
+    """An open file, good for one pass: each passage asked for must come after the one before."""
 
     source: SourceFile
     reader: Reader

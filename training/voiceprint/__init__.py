@@ -1,0 +1,1 @@
+"""The recipe for the voiceprint method's weights: `python -m training.voiceprint --help`."""

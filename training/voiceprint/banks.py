@@ -1,0 +1,111 @@
+"""The training audio, decoded once into arrays that are mapped from disk."""
+
+import csv
+import io
+import json
+import zipfile
+import zlib
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import numpy as np
+import soundfile as sf
+import soxr
+
+from vocalorg.arrays import FloatArray
+from vocalorg.audio import SAMPLE_RATE
+
+FULL_SCALE = 2500
+"""The stored value of a track's loud frames; it leaves 22 dB for peaks."""
+GAME_EXCERPT = 100
+"""Seconds from the middle of each game track."""
+
+
+@dataclass(frozen=True)
+class Track:
+    name: str
+    person: str
+    """Empty if unknown."""
+    source: str
+
+    @property
+    def held_out(self) -> bool:
+        """One in twelve, by person where known, is hidden from network 1 so that it can be measured."""
+        return zlib.crc32((self.person or self.name).encode()) % 12 == 0
+
+
+class Bank:
+    """Tracks of one kind, each at a loudness of one."""
+
+    def __init__(self, work: Path, name: str) -> None:
+        index = json.loads((work / f"{name}.json").read_text())
+        self.tracks = [Track(**track) for track in index["tracks"]]
+        self.edges = np.array(index["edges"])
+        self.lengths = np.diff(self.edges)
+        self._samples = np.asarray(np.memmap(work / f"{name}.pcm", np.int16, "r"))
+
+    def read(self, track: int, start: int = 0, length: int | None = None) -> FloatArray:
+        """A stretch of a track, which repeats if the stretch runs past its end."""
+        whole = self._samples[self.edges[track] : self.edges[track + 1]]
+        end = len(whole) if length is None else start + length
+        piece = whole[start:end] if end <= len(whole) else whole.take(np.arange(start, end), mode="wrap")
+        return piece * np.float32(1 / FULL_SCALE)
+
+
+def frame_power(samples: FloatArray, hop: int = 320) -> FloatArray:
+    frames = samples[: len(samples) // hop * hop].reshape(-1, hop)
+    return np.einsum("ij,ij->i", frames, frames) / hop
+
+
+def write_bank(work: Path, name: str, tracks: Iterable[tuple[Track, FloatArray]]) -> None:
+    """The index is written last, so a bank that has one is complete and is not made again."""
+    index = work / f"{name}.json"
+    if index.exists():
+        return
+    rows, edges = [], [0]
+    with (work / f"{name}.pcm").open("wb") as stream:
+        for track, samples in tracks:
+            loud = np.sqrt(np.quantile(frame_power(samples), 0.85)) + 1e-6
+            np.clip(samples * (FULL_SCALE / loud), -32767, 32767).astype(np.int16).tofile(stream)
+            rows.append(asdict(track))
+            edges.append(edges[-1] + len(samples))
+    index.write_text(json.dumps({"tracks": rows, "edges": edges}))
+
+
+def read_table(table: Path) -> list[dict[str, str]]:
+    with table.open(encoding="utf-8", newline="") as stream:
+        return list(csv.DictReader(stream))
+
+
+def corpus_tracks(train: Path, name: str) -> Iterator[tuple[Track, FloatArray]]:
+    for row in read_table(train / f"{name}.csv"):
+        person = row.get("singer") or row.get("speaker") or row.get("artist", "")
+        track = Track(row["path"], person, row.get("source") or row["genre"])
+        yield track, sf.read(train / row["path"], dtype="float32")[0]
+
+
+def game_files(folder: Path) -> Iterator[tuple[str, bytes]]:
+    for path in sorted(folder.rglob("*.ogg")):
+        if "sounds" not in path.parts:
+            yield path.relative_to(folder).as_posix(), path.read_bytes()
+    for path in sorted(folder.rglob("*.pk3")):
+        with zipfile.ZipFile(path) as archive:
+            yield from ((name, archive.read(name)) for name in archive.namelist() if name.endswith(".ogg"))
+
+
+def game_tracks(folder: Path) -> Iterator[tuple[Track, FloatArray]]:
+    for name, data in game_files(folder):
+        with sf.SoundFile(io.BytesIO(data)) as sound:
+            if sound.frames < 20 * sound.samplerate:
+                continue
+            wanted = GAME_EXCERPT * sound.samplerate
+            sound.seek(max(0, (sound.frames - wanted) // 2))
+            samples = sound.read(wanted, dtype="float32", always_2d=True).mean(axis=1)
+            yield Track(name, "", "games"), soxr.resample(samples, sound.samplerate, SAMPLE_RATE)
+
+
+def decode(corpus: Path, games: Path, work: Path) -> None:
+    for name in ("speech", "singing", "accompaniment", "mixes"):
+        write_bank(work, name, corpus_tracks(corpus / "train", name))
+    write_bank(work, "games", game_tracks(games))

@@ -1,0 +1,134 @@
+"""Examples and losses for network 1."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from training.voiceprint import effects
+from training.voiceprint.effects import Random
+from training.voiceprint.fitting import Losses, averaged_weights, fit
+from training.voiceprint.networks import Separator
+from training.voiceprint.studio import Draw, Pool, Studio, Take, decibels, power_of, solo_takes
+from vocalorg.arrays import FloatArray
+from vocalorg.methods.voiceprint.inputs import separator_input
+
+FRAMES = 192
+BATCH = 32
+MASK_WEIGHT = 12.0
+"""Makes the mask's loss somewhat larger than that of the activity."""
+
+
+@dataclass(frozen=True)
+class Example:
+    power: FloatArray
+    voice_power: FloatArray | None
+    """None for a finished record, whose voice cannot be had alone."""
+    sounding: FloatArray
+    talk: bool
+
+
+class Examples:
+    def __init__(self, work: Path, backings: Draw, records: Draw, rng: Random) -> None:
+        def seen(name: str) -> list[Take]:
+            return [take for take in solo_takes(work, name) if not take.held_out]
+
+        singing, speech = seen("singing"), seen("speech")
+        sung = seen("sung-speech") if (work / "sung-speech.json").exists() else []
+        produced = [take for take in singing if take.source == "dsd100"]
+        plain = [take for take in singing if take.source != "dsd100"]
+        self._singers = Draw((0.42, produced), (0.38, plain), (0.2, sung))
+        self._speakers = Draw((1, speech))
+        self._records, self._rng = records, rng
+        self._studio = Studio(backings, rng, frames=FRAMES)
+        self._mixes = Pool(self._mix, rng, size=3000, uses=3)
+
+    def _sources(self) -> tuple[FloatArray | None, FloatArray, FloatArray, bool]:
+        """The voice if it is known, all else, where the voice sounds, and whether it is plain talk."""
+        rng, studio = self._rng, self._studio
+        nothing = np.zeros(studio.length, np.float32)
+        kind = rng.choice(
+            ["song", "record", "instrumental", "rap", "solo", "talk", "noise"],
+            p=[0.52, 0.17, 0.11, 0.05, 0.05, 0.07, 0.03],
+        )
+        speed = rng.choice(effects.SPEEDS[2:-1])
+        if kind == "record":
+            samples, labels = studio.record(self._records(rng), speed)
+            if rng.random() < 0.4:
+                samples += studio.backing() * decibels(rng.uniform(-15, -3))
+            return None, samples, labels, False
+        if kind in ("instrumental", "noise"):
+            noises = studio.tone() * (rng.random() < 0.6) + studio.noise() * decibels(rng.uniform(-90, 0))
+            rest = studio.backing() if kind == "instrumental" else noises * (rng.random() < 0.95)
+            return nothing, rest, np.zeros(FRAMES, np.float32), False
+        take = (self._speakers if kind in ("rap", "talk") else self._singers)(rng)
+        voice, labels = studio.voice(take, speed, sounding=0.2)
+        if rng.random() < 0.3:
+            voice, labels = _with_pause(voice, labels, rng)
+        if kind in ("solo", "talk"):
+            return voice, studio.noise() * decibels(rng.uniform(-70, -12)), labels, kind == "talk"
+        return voice, studio.backing() * decibels(-rng.triangular(-9, 0, 13)), labels, False
+
+    def _mix(self) -> Example:
+        voice, rest, labels, talk = self._sources()
+        if self._rng.random() < 0.15:
+            rest = rest + self._studio.noise() * decibels(self._rng.uniform(-28, -6))
+        power = power_of(rest if voice is None else voice + rest)
+        voice_power = None if voice is None else power_of(voice) if voice.any() else 0 * power
+        return Example(power, voice_power, labels, talk)
+
+    def __call__(self) -> Example:
+        mix = self._mixes()
+        gain = effects.transfer(mix.power, self._rng, poor=self._rng.random() < 0.18)
+        voice_power = None if mix.voice_power is None else mix.voice_power * gain
+        return Example(mix.power * gain, voice_power, mix.sounding, mix.talk)
+
+
+def _with_pause(voice: FloatArray, labels: FloatArray, rng: Random) -> tuple[FloatArray, FloatArray]:
+    """Fade the voice in or out, since the stems have had most of their long rests cut."""
+    gate = np.clip((np.arange(FRAMES) - rng.integers(20, FRAMES - 20)) * rng.choice([-0.2, 0.3]), 0, 1)
+    gate = gate.astype(np.float32)
+    return (voice.reshape(FRAMES, -1) * gate[:, None]).ravel(), labels * (gate > 0.2)
+
+
+def _losses(model: Separator, examples: list[Example]) -> dict[str, Tensor]:
+    power = np.stack([example.power for example in examples])
+    with torch.autocast("cpu", torch.bfloat16):
+        activity, mask = model(torch.from_numpy(separator_input(power)))
+
+    known = [n for n, example in enumerate(examples) if example.voice_power is not None]
+    level = power[known].mean(axis=(1, 2), keepdims=True) + 1e-12
+    mixed = np.sqrt(np.sqrt(power[known] / level))
+    wanted = np.minimum(np.sqrt(np.sqrt(np.stack([examples[n].voice_power for n in known]) / level)), mixed)
+    # The sigmoid is the root of the mask on amplitude, so the error is in the fourth root of power.
+    separated = mask[known].float().sigmoid() * torch.from_numpy(mixed)
+
+    sounding = torch.from_numpy(np.stack([e.sounding for e in examples]).reshape(len(examples), -1, 4).mean(2))
+    sure, sounding = sounding.isfinite().float(), sounding.nan_to_num()
+    talk = torch.tensor([float(example.talk) for example in examples])[:, None].expand_as(sounding)
+    entropy = functional.binary_cross_entropy_with_logits
+    return {
+        "mask": MASK_WEIGHT * functional.mse_loss(separated, torch.from_numpy(wanted)),
+        "voice": entropy(activity[..., 0].float(), 0.01 + 0.98 * sounding, sure),
+        "talk": 0.5 * entropy(activity[..., 1].float(), talk, sounding),
+    }
+
+
+def train(work: Path, backings: Draw, records: Draw, *, until: int, cooling: int) -> None:
+    torch.manual_seed(0)
+    model = Separator()
+
+    def batches(rng: Random) -> Losses:
+        examples = Examples(work, backings, records, rng)
+        return lambda: _losses(model, [examples() for _ in range(BATCH)])
+
+    fit(model, batches, work / "separator.pt", until=until, cooling=cooling, rate=3e-3, decay=0.05)
+
+
+def trained(work: Path) -> Separator:
+    model = Separator()
+    model.load_state_dict(averaged_weights(work / "separator.pt"))
+    return model.to(memory_format=torch.channels_last).eval().requires_grad_(False)  # type: ignore[call-overload]

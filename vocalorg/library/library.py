@@ -1,0 +1,205 @@
+"""`Library`: the one way in, for the window, the commands and Python programs."""
+
+import os
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from vocalorg.errors import VocalorgError
+from vocalorg.library import forgetting, naming, scanning
+from vocalorg.library.backups import Backup
+from vocalorg.library.clusters import Clusters
+from vocalorg.library.corrections import Corrections
+from vocalorg.library.history import History
+from vocalorg.library.intake import Intake, Tally
+from vocalorg.library.names import counted
+from vocalorg.library.places import default_library, listed_path
+from vocalorg.library.progress import Control, cores
+from vocalorg.library.records import AnyPath, Passage, Recording, Singer, State
+from vocalorg.library.scanning import Scan
+from vocalorg.library.search import Probe, Search
+from vocalorg.library.singers import Singers
+from vocalorg.library.snapshot import Snapshot
+from vocalorg.library.store import Store
+from vocalorg.library.voices import VoiceKeeper, Voices
+from vocalorg.methods import load_method
+
+
+@dataclass(frozen=True)
+class Added:
+    scan: Scan
+    tally: Tally
+
+
+class Library:
+    """A folder with a catalogue and a cache. Any thread may call it, and other programs may have it open.
+
+    Read it through `snapshot()`. `clusters`, `search`, `singers`, `corrections` and `history` hold the
+    operations on those.
+    """
+
+    def __init__(
+        self, folder: AnyPath | None = None, *, create: bool = True, person: str | None = None
+    ) -> None:
+        """`person` goes on the record of each decision, and defaults to the login name."""
+        self.folder = Path(folder).resolve() if folder else default_library()
+        self.store = Store(self.folder, create=create, person=person)
+        self._keeper = VoiceKeeper(self.store)
+        self.history = History(self.store)
+        self.singers = Singers(self.history)
+        self.corrections = Corrections(self.store, self.history)
+        self.clusters = Clusters(self.store, self.history, self._keeper)
+        self.search = Search(self.store, self._keeper)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        try:
+            if self.store.worked:
+                self.store.worked = False
+                self.store.catalogue.back_up_if_due(closing=True)
+        finally:
+            self.store.catalogue.close()
+
+    def snapshot(self) -> Snapshot:
+        """The library as it is now. It is the same object until something changes."""
+        return self.store.snapshot()
+
+    def voices(self) -> Voices:
+        """The snapshot's parts as arrays."""
+        return self._keeper.current()
+
+    def use_method(self, name: str) -> None:
+        """Decisions stay. Recordings that this method has not analysed become pending."""
+        if load_method(name).name != self.store.catalogue.setting("method"):
+            self.store.catalogue.set_setting("method", name)
+
+    def add(self, *paths: AnyPath, jobs: int | None = None, control: Control | None = None) -> Added:
+        """Scan folders and files, and analyse whatever is new. With no paths, rescan the whole library."""
+        return Added(self.scan(*paths, control=control), self.analyse(jobs=jobs, control=control))
+
+    def scan(self, *paths: AnyPath, control: Control | None = None) -> Scan:
+        """The first half of `add`: afterwards new files are listed as pending."""
+        return scanning.scan(self.store.catalogue, paths or None, (control or Control()).checkpoint)
+
+    def analyse(
+        self,
+        *,
+        executor: Executor | None = None,
+        jobs: int | None = None,
+        remote: bool = False,
+        control: Control | None = None,
+        only: Collection[str] | None = None,
+    ) -> Tally:
+        """The second half of `add`. `jobs` is how many workers the executor has; by default, threads."""
+        with _threads(executor, jobs) as workers:
+            return Intake(self.store, workers, control or Control(), jobs=jobs or cores(), remote=remote).run(
+                only
+            )
+
+    def remove_folder(self, folder: int) -> None:
+        """Hide a folder's recordings. Their names are kept, and return if it is added again."""
+        scanning.hide_folder(self.store.catalogue, folder)
+
+    def probes(
+        self, paths: Iterable[AnyPath], *, executor: Executor | None = None, control: Control | None = None
+    ) -> Iterator[Probe]:
+        """Analyse files, and the audio files in folders, to ask `search` about. Nothing is added."""
+        control = control or Control()
+        files = scanning.audio_files(paths, control.checkpoint)
+        with _threads(executor, None) as workers:
+            yield from self.search.probes(files, workers, control)
+
+    def recordings_of(self, paths: Sequence[AnyPath], *, control: Control | None = None) -> list[Recording]:
+        """The recordings in these files, which are added and analysed if need be."""
+        files = [*map(listed_path, paths)]
+        for file in files:
+            if os.path.isdir(file):
+                raise VocalorgError(f"{file} is a folder. Give the files in it instead.")
+        if files:
+            self.scan(*files, control=control)
+            self.analyse(control=control, only=set(files))
+        snapshot = self.snapshot()
+        recordings = []
+        for file in files:
+            entry = snapshot.entries_by_path[file]
+            if entry.recording is None or entry.problem:
+                raise VocalorgError(f"{file}: {entry.problem or 'It is offline, and has never been read.'}")
+            recordings.append(snapshot.recordings[entry.recording])
+        return recordings
+
+    def name(self, passages: Passage | Sequence[Passage], singer: Singer | str, *, also: bool = False) -> int:
+        """Confirm who sings in parts or whole recordings. Returns how many changed.
+
+        The name takes the place of any other, unless `also`. Given to several voices at once, it means
+        "sings somewhere here".
+        """
+        with self.history.edit() as edit:
+            if not (chosen := _several(passages)):
+                return 0
+            singer = edit.singer(singer)
+            changed = naming.name(edit, chosen, singer, State.CONFIRMED, also=also)
+            edit.label = f"Name {counted(changed, 'part')} “{singer.label}”"
+        return changed
+
+    def tag(self, singer: Singer | str, *paths: AnyPath, also: bool = False) -> int:
+        """`name` for whole files, which are added if need be."""
+        return self.name([recording.whole for recording in self.recordings_of(paths)], singer, also=also)
+
+    def reject(self, passages: Passage | Sequence[Passage], singer: Singer) -> int:
+        """Say that a singer is not in these parts."""
+        with self.history.edit() as edit:
+            singer = edit.singer(singer)
+            changed = naming.reject(edit, _several(passages), singer)
+            edit.label = f"Say that “{singer.label}” is not in {counted(changed, 'part')}"
+        return changed
+
+    def unname(self, passages: Passage | Sequence[Passage], singer: Singer | None = None) -> None:
+        """Withdraw what was said here of one singer, or of all."""
+        with self.history.edit() as edit:
+            chosen = _several(passages)
+            naming.withdraw(edit, chosen, lambda decision: singer is None or decision.singer == singer.id)
+            edit.label = f"Clear the names of {counted(len(chosen), 'part')}"
+
+    def singers_of(self, path: AnyPath) -> list[str]:
+        """Whom people have named in a file."""
+        snapshot = self.snapshot()
+        recording = snapshot.recording_at(path)
+        return snapshot.labels(recording) if recording else []
+
+    def forget(self, what: Singer | Sequence[Recording]) -> None:
+        """Erase a singer or recordings for good, backups included. No audio file is touched."""
+        if isinstance(what, Singer):
+            forgetting.forget_singer(self.store, what)
+        else:
+            forgetting.forget_recordings(self.store, what)
+        self._keeper.reset()
+
+    def back_up(self, *, only_if_due: bool = False) -> Backup | None:
+        """Copy the catalogue, and return the latest backup. Closing after a change makes one anyway."""
+        if not only_if_due:
+            self.store.catalogue.back_up()
+        elif self.store.worked:
+            self.store.catalogue.back_up_if_due()
+        return next(iter(self.store.catalogue.backups()), None)
+
+
+def _several(passages: Passage | Sequence[Passage]) -> Sequence[Passage]:
+    return [passages] if isinstance(passages, Passage) else passages
+
+
+@contextmanager
+def _threads(executor: Executor | None, jobs: int | None) -> Iterator[Executor]:
+    """The executor given, or else threads of our own."""
+    if executor:
+        yield executor
+    else:
+        with ThreadPoolExecutor(jobs or cores(), "vocalorg") as threads:
+            yield threads

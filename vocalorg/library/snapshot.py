@@ -1,0 +1,90 @@
+"""The whole library at one moment. It never changes, so the window reads it without waiting."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from vocalorg.errors import VocalorgError
+from vocalorg.library.names import name_key
+from vocalorg.library.places import listed_path
+from vocalorg.library.records import AnyPath, Entry, Folder, Part, PartKey, Recording, Singer, Status
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    """Records that did not change are the same objects as in the snapshot before."""
+
+    revision: int
+    method: str
+    folders: Mapping[int, Folder]
+    entries: Mapping[int, Entry]
+    """Every file, by its id."""
+    recordings: Mapping[int, Recording]
+    """Also those that are hidden, which have no `paths`."""
+    singers: Mapping[int, Singer]
+    copies: Mapping[int, tuple[int, ...]]
+    """For a recording with copies, all the recordings of its performance, itself included."""
+    undo_label: str | None
+    redo_label: str | None
+
+    @cached_property
+    def parts(self) -> list[Part]:
+        """Of every recording that is not hidden."""
+        return [part for recording in self.recordings.values() if recording.paths for part in recording.parts]
+
+    @cached_property
+    def recordings_by_singer(self) -> Mapping[int, list[Recording]]:
+        """Only those that are not hidden; a singer with none is absent."""
+        found = defaultdict(list)
+        for recording in self.recordings.values():
+            if recording.decisions and recording.paths:
+                for singer in recording.singers:
+                    found[singer].append(recording)
+        return dict(found)
+
+    @cached_property
+    def recordings_by_hash(self) -> Mapping[str, Recording]:
+        return {recording.content_hash: recording for recording in self.recordings.values()}
+
+    @cached_property
+    def entries_by_path(self) -> Mapping[str, Entry]:
+        return {entry.path: entry for entry in self.entries.values()}
+
+    @cached_property
+    def statuses(self) -> Counter[Status]:
+        return Counter(entry.status for entry in self.entries.values())
+
+    @cached_property
+    def _singers_by_name(self) -> Mapping[str, list[Singer]]:
+        found = defaultdict(list)
+        for singer in self.singers.values():
+            for key in {name_key(singer.label), name_key(singer.name or singer.label)}:
+                found[key].append(singer)
+        return dict(found)
+
+    def singer_called(self, name: str) -> Singer | None:
+        """By name or label, regardless of case, spacing and Unicode form."""
+        found = self._singers_by_name.get(name_key(name), [])
+        if len(found) > 1:
+            choices = " or ".join(f"“{singer.label}”" for singer in found)
+            raise VocalorgError(f"Several singers are called “{name}”. Say which: {choices}.")
+        return found[0] if found else None
+
+    def recording_at(self, path: AnyPath) -> Recording | None:
+        entry = self.entries_by_path.get(listed_path(path))
+        return self.recordings[entry.recording] if entry and entry.recording else None
+
+    def part(self, key: PartKey) -> Part | None:
+        """The part as it is now, if it still exists."""
+        recording = self.recordings.get(key[0])
+        return next((part for part in recording.parts if part.start == key[1]), None) if recording else None
+
+    def performance(self, recording: int) -> int:
+        """A number that copies share."""
+        return self.copies[recording][0] if recording in self.copies else recording
+
+    def labels(self, of: Recording | Part) -> list[str]:
+        """The singers whom people have named there."""
+        singers = of.singers if isinstance(of, Recording) else [name.singer for name in of.names]
+        return [self.singers[singer].label for singer in singers if singer is not None]

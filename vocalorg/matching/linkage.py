@@ -1,0 +1,170 @@
+"""Agglomerative clustering along the edges of a neighbour graph, respecting bonds."""
+
+import heapq
+from dataclasses import dataclass
+
+import numpy as np
+
+from vocalorg.arrays import FloatArray, IntArray, unit
+from vocalorg.kernels import kernel
+from vocalorg.matching.bonds import Bonds, group_sums, renumbered
+from vocalorg.matching.neighbours import Graph, nearest
+
+
+@dataclass(frozen=True)
+class Tree:
+    """Merges in the order made, so that any coarser or finer clustering is a cheap cut."""
+
+    leaves: IntArray
+    """The group in which each part starts."""
+    merges: IntArray
+    """Shape (n, 2): a group, and the one that absorbed it."""
+    heights: FloatArray
+    """How alike each merged pair was. They never rise."""
+
+    def counts(self, heights: FloatArray) -> IntArray:
+        """How many clusters a cut at each height leaves."""
+        return self.leaves.max() + 1 - np.searchsorted(-self.heights, -heights, side="right")
+
+    def cut(self, height: float = -np.inf) -> IntArray:
+        merges = self.merges[self.heights >= height]
+        parents = np.arange(self.leaves.max() + 1)
+        parents[merges[:, 0]] = merges[:, 1]
+        while not np.array_equal(parents, grandparents := parents[parents]):
+            parents = grandparents
+        return renumbered(parents[self.leaves])
+
+
+def average_linkage(vectors: FloatArray, graph: Graph, bonds: Bonds, *, lowest: float) -> Tree:
+    """Join clusters by the mean cosine between their members, down to `lowest`."""
+    leaves = bonds.groups()
+    return _grow(vectors, leaves, _edges(graph, leaves, lowest), bonds, lowest=lowest, count=1, ward=False)
+
+
+def ward_clusters(vectors: FloatArray, graph: Graph, bonds: Bonds, *, count: int) -> IntArray:
+    """`count` clusters, or as few more as the bonds allow. Ward's rule spends none on stray parts."""
+    labels = bonds.groups()
+    edges = _edges(graph, labels, -1.5)
+    for attempt in range(len(vectors)):
+        before = labels.max()
+        labels = _grow(vectors, labels, edges, bonds, lowest=-np.inf, count=count, ward=True).cut()
+        if labels.max() < count or (attempt and labels.max() == before):
+            break
+        # The graph fell into more pieces than were asked for: link the pieces.
+        edges = _edges(nearest(unit(group_sums(vectors, labels))), np.arange(labels.max() + 1), -1.5)
+    return labels
+
+
+def _edges(graph: Graph, labels: IntArray, lowest: float) -> IntArray:
+    rows, columns = np.nonzero((graph.neighbours >= 0) & (graph.cosines >= lowest))
+    first, second = labels[rows].astype(np.int64), labels[graph.neighbours[rows, columns]].astype(np.int64)
+    codes = np.sort((np.minimum(first, second) * len(labels) + np.maximum(first, second))[first != second])
+    return np.stack(np.divmod(codes[np.diff(codes, prepend=-1) > 0], len(labels)), axis=1)
+
+
+def _grow(
+    vectors: FloatArray,
+    leaves: IntArray,
+    edges: IntArray,
+    bonds: Bonds,
+    *,
+    lowest: float,
+    count: int,
+    ward: bool,
+) -> Tree:
+    sizes = np.bincount(leaves).astype(np.float32)
+    means = (group_sums(vectors, leaves) / sizes[:, None]).astype(np.float32)
+    bound = bonds.of_groups(leaves)
+    singers, rejections = bound.singers.astype(np.int64), bound.rejections.astype(np.int64)
+    merges, heights = _merge(means, sizes, singers, rejections, edges, float(lowest), count, ward)
+    return Tree(leaves, merges, np.minimum.accumulate(heights))
+
+
+@kernel
+def _merge(
+    means: FloatArray,
+    sizes: FloatArray,
+    singers: IntArray,
+    rejections: IntArray,
+    edges: IntArray,
+    lowest: float,
+    count: int,
+    ward: bool,
+) -> tuple[IntArray, FloatArray]:
+    """Under both rules a merged cluster is no closer to a third than its closer half was. So an edge's
+    value on the heap is an upper bound, to be checked only when it comes to the top."""
+    total = len(means)
+    parents = np.arange(total)
+    # Each cluster's rejections form a linked list, so that two can be joined at once.
+    heads, tails, following = np.full(total, -1), np.full(total, -1), np.full(len(rejections), -1)
+    for n in range(len(rejections)):
+        group = rejections[n, 0]
+        following[n], heads[group] = heads[group], n
+        if tails[group] < 0:
+            tails[group] = n
+    heap = [(-_closeness(means, sizes, a, b, ward), a, b, 0) for a, b in zip(edges[:, 0], edges[:, 1])]
+    heapq.heapify(heap)
+    merges, heights = np.empty((total, 2), np.int64), np.empty(total)
+    changed = np.zeros(total, np.int64)
+    checked = {(-1, -1): 0}
+    made = 0
+    while heap and total - made > count:
+        distance, first, second, when = heapq.heappop(heap)
+        if -distance < lowest:
+            break
+        a, b = _root(parents, first), _root(parents, second)
+        if a == b or (singers[a] >= 0 and singers[b] >= 0):
+            continue
+        latest = max(changed[a], changed[b])
+        if latest > when:
+            # Many edges come to stand for one pair of clusters, and one is enough.
+            pair = (min(a, b), max(a, b))
+            if pair not in checked or checked[pair] < latest:
+                checked[pair] = made
+                heapq.heappush(heap, (-_closeness(means, sizes, a, b, ward), a, b, made))
+            continue
+        if _rejects(rejections, following, heads[a], singers[b]):
+            continue
+        if _rejects(rejections, following, heads[b], singers[a]):
+            continue
+        merges[made, 0], merges[made, 1], heights[made] = b, a, -distance
+        made += 1
+        parents[b], changed[a], singers[a] = a, made, max(singers[a], singers[b])
+        share = sizes[b] / (sizes[a] + sizes[b])
+        for d in range(means.shape[1]):
+            means[a, d] += share * (means[b, d] - means[a, d])
+        sizes[a] += sizes[b]
+        if heads[b] >= 0:
+            following[tails[b]], heads[a] = heads[a], heads[b]
+            if tails[a] < 0:
+                tails[a] = tails[b]
+    return merges[:made], heights[:made]
+
+
+@kernel
+def _closeness(means: FloatArray, sizes: FloatArray, a: int, b: int, ward: bool) -> float:
+    first, second, total = means[a], means[b], np.float32(0)
+    if ward:
+        for d in range(len(first)):
+            total += (first[d] - second[d]) * (first[d] - second[d])
+        return np.float64(-total * sizes[a] * sizes[b] / (sizes[a] + sizes[b]))
+    for d in range(len(first)):
+        total += first[d] * second[d]
+    return np.float64(total)
+
+
+@kernel
+def _root(parents: IntArray, node: int) -> int:
+    while parents[node] != node:
+        parents[node] = parents[parents[node]]
+        node = parents[node]
+    return node
+
+
+@kernel
+def _rejects(rejections: IntArray, following: IntArray, link: int, singer: int) -> bool:
+    while singer >= 0 and link >= 0:
+        if rejections[link, 1] == singer:
+            return True
+        link = following[link]
+    return False

@@ -1,0 +1,83 @@
+"""Vocal and non-vocal segments: equation 2 on homogeneous segments, with models adapted to the recording."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from vocalorg.arrays import BoolArray, FloatArray, IntArray
+from vocalorg.methods.solo_gmm import spectra
+from vocalorg.methods.solo_gmm.mixture import Mixture, moments_of
+
+STRIDE = 2
+"""The features are smoothed, so every other frame says as much as all of them."""
+
+CLUSTERS = 16
+SHORTEST = 10
+"""Vector clustering's codebook size, and the strides (0.4 s) in a segment before merging."""
+
+ETA = 0.0
+"""η of equation 2."""
+
+RELEVANCE = 64.0
+"""Frames that a shipped component counts as, in MAP adaptation."""
+MOST_ADAPTATIONS = 10
+"""Boundaries usually settle sooner; a few recordings would alternate between two answers for ever."""
+LEAST_VARIANCE = 0.05
+
+
+def homogeneous_segments(features: FloatArray) -> IntArray:
+    """First frames of the runs of short segments whose frames mostly fall in the same vector cluster."""
+    from scipy.cluster.vq import vq
+
+    codebook = features[np.linspace(0, len(features) - 1, min(CLUSTERS, len(features))).astype(int)]
+    # Lloyd's steps from evenly spaced frames: a random start would make a result depend on a seed.
+    for _ in range(5):
+        members = np.eye(len(codebook), dtype=np.float32)[vq(features, codebook, check_finite=False)[0]]
+        codebook = (members.T @ features) / np.maximum(members.sum(axis=0), 1)[:, None]
+    firsts = np.arange(0, len(features), SHORTEST)
+    majority = np.add.reduceat(members, firsts).argmax(axis=1)
+    return firsts[np.diff(majority, prepend=-1) != 0]
+
+
+def decide(ratios: FloatArray, firsts: IntArray) -> BoolArray:
+    """Equation 2: a frame is vocal if the mean log-likelihood ratio of its segment exceeds η."""
+    lengths = np.diff(firsts, append=len(ratios))
+    return np.repeat(np.add.reduceat(ratios, firsts) / lengths > ETA, lengths)
+
+
+@dataclass(frozen=True)
+class Segmenter:
+    combs: FloatArray
+    projection: FloatArray
+    """From `spectra.descriptors` to the few decorrelated features that the mixtures model."""
+    vocal: Mixture
+    non_vocal: Mixture
+
+    def sung(self, power: FloatArray) -> BoolArray:
+        """Which frames of some minutes of fine-band power are vocal."""
+        features = spectra.descriptors(power, self.combs)[::STRIDE] @ self.projection
+        live = ~spectra.steady(power)[::STRIDE]
+        vocal = np.zeros(len(features), bool)
+        if live.any():
+            vocal[live] = self.recognise(features[live])
+        return np.repeat(vocal, STRIDE)[: len(power)]
+
+    def recognise(self, features: FloatArray) -> BoolArray:
+        """Decide, adapt each model to the frames given to it, and repeat until no boundary moves."""
+        firsts = homogeneous_segments(features)
+        vocal_fit, vocal_posteriors = self.vocal.classify(features)
+        other_fit, other_posteriors = self.non_vocal.classify(features)
+        vocal = decide(vocal_fit - other_fit, firsts)
+
+        def adapted_fit(model: Mixture, posteriors: FloatArray, own: BoolArray) -> FloatArray:
+            moments = moments_of(features, posteriors * own)
+            adapted = model.updated(moments, relevance=RELEVANCE, least_variance=LEAST_VARIANCE)
+            return adapted.classify(features)[0]
+
+        for _ in range(MOST_ADAPTATIONS):
+            vocal_fit = adapted_fit(self.vocal, vocal_posteriors, vocal)
+            other_fit = adapted_fit(self.non_vocal, other_posteriors, ~vocal)
+            vocal, previous = decide(vocal_fit - other_fit, firsts), vocal
+            if np.array_equal(vocal, previous):
+                break
+        return vocal

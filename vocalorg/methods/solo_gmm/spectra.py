@@ -1,0 +1,129 @@
+"""From samples to what the models see: log mel energies for the voice, and more for the segmenter."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from vocalorg.arrays import BoolArray, FloatArray
+from vocalorg.audio import SAMPLE_RATE
+from vocalorg.audio.features import band_power
+
+WINDOW = 1024
+HOP = 320
+FRAME_SECONDS = HOP / SAMPLE_RATE
+
+FINE_BANDS = 160
+"""Narrow enough to show a voice's harmonics. Every other feature is derived from these."""
+LOWEST = 50.0
+
+VOICE_BANDS = 32
+CEPSTRA = 13
+
+NOTHING = 1e-14
+"""Stands for the power of digital silence; far below the noise of 16-bit audio."""
+
+LEVEL_FRAMES = 1001
+"""The sliding window for level and mean spectrum: 20 s outlasts a phrase."""
+SMOOTHING_FRAMES = 25
+"""Half a second, or a couple of syllables."""
+
+REGIONS = (4, 20, 38, 56, 76, 98, 122)
+"""Edges of the groups of fine bands in which harmonics are followed: about 130 Hz to 3.8 kHz."""
+
+LEAST_CHANGE = 0.1
+"""Hiss of any colour changes less than this, and singing more."""
+
+
+def fine_power(blocks: Iterable[FloatArray], filters: FloatArray) -> Iterator[FloatArray]:
+    """Pieces of shape (frames, FINE_BANDS)."""
+    return band_power(blocks, window=np.hanning(WINDOW), hop=HOP, filters=filters)
+
+
+def _pooled(power: FloatArray) -> FloatArray:
+    return power @ np.repeat(np.eye(VOICE_BANDS, dtype=np.float32), FINE_BANDS // VOICE_BANDS, axis=0)
+
+
+def log_mel(power: FloatArray) -> FloatArray:
+    """Shape (frames, VOICE_BANDS), at the recording's own level."""
+    return np.log(_pooled(power) + np.float32(NOTHING))
+
+
+def cepstra(energies: FloatArray, count: int) -> FloatArray:
+    """The first mel cepstral coefficients of log mel energies."""
+    from scipy.fft import dct
+
+    return dct(energies, norm="ortho")[:, :count]
+
+
+def sliding_mean(values: FloatArray, width: int, *, axis: int = 0) -> FloatArray:
+    from scipy.ndimage import uniform_filter1d
+
+    return uniform_filter1d(values, width, axis=axis)
+
+
+def _level(power: FloatArray) -> FloatArray:
+    # A direct sum, since a running one leaves rounding errors that would swamp a silence after music.
+    padded = np.pad(power.mean(axis=1), LEVEL_FRAMES // 2, mode="symmetric")
+    mean = np.convolve(padded, np.full(LEVEL_FRAMES, 1 / LEVEL_FRAMES, np.float32), mode="valid")
+    return mean[:, None] + np.float32(NOTHING)
+
+
+def _later(values: FloatArray, frames: int) -> FloatArray:
+    return values[np.clip(np.arange(len(values)) + frames, 0, len(values) - 1)]
+
+
+def _harmonic_motion(energies: FloatArray, combs: FloatArray) -> list[FloatArray]:
+    """How strong the harmonics are, and how they move. A voice's glide; most instruments' stand still."""
+    bands = np.arange(FINE_BANDS)[:, None]
+    regions = ((bands >= REGIONS[:-1]) & (bands < REGIONS[1:])) / np.diff(REGIONS)
+    regions = regions.astype(np.float32)
+
+    def product(first: FloatArray, second: FloatArray) -> FloatArray:
+        return (first * second) @ regions
+
+    ripple = energies - sliding_mean(energies, 9, axis=1)
+    moving = ripple - sliding_mean(ripple, 15)
+    strength = product(ripple, ripple) + 0.02
+    motion = product(moving, moving) + 0.02
+    step = _later(ripple, 1) - _later(ripple, -1)
+    slope = np.roll(ripple, -1, axis=1) - np.roll(ripple, 1, axis=1)
+    glide = product(step, slope) / np.sqrt((product(step, step) + 0.02) * (product(slope, slope) + 0.02))
+    return [
+        np.log(strength),
+        np.log(motion),
+        product(_later(ripple, -1), _later(ripple, 1)) / strength,
+        product(_later(ripple, -4), _later(ripple, 4)) / strength,
+        product(_later(moving, -1), _later(moving, 1)) / motion,
+        np.abs(glide),
+        glide[:, 1:] * glide[:, :-1],
+        glide * _later(glide, 2),
+        *(np.log((part @ combs).max(axis=1, keepdims=True).clip(0) + 0.5) for part in (ripple, moving, step)),
+    ]
+
+
+def descriptors(power: FloatArray, combs: FloatArray) -> FloatArray:
+    """What the segmenter knows of each frame, whatever the gain: MFCCs, their change, and harmonic motion.
+
+    `combs` has a column per pitch: the ripple that a harmonic tone leaves across the fine bands.
+    """
+    relative = power / _level(power)
+    mfcc = cepstra(np.log(_pooled(relative) + np.float32(1e-4)), CEPSTRA)
+    change = np.sqrt(np.abs(_later(mfcc, 2) - _later(mfcc, -2)))
+    harmonics = _harmonic_motion(np.log(relative + np.float32(1e-4)), combs)
+    local = sliding_mean(np.hstack([mfcc, change, *harmonics]), SMOOTHING_FRAMES)
+    return np.hstack([local[:, 1:], local - sliding_mean(local, LEVEL_FRAMES)])
+
+
+def change(power: FloatArray) -> FloatArray:
+    """The share of the spectrum's amplitude that differs a third of a second later, typically."""
+    from scipy.ndimage import median_filter
+
+    amplitude = sliding_mean(np.sqrt(_pooled(power / _level(power))), 9)
+    before, after = _later(amplitude, -8), _later(amplitude, 8)
+    share = np.abs(after - before).sum(axis=1) / ((after + before).sum(axis=1) + 0.05)
+    return median_filter(share, 101)
+
+
+def steady(power: FloatArray) -> BoolArray:
+    """Frames of silence, hiss or hum. They are unlike anything the GMMs know, which would only guess."""
+    return change(power) < LEAST_CHANGE

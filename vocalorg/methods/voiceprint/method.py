@@ -1,0 +1,72 @@
+"""The method's side of the protocol. Only `analyse` needs the networks."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from vocalorg.arrays import Arrays, FloatArray, IntArray, unit
+from vocalorg.methods.protocol import Analysis, Thresholds, Windows
+from vocalorg.methods.voiceprint import analysis, networks
+from vocalorg.methods.voiceprint.evidence import BLOCK_SECONDS, DIMENSIONS, coverage, weighted_vectors
+from vocalorg.methods.voiceprint.inputs import WEIGHTS
+from vocalorg.methods.voiceprint.thresholds import THRESHOLDS
+from vocalorg.timeline import Span
+
+REVISION = 1
+"""Raise it with any change of code that alters segments, evidence, voices or profiles."""
+LEAST_SECONDS = 0.5
+"""Less than this is hardly a syllable."""
+
+
+@dataclass(frozen=True)
+class FixedSpace:
+    """A voiceprint is its own vector, whatever else the collection holds."""
+
+    vectors: FloatArray
+    saved: Arrays
+
+    def place(self, voice: FloatArray, *, without: Sequence[int] = ()) -> FloatArray:
+        return voice[:DIMENSIONS]
+
+
+class Voiceprint:
+    @property
+    def name(self) -> str:
+        return "voiceprint"
+
+    @cached_property
+    def version(self) -> str:
+        return f"{REVISION}-{(WEIGHTS / 'digest.txt').read_text().strip()}"
+
+    @property
+    def thresholds(self) -> Thresholds:
+        return THRESHOLDS
+
+    def analyse(self, blocks: Iterable[FloatArray]) -> Analysis:
+        return analysis.analyse(blocks, networks.shipped())
+
+    def windows(self, evidence: Arrays) -> Windows:
+        """One for each block. They do not overlap, so each alone is rough, and their weighted sums are not."""
+        vectors = weighted_vectors(evidence)
+        times = (np.arange(len(vectors)) + 0.5) * BLOCK_SECONDS
+        return Windows(times, unit(vectors), np.minimum(evidence["weights"], 1))
+
+    def voice(self, evidence: Arrays, *, sung: Sequence[Span], unsung: Sequence[Span]) -> FloatArray | None:
+        shares = coverage(evidence, sung)
+        if shares.sum() * BLOCK_SECONDS < LEAST_SECONDS:
+            return None
+        first, last = np.flatnonzero(shares)[[0, -1]]
+        blocks = slice(first, last + 1)
+        return unit(shares[blocks] @ weighted_vectors(evidence, blocks)).astype(np.float32)
+
+    def space(self, keys: IntArray, voices: FloatArray, *, saved: Arrays) -> FixedSpace:
+        vectors = voices[:, :DIMENSIONS] if len(voices) else np.zeros((0, DIMENSIONS))
+        return FixedSpace(np.ascontiguousarray(vectors, np.float32), saved)
+
+    def profile(self, voices: FloatArray, *, weights: FloatArray) -> FloatArray:
+        return unit(weights @ voices).astype(np.float32)
+
+    def score(self, voices: FloatArray, profiles: FloatArray) -> FloatArray:
+        return voices @ profiles.T

@@ -1,0 +1,45 @@
+"""The two shipped networks, run on one core."""
+
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from vocalorg.arrays import FloatArray
+from vocalorg.methods.voiceprint.inputs import WEIGHTS, embedder_input, separator_input
+
+STEP = 4
+"""Frames for each of the networks' outputs over time."""
+
+
+def _session(path: Path) -> Any:
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    # Every recording ends in a chunk of another length, and each would keep a plan of its own.
+    options.enable_mem_pattern = False
+    return onnxruntime.InferenceSession(path.read_bytes(), options, providers=["CPUExecutionProvider"])
+
+
+class Networks:
+    def __init__(self, folder: Path) -> None:
+        self._separator = _session(folder / "separator.onnx")
+        self._embedder = _session(folder / "embedder.onnx")
+
+    def separate(self, power: FloatArray) -> tuple[FloatArray, FloatArray]:
+        """The chances of a voice and of its being plain talk, (steps, 2); and a mask on amplitude."""
+        activity, mask = self._separator.run(None, {"patches": separator_input(power)[np.newaxis]})
+        return activity[0], mask[0]
+
+    def embed(self, power: FloatArray, mask: FloatArray) -> tuple[FloatArray, FloatArray]:
+        """For each step a vector, and its weight in a mean."""
+        vectors, weights = self._embedder.run(None, {"patches": embedder_input(power, mask)[np.newaxis]})
+        return vectors[0], weights[0, :, 0]
+
+
+@cache
+def shipped() -> Networks:
+    return Networks(WEIGHTS)
