@@ -74,6 +74,8 @@ class Reading:
     tags: Tags
     findings: Findings | None = None
     outline: Outline | None = None
+    version: str | None = None
+    """Of the method that made them, which on another machine may not be ours."""
 
 
 def analyse_file(
@@ -108,7 +110,9 @@ def analyse_file(
 
         analysis = method.analyse(blocks())
         findings = Findings(analysis.segments, analysis.evidence, meter.result(), fingerprinter.result())
-        return Reading(audio.content_hash, audio.stamp, audio.tags, findings, outline(findings, method))
+    return Reading(
+        audio.content_hash, audio.stamp, audio.tags, findings, outline(findings, method), method.version
+    )
 
 
 def corrections(decisions: Sequence[Decision]) -> list[Decision]:

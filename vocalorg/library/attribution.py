@@ -50,7 +50,7 @@ def attribute(
 
 
 def _disputed(part: Part, name: Decision, said: Sequence[Decision]) -> bool:
-    """Whether the part has grown over a passage that a person gave to somebody else, or denied this singer."""
+    """Whether the part has grown over a passage that was given to somebody else, or denied this singer."""
     return any(
         (other.singer != name.singer) == other.is_name
         and mostly_inside(other, part)

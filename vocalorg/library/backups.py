@@ -56,14 +56,14 @@ def write_backup(
     try:
         with closing(sqlite3.connect(partial)) as copy:
             source.backup(copy)
-            _check(copy)
+            check(copy)
         partial.replace(target)
     finally:
         partial.unlink(missing_ok=True)
     _rotate([b for b in backups_of(library) if b.library_uid == uid and not b.before_migration])
 
 
-def _check(connection: sqlite3.Connection) -> None:
+def check(connection: sqlite3.Connection) -> None:
     (verdict,) = connection.execute("PRAGMA quick_check(1)").fetchone()
     if verdict != "ok":
         raise sqlite3.DatabaseError("it fails SQLite's check")
@@ -84,7 +84,7 @@ def restore_backup(library: Path, backup: Path) -> Path | None:
     """Put a backup in place of a closed library's catalogue. Returns where the old one was kept."""
     try:
         with closing(sqlite3.connect(f"{backup.resolve().as_uri()}?mode=ro", uri=True)) as connection:
-            _check(connection)
+            check(connection)
             connection.execute("SELECT count(*) FROM decisions")
     except sqlite3.Error as error:
         raise VocalorgError(f"{backup} is not a sound backup ({error}). Choose an earlier one.") from error

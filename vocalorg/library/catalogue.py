@@ -10,7 +10,7 @@ from pathlib import Path
 
 from vocalorg.errors import VocalorgError
 from vocalorg.library import schema
-from vocalorg.library.backups import CATALOGUE, INTERVAL, Backup, backups_of, write_backup
+from vocalorg.library.backups import CATALOGUE, INTERVAL, Backup, backups_of, check, write_backup
 
 BUSY_SECONDS = 60
 """How long to wait for another program's write, the longest of which is a large import."""
@@ -115,6 +115,11 @@ class Catalogue:
     def writing(self) -> AbstractContextManager[sqlite3.Connection]:
         """All of it is stored, or none. One inside another joins it."""
         return self._transaction("BEGIN IMMEDIATE")
+
+    def check(self) -> None:
+        """Read every page, and raise `DamagedCatalogueError` if one is unsound."""
+        with self.reading() as db:
+            check(db)
 
     def revision(self) -> int:
         """Rises with every change, by any program."""

@@ -107,8 +107,8 @@ class Corrections:
         least = self._store.method.thresholds.least_singing
         if total_length(spans_of(segments, SegmentKind.VOCAL, passage)) < least:
             raise VocalorgError(
-                f"A part needs {least:g} s of singing, and {clock(passage.start)}–{clock(passage.end)} has less. "
-                "Choose a longer passage, or mark it as sung first."
+                f"A part needs {least:g} s of singing, and {clock(passage.start)}–{clock(passage.end)} has "
+                "less. Choose a longer passage, or mark it as sung first."
             )
 
 

@@ -107,7 +107,10 @@ class Edit:
     def finish(self) -> None:
         # A mistyped name, once corrected, should not linger in the list of singers.
         bereft = {before["singer"] for table, before, _ in self.changes if before and table == "decisions"}
-        query = "SELECT 1 FROM singers WHERE id = ? AND notes = '' AND NOT EXISTS (SELECT 1 FROM decisions WHERE singer = singers.id)"
+        query = (
+            "SELECT 1 FROM singers WHERE id = ? AND notes = '' "
+            "AND NOT EXISTS (SELECT 1 FROM decisions WHERE singer = singers.id)"
+        )
         for singer in bereft - {None}:
             if self.db.execute(query, (singer,)).fetchone():
                 self.remove_singer(singer)

@@ -163,6 +163,8 @@ class Intake:
         if isinstance(result, VocalorgError):
             self._tally.failed += 1
         elif result.findings and result.outline:
+            if result.version != self._method.version:
+                raise VocalorgError("A worker runs another version of vocalorg. Install the same one on all.")
             self._cache.save_findings(result.content_hash, result.findings)
             self._index(result.content_hash, result.findings, result.outline)
             self._tally.analysed += 1

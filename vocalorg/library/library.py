@@ -19,6 +19,7 @@ from vocalorg.library.names import counted
 from vocalorg.library.places import default_library, listed_path
 from vocalorg.library.progress import Control, cores
 from vocalorg.library.records import AnyPath, Passage, Recording, Singer, State
+from vocalorg.library.remote import dask_executor
 from vocalorg.library.scanning import Scan
 from vocalorg.library.search import Probe, Search
 from vocalorg.library.singers import Singers
@@ -81,9 +82,27 @@ class Library:
         if load_method(name).name != self.store.catalogue.setting("method"):
             self.store.catalogue.set_setting("method", name)
 
-    def add(self, *paths: AnyPath, jobs: int | None = None, control: Control | None = None) -> Added:
-        """Scan folders and files, and analyse whatever is new. With no paths, rescan the whole library."""
-        return Added(self.scan(*paths, control=control), self.analyse(jobs=jobs, control=control))
+    def add(
+        self,
+        *paths: AnyPath,
+        method: str | None = None,
+        jobs: int | None = None,
+        scheduler: str | None = None,
+        control: Control | None = None,
+    ) -> Added:
+        """Scan folders and files, and analyse whatever is new. With no paths, rescan the whole library.
+
+        `scheduler` is the address of a Dask cluster to do the analysis.
+        """
+        scan = self.scan(*paths, control=control)
+        if method:
+            self.use_method(method)
+        if not scheduler:
+            return Added(scan, self.analyse(jobs=jobs, control=control))
+        with dask_executor(scheduler) as (executor, threads):
+            return Added(
+                scan, self.analyse(executor=executor, jobs=jobs or threads, remote=True, control=control)
+            )
 
     def scan(self, *paths: AnyPath, control: Control | None = None) -> Scan:
         """The first half of `add`: afterwards new files are listed as pending."""
@@ -100,9 +119,8 @@ class Library:
     ) -> Tally:
         """The second half of `add`. `jobs` is how many workers the executor has; by default, threads."""
         with _threads(executor, jobs) as workers:
-            return Intake(self.store, workers, control or Control(), jobs=jobs or cores(), remote=remote).run(
-                only
-            )
+            intake = Intake(self.store, workers, control or Control(), jobs=jobs or cores(), remote=remote)
+            return intake.run(only)
 
     def remove_folder(self, folder: int) -> None:
         """Hide a folder's recordings. Their names are kept, and return if it is added again."""
@@ -161,12 +179,14 @@ class Library:
             edit.label = f"Say that “{singer.label}” is not in {counted(changed, 'part')}"
         return changed
 
-    def unname(self, passages: Passage | Sequence[Passage], singer: Singer | None = None) -> None:
-        """Withdraw what was said here of one singer, or of all."""
+    def unname(self, passages: Passage | Sequence[Passage], singer: Singer | None = None) -> int:
+        """Withdraw what was said here of one singer, or of all. Returns how many recordings changed."""
         with self.history.edit() as edit:
-            chosen = _several(passages)
-            naming.withdraw(edit, chosen, lambda decision: singer is None or decision.singer == singer.id)
-            edit.label = f"Clear the names of {counted(len(chosen), 'part')}"
+            changed = naming.withdraw(
+                edit, _several(passages), lambda d: singer is None or d.singer == singer.id
+            )
+            edit.label = f"Clear names in {counted(changed, 'recording')}"
+        return changed
 
     def singers_of(self, path: AnyPath) -> list[str]:
         """Whom people have named in a file."""

@@ -194,6 +194,6 @@ def _singers(db: sqlite3.Connection) -> dict[int, Singer]:
     keys = [*map(name_key, labels)]
     bearers = Counter(keys)
     return {
-        row[0]: Singer(*row, label=label if bearers[key] == 1 else f"{label} (#{row[0]})")
-        for row, label, key in zip(rows, labels, keys)
+        number: Singer(number, uid, name, notes, label if bearers[key] == 1 else f"{label} (#{number})")
+        for (number, uid, name, notes), label, key in zip(rows, labels, keys)
     }

@@ -33,12 +33,13 @@ def record_result(db: sqlite3.Connection, entry: Entry, result: Reading | Vocalo
         )
         db.execute("UPDATE recordings SET replaces = ? WHERE id = ?", (earlier, recording))
     db.execute(
-        "UPDATE locations SET size = ?, mtime_ns = ?, ends_hash = ?, recording = ?, problem = NULL, unread = 0, "
-        "online = 1 WHERE id = ?",
+        "UPDATE locations SET size = ?, mtime_ns = ?, ends_hash = ?, recording = ?, problem = NULL, "
+        "unread = 0, online = 1 WHERE id = ?",
         (*astuple(result.stamp), recording, entry.id),
     )
     others = db.execute(
-        "SELECT locations.id, folders.path, locations.path FROM locations JOIN folders ON folder = folders.id "
+        "SELECT locations.id, folders.path, locations.path "
+        "FROM locations JOIN folders ON folder = folders.id "
         "WHERE recording = ? AND online AND locations.id != ? ORDER BY locations.id LIMIT 8",
         (recording, entry.id),
     )

@@ -15,8 +15,12 @@ def distinct(passages: Iterable[Passage]) -> list[Passage]:
     return list({(p.recording, p.start, p.end): p for p in passages}.values())
 
 
-def withdraw(edit: Edit, passages: Iterable[Passage], chosen: Callable[[Decision], bool]) -> None:
-    """Take the chosen decisions off these passages. One that reaches further keeps its other parts."""
+def withdraw(edit: Edit, passages: Iterable[Passage], chosen: Callable[[Decision], bool]) -> int:
+    """Take the chosen decisions off these passages. One that reaches further keeps its other parts.
+
+    Returns how many recordings changed.
+    """
+    changed = set()
     by_recording: dict[int, list[Passage]] = {}
     for passage in passages:
         by_recording.setdefault(passage.recording, []).append(passage)
@@ -30,8 +34,10 @@ def withdraw(edit: Edit, passages: Iterable[Passage], chosen: Callable[[Decision
             # One that applies to no part goes only if the passage is all that it speaks of.
             within = any(decision.overlap(span) >= 0.9 * decision.length for span in spans)
             if (len(kept) < len(applied) or (within and not applied)) and edit.withdraw(decision):
+                changed.add(key)
                 for part in kept:
                     edit.repeat(decision, part)
+    return len(changed)
 
 
 def name(

@@ -48,9 +48,8 @@ class Partitioner:
                     vectors, self._graph_of(voices.geometry, checkpoint), bonds, count=count
                 )
             if labels.max() >= count:
-                raise VocalorgError(
-                    f"The names given so far need {counted(labels.max() + 1, 'cluster')}. Ask for that many or more."
-                )
+                needed = counted(labels.max() + 1, "cluster")
+                raise VocalorgError(f"The names given so far need {needed}. Ask for that many or more.")
             return labels, None
         if link is None:
             counts, values = _bic_curve(voices.geometry, checkpoint)

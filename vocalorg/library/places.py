@@ -17,6 +17,11 @@ def default_library() -> Path:
     return data_folder() / "library"
 
 
+def demo_folder() -> Path:
+    """Holds the demo's songs and, in `library`, a library of its own."""
+    return data_folder() / "demo"
+
+
 def listed_path(path: AnyPath) -> str:
     """The path as a scan lists it: folders are resolved, but a linked file keeps its own name."""
     if os.path.isdir(path):

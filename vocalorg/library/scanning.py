@@ -57,6 +57,20 @@ def check_outside(library: Path, paths: Iterable[AnyPath]) -> None:
             )
 
 
+def check_new_collection(library: Path, paths: Sequence[AnyPath]) -> None:
+    """What `scan` would refuse, found out before a library is made for it."""
+    check_outside(library, paths)
+    for path in () if library.exists() else paths:
+        if not os.path.lexists(path):
+            raise _absent(path)
+
+
+def _absent(path: AnyPath) -> VocalorgError:
+    return VocalorgError(
+        f"{os.fspath(path)} does not exist. Check the spelling, and that its disk is connected."
+    )
+
+
 def scan(catalogue: Catalogue, paths: Sequence[AnyPath] | None, checkpoint: Callable[[], None]) -> Scan:
     """Scan these folders and files, adding them to the library; or, with None, all that it has."""
     with catalogue.reading() as db:
@@ -78,9 +92,7 @@ def scan(catalogue: Catalogue, paths: Sequence[AnyPath] | None, checkpoint: Call
             elif os.path.lexists(path) or path in known:
                 files.append(path)
             else:
-                raise VocalorgError(
-                    f"{path} does not exist. Check the spelling, and that its disk is connected."
-                )
+                raise _absent(path)
     folders = [
         f for f in dict.fromkeys(folders) if not any(f != other and is_under(f, other) for other in folders)
     ]
@@ -230,8 +242,8 @@ def _record(
             stored = os.fsencode(path[prefix:])
             updated.append((folder, stored, row.size, row.mtime_ns, row.problem, row.unread, 0, row.id))
     db.executemany(
-        "UPDATE locations SET folder = ?, path = ?, size = ?, mtime_ns = ?, problem = ?, unread = ?, online = ?, "
-        "hidden = 0 WHERE id = ?",
+        "UPDATE locations SET folder = ?, path = ?, size = ?, mtime_ns = ?, problem = ?, unread = ?, "
+        "online = ?, hidden = 0 WHERE id = ?",
         updated,
     )
     db.executemany(

@@ -231,6 +231,16 @@ class Search:
             for recording, row, c in zip(found, chosen, cosines)
         ]
 
+    def closest_part(self, part: Part, path: AnyPath) -> Part:
+        """The part of one of the library's files that sounds most like this one."""
+        voices = self._keeper.current()
+        recording = voices.snapshot.known_recording(path)
+        if not recording.parts:
+            raise VocalorgError(f"Nobody sings in {recording.path}, so it cannot refine a query.")
+        rows = [voices.geometry.rows[own.key] for own in recording.parts]
+        cosines = voices.geometry.vectors[rows] @ voices.geometry.space.place(voice_rows([part])[0])
+        return recording.parts[int(cosines.argmax())]
+
     def identify(self, part: Part, *, top: int | None = None) -> Identity:
         """Which named singer a part is (equation 15), if it is close enough to any."""
         voices = self._keeper.current()

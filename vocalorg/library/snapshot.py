@@ -1,8 +1,10 @@
 """The whole library at one moment. It never changes, so the window reads it without waiting."""
 
+import os
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
+from difflib import get_close_matches
 from functools import cached_property
 
 from vocalorg.errors import VocalorgError
@@ -71,6 +73,22 @@ class Snapshot:
             raise VocalorgError(f"Several singers are called “{name}”. Say which: {choices}.")
         return found[0] if found else None
 
+    def known_singer(self, name: str) -> Singer:
+        if singer := self.singer_called(name):
+            return singer
+        close = get_close_matches(name_key(name), self._singers_by_name, 1)
+        hint = (
+            f"Did you mean “{self._singers_by_name[close[0]][0].label}”?"
+            if close
+            else "Name a recording first."
+        )
+        raise VocalorgError(f"The library has no singer called “{name}”. {hint}")
+
+    def known_recording(self, path: AnyPath) -> Recording:
+        if recording := self.recording_at(path):
+            return recording
+        raise VocalorgError(f"{os.fspath(path)} is not one of the library's recordings. Add it first.")
+
     def recording_at(self, path: AnyPath) -> Recording | None:
         entry = self.entries_by_path.get(listed_path(path))
         return self.recordings[entry.recording] if entry and entry.recording else None
@@ -86,5 +104,12 @@ class Snapshot:
 
     def labels(self, of: Recording | Part) -> list[str]:
         """The singers whom people have named there."""
+        return [singer.label for singer in self._singers_in(of)]
+
+    def names(self, of: Recording | Part) -> list[str]:
+        """The `labels` without those of singers who have no name yet."""
+        return [singer.label for singer in self._singers_in(of) if singer.name]
+
+    def _singers_in(self, of: Recording | Part) -> list[Singer]:
         singers = of.singers if isinstance(of, Recording) else [name.singer for name in of.names]
-        return [self.singers[singer].label for singer in singers if singer is not None]
+        return [self.singers[singer] for singer in singers if singer is not None]

@@ -58,7 +58,7 @@ def _nearest_singers(voices: Voices, rows: Sequence[int]) -> dict[int, int]:
     vectors = voices.geometry.vectors
     centres = unit(np.array([vectors[voices.members[singer]].sum(axis=0) for singer in voices.named]))
     column = {singer: n for n, singer in enumerate(voices.named)}
-    nearest = {}
+    nearest: dict[int, int] = {}
     for first in range(0, len(rows), BLOCK):
         block = list(rows[first : first + BLOCK])
         cosines = vectors[block] @ centres.T
@@ -106,7 +106,7 @@ def _from_decisions(voices: Voices) -> Iterator[tuple[int, int, Reason]]:
             for part in snapshot.recordings[other].parts if other != recording.id else ():
                 for said in part.names:
                     yield from propose(said.singer, _same_time(recording, part), Reason.COPY)
-        if recording.replaces in snapshot.recordings:
+        if recording.replaces and recording.replaces in snapshot.recordings:
             for singer in snapshot.recordings[recording.replaces].singers:
                 if singer not in recording.singers:
                     yield from propose(singer, recording.parts, Reason.OVERWRITTEN)

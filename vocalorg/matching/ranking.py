@@ -37,7 +37,7 @@ def rank(
     if wrong:
         query = unit(query) - WRONG_WEIGHT * unit(vectors[wrong].sum(axis=0))
     query = unit(query).astype(vectors.dtype)
-    scores = vectors @ query
+    scores: FloatArray = vectors @ query
     if beta:
         scores[without + wrong] = -np.inf
         top = best(scores, FEEDBACK_DEPTH)

@@ -1,0 +1,67 @@
+"""`vocalorg add`."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from vocalorg.cli.call import PATH, Call, command
+from vocalorg.cli.printing import short
+from vocalorg.errors import VocalorgError
+from vocalorg.methods import METHODS
+
+if TYPE_CHECKING:
+    from vocalorg.library import Snapshot
+    from vocalorg.library.library import Added
+
+PROBLEMS_SHOWN = 10
+
+
+@command()
+@click.argument("paths", nargs=-1, type=PATH, metavar="[PATH]...")
+@click.option("--method", type=click.Choice(list(METHODS)), help="The library remembers it. Names stay.")
+@click.option(
+    "--jobs", type=click.IntRange(1, 256), metavar="N", help="Files at a time; one a core if not given."
+)
+@click.option("--scheduler", metavar="ADDRESS", help="Use a Dask cluster whose workers see the same files.")
+def add(
+    call: Call, paths: Sequence[Path], method: str | None, jobs: int | None, scheduler: str | None
+) -> None:
+    """Add folders and files, and analyse what is new.
+
+    With no PATH, it looks again through all that the library holds. Nothing is ever written among the
+    recordings. Stop at any time: the next run goes on from there.
+    """
+    from vocalorg.library.scanning import check_new_collection
+
+    check_new_collection(call.folder, paths)
+    with call.library(create=bool(paths)) as library, call.progress() as control:
+        if not paths and not library.snapshot().folders:
+            raise VocalorgError("The library is empty. Say what to add: vocalorg add FOLDER.")
+        added = library.add(*paths, method=method, jobs=jobs, scheduler=scheduler, control=control)
+        snapshot = library.snapshot()
+    problems = [{"path": e.path, "problem": e.problem} for e in snapshot.entries.values() if e.problem]
+    summary = {"library": str(call.folder), "method": snapshot.method, "problems": problems}
+    counts = asdict(added.scan) | asdict(added.tally) | {"statuses": snapshot.statuses}
+    call.answer(summary | counts, described(added, snapshot))
+
+
+def described(added: "Added", snapshot: "Snapshot") -> Iterator[str]:
+    from vocalorg.library.names import counted
+
+    scan, tally = added.scan, added.tally
+    yield f"Found {counted(scan.found, 'audio file')}: {scan.new:,} new, {scan.changed:,} changed."
+    if scan.skipped:
+        yield f"Passed over {counted(len(scan.skipped), 'other file')}, such as {short(scan.skipped[0])}."
+    if tally.analysed or tally.recognised:
+        known = f", and recognised {tally.recognised:,} as known already" if tally.recognised else ""
+        yield f"Analysed {tally.analysed:,} with {snapshot.method}{known}."
+    problems = [entry for entry in snapshot.entries.values() if entry.problem]
+    yield from (f"  {short(entry.path)}: {entry.problem}" for entry in problems[:PROBLEMS_SHOWN])
+    if len(problems) > PROBLEMS_SHOWN:
+        yield f"  `vocalorg list --status unreadable` shows all {len(problems):,} problems."
+    if snapshot.entries:
+        statuses = ", ".join(f"{count:,} {status}" for status, count in snapshot.statuses.most_common())
+        yield f"The library holds {counted(len(snapshot.entries), 'file')}: {statuses}."

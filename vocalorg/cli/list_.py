@@ -1,0 +1,70 @@
+"""`vocalorg list`."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from vocalorg.cli.call import Call, command
+from vocalorg.cli.printing import short, table
+
+if TYPE_CHECKING:
+    from vocalorg.library import Entry, Snapshot
+
+STATUSES = ("pending", "analysed", "no-vocals", "too-short", "unreadable", "offline")
+
+
+@command("list")
+@click.option("--status", type=click.Choice(STATUSES), help="Only the files in this state.")
+@click.option("--singer", metavar="NAME", help="Only the files in which this singer has been named.")
+def list_(call: Call, status: str | None, singer: str | None) -> None:
+    """List every file, with the names that people gave it."""
+    with call.library() as library:
+        snapshot = library.snapshot()
+    entries = [entry for entry in snapshot.entries.values() if status in (None, entry.status)]
+    if singer is not None:
+        theirs = {r.id for r in snapshot.recordings_by_singer.get(snapshot.known_singer(singer).id, ())}
+        entries = [entry for entry in entries if entry.recording in theirs]
+    rows = [_row(entry, snapshot) for entry in sorted(entries, key=lambda entry: entry.path)]
+    call.answer(rows, _lines(rows))
+
+
+def _row(entry: "Entry", snapshot: "Snapshot") -> dict[str, Any]:
+    row = {"path": entry.path, "status": entry.status, "problem": entry.problem}
+    if entry.recording is None:
+        return row | {"duration": 0.0, "singers": []}
+    recording = snapshot.recordings[entry.recording]
+    fellows = snapshot.copies.get(recording.id, (recording.id,))
+    return row | {
+        "duration": 0.0 if entry.problem else round(recording.duration, 3),
+        "singers": snapshot.names(recording),
+        "sung": round(recording.sung, 2),
+        "parts": len(recording.parts),
+        "copies": [path for key in fellows for path in snapshot.recordings[key].paths if path != entry.path],
+        "content_hash": recording.content_hash,
+        "identifier": recording.identifier,
+        "title": recording.tags.title,
+        "artist": recording.tags.artist,
+        "album": recording.tags.album,
+        "description": recording.tags.description,
+    }
+
+
+def _lines(rows: list[dict[str, Any]]) -> Iterator[str]:
+    from vocalorg.timeline import clock
+
+    if not rows:
+        yield "No files."
+        return
+    yield from table(
+        ["Status", ">Length", "Singers", "File"],
+        (
+            (
+                row["status"],
+                clock(row["duration"]) if row["duration"] else "",
+                "; ".join(row["singers"]),
+                short(row["path"]) + (f": {row['problem']}" if row["problem"] else ""),
+            )
+            for row in rows
+        ),
+    )
