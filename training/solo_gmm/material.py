@@ -13,6 +13,7 @@ from scipy.signal import fftconvolve
 
 from vocalorg.arrays import BoolArray, FloatArray
 from vocalorg.audio import SAMPLE_RATE
+from vocalorg.audio.excerpts import read_passage
 from vocalorg.methods.solo_gmm.spectra import FRAME_SECONDS, HOP
 from vocalorg.timeline import Span, inside
 
@@ -32,9 +33,7 @@ class Example:
 
 
 def read(path: Path) -> FloatArray:
-    with soundfile.SoundFile(path) as file:
-        samples = file.read(LONGEST * file.samplerate, dtype="float32", always_2d=True).mean(axis=1)
-        return librosa.resample(samples, orig_sr=file.samplerate, target_sr=SAMPLE_RATE)
+    return read_passage(path, 0, LONGEST, rate=SAMPLE_RATE, channels=1)[:, 0]
 
 
 def rows(table: Path) -> list[dict[str, str]]:

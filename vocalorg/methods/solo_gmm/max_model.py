@@ -20,7 +20,9 @@ LEAST_HAZARD = F(2e-9)
 MOST_BANDS of them a float64."""
 MOST_BANDS = 32
 
-MILLS = tuple(map(F, (0.0575123, -0.2716884, 0.3259002, 0.0225414, 0.2496635, 0.2691860, 0.3001955, 0.2999976)))
+MILLS = tuple(
+    map(F, (0.0575123, -0.2716884, 0.3259002, 0.0225414, 0.2496635, 0.2691860, 0.3001955, 0.2999976))
+)
 """(1 − Φ(z)) / N(z) for z ≥ 0 is t times this polynomial in t = 1 / (1 + 0.3z), highest power first.
 A least-squares fit, with a relative error under 1e-5."""
 EXP = tuple(F(1 / factorial) for factorial in (720, 120, 24, 6, 2, 1, 1))
@@ -144,7 +146,11 @@ def expectations(
 ) -> tuple[FloatArray, FloatArray, FloatArray]:
     """The E step: per voice component, the sums of equation 9, and of it times equations 13 and 14."""
     bands = frames.shape[1]
-    counts, firsts, seconds = np.zeros(len(voice)), np.zeros((len(voice), bands)), np.zeros((len(voice), bands))
+    counts, firsts, seconds = (
+        np.zeros(len(voice)),
+        np.zeros((len(voice), bands)),
+        np.zeros((len(voice), bands)),
+    )
     hs, ms = _tables(len(voice), bands, 1.0)
     joint = np.empty((len(voice), max(1, len(background)), BLOCK))
     pair, posterior, hidden = np.empty(BLOCK, F), np.empty(BLOCK, F), np.empty((bands, BLOCK), F)

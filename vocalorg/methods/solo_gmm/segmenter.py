@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vocalorg.arrays import BoolArray, FloatArray, IntArray
+from vocalorg.arrays import Arrays, BoolArray, FloatArray, IntArray
 from vocalorg.methods.solo_gmm import spectra
 from vocalorg.methods.solo_gmm.mixture import Mixture, moments_of
 
@@ -53,14 +53,20 @@ class Segmenter:
     vocal: Mixture
     non_vocal: Mixture
 
-    def sung(self, power: FloatArray) -> BoolArray:
-        """Which frames of some minutes of fine-band power are vocal."""
+    @classmethod
+    def of(cls, weights: Arrays) -> "Segmenter":
+        vocal, non_vocal = Mixture(weights["vocal"]), Mixture(weights["non_vocal"])
+        return cls(weights["combs"], weights["projection"], vocal, non_vocal)
+
+    def sung(self, power: FloatArray) -> tuple[BoolArray, FloatArray]:
+        """Which frames of some minutes of fine-band power are vocal, and their log-likelihood ratios."""
         features = spectra.descriptors(power, self.combs)[::STRIDE] @ self.projection
         live = ~spectra.steady(power)[::STRIDE]
         vocal = np.zeros(len(features), bool)
         if live.any():
             vocal[live] = self.recognise(features[live])
-        return np.repeat(vocal, STRIDE)[: len(power)]
+        ratios = self.vocal.classify(features)[0] - self.non_vocal.classify(features)[0]
+        return np.repeat(vocal, STRIDE)[: len(power)], np.repeat(ratios, STRIDE)[: len(power)]
 
     def recognise(self, features: FloatArray) -> BoolArray:
         """Decide, adapt each model to the frames given to it, and repeat until no boundary moves."""

@@ -1,0 +1,1 @@
+"""The recipe for the solo-gmm method's shipped mixtures. See `fit`."""
