@@ -10,6 +10,7 @@ from vocalorg.audio import SAMPLE_RATE
 PEAKS_PER_SECOND = 80
 """Two bytes each, which makes 38 KB of a four-minute song."""
 PEAKS_PER_LEVEL = 8
+LEVEL_SECONDS = PEAKS_PER_LEVEL / PEAKS_PER_SECOND
 QUIETEST_DB = -100.0
 """Levels are stored in half decibels above this."""
 PAUSE = 0.01
@@ -57,6 +58,10 @@ def _expand(codes: np.ndarray) -> FloatArray:
     return values * np.abs(values)
 
 
+def _decibels(codes: np.ndarray) -> FloatArray:
+    return codes.astype(np.float32) / 2 + QUIETEST_DB
+
+
 class Peaks:
     def __init__(self, arrays: Arrays) -> None:
         self._levels = arrays["levels"]
@@ -69,6 +74,11 @@ class Peaks:
     @property
     def duration(self) -> float:
         return len(self._scales[0][0]) / PEAKS_PER_SECOND
+
+    @property
+    def decibels(self) -> FloatArray:
+        """The level of every `LEVEL_SECONDS`, from `QUIETEST_DB` up to full scale at 0."""
+        return _decibels(self._levels)
 
     def view(self, start: float, end: float, columns: int) -> tuple[FloatArray, FloatArray, FloatArray]:
         """The middle time and the lowest and highest sample of up to `columns` columns.
@@ -95,10 +105,9 @@ class Peaks:
 
     def level(self, start: float, end: float) -> float:
         """The root mean square of a passage without its pauses. Full scale is 1, and silence 0."""
-        rate = PEAKS_PER_SECOND / PEAKS_PER_LEVEL
-        first, last = np.clip([start, end], 0, self.duration) * rate
+        first, last = np.clip([start, end], 0, self.duration) / LEVEL_SECONDS
         codes = self._levels[int(first) : math.ceil(last)]
         if not codes.any():
             return 0.0
-        power = 10 ** ((codes / 2 + QUIETEST_DB) / 10)
+        power = 10 ** (_decibels(codes) / 10)
         return float(np.sqrt(power[power >= PAUSE * power.mean()].mean()))
