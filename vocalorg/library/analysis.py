@@ -7,8 +7,10 @@ import numpy as np
 
 from vocalorg.arrays import Arrays, FloatArray
 from vocalorg.audio.files import Stamp
+from vocalorg.audio.peaks import PeakMeter, Peaks
 from vocalorg.audio.tags import Tags
 from vocalorg.library.records import Decision, Kind, Status
+from vocalorg.library.splitting import sample_start, sung_windows, turns_of
 from vocalorg.methods import load_method
 from vocalorg.methods.protocol import Method
 from vocalorg.timeline import KINDS, Segment, SegmentKind, Span, overwrite, spans_of, total_length
@@ -90,7 +92,6 @@ def analyse_file(
     """
     from vocalorg.audio.decoding import AudioFile, identify_content
     from vocalorg.audio.fingerprint import Fingerprinter
-    from vocalorg.audio.peaks import PeakMeter
 
     if known:
         reading = Reading(*identify_content(path))
@@ -137,14 +138,13 @@ def voice_in(findings: Findings, segments: Sequence[Segment], span: Span, method
 
 
 def outline(findings: Findings, method: Method, decisions: Sequence[Decision] = ()) -> Outline:
-    from vocalorg.library.splitting import turns_of
-
     segments = corrected_segments(findings, decisions)
     pinned = [Span(decision.start, decision.end) for decision in decisions if decision.kind is Kind.PART]
     parts, voices = [], []
-    for turn in turns_of(segments, method, findings.evidence, pinned=pinned):
+    windows = sung_windows(method.windows(findings.evidence), segments)
+    for turn in turns_of(segments, Peaks(findings.peaks).decibels, windows, pinned=pinned):
         if voice := voice_in(findings, segments, turn, method):
-            sung = total_length(spans_of(segments, SegmentKind.VOCAL, turn))
-            parts.append((turn.start, turn.end, sung, turn.sample, turn.number))
+            sung = spans_of(segments, SegmentKind.VOCAL, turn)
+            parts.append((turn.start, turn.end, total_length(sung), sample_start(sung, windows), turn.number))
             voices.append(voice)
     return Outline(total_length(spans_of(segments, SegmentKind.VOCAL)), tuple(parts), tuple(voices))

@@ -45,11 +45,11 @@ class Cache:
         self._lock = threading.Lock()
 
     def findings(self, content_hash: str) -> Findings | None:
-        arrays = self._load(self._path(content_hash))
+        arrays = self._load(self.path_of(content_hash))
         return Findings.from_arrays(arrays) if "segments" in arrays else None
 
     def save_findings(self, content_hash: str, findings: Findings) -> None:
-        self._save(self._path(content_hash), findings.to_arrays())
+        self._save(self.path_of(content_hash), findings.to_arrays())
 
     def memo(self, name: str) -> Arrays:
         return self._load(self.folder / f"{name}.npz")
@@ -101,13 +101,13 @@ class Cache:
             db.executemany("DELETE FROM copies WHERE ? IN (first, second)", zip(hashes))
 
         self._index(erase)
-        for path in [*map(self._path, hashes), self.folder / "space.npz", self.folder / "profiles.npz"]:
+        for path in [*map(self.path_of, hashes), self.folder / "space.npz", self.folder / "profiles.npz"]:
             path.unlink(missing_ok=True)
         for other in self.folder.parent.iterdir():
             if other != self.folder:
                 shutil.rmtree(other, ignore_errors=True)
 
-    def _path(self, content_hash: str) -> Path:
+    def path_of(self, content_hash: str) -> Path:
         return self.folder / content_hash[:2] / f"{content_hash}.npz"
 
     def _load(self, path: Path) -> Arrays:

@@ -59,7 +59,8 @@ class Intake:
         self._finished: list[tuple[_Job, Reading | VocalorgError]] = []
         self._outlines: list[tuple[str, str, Outline]] = []
         self._signatures: list[tuple[str, bytes]] = []
-        self._familiar: dict[int, dict[str, set[str]]] = {}
+        self._familiar_sizes: set[int] = set()
+        self._familiar_ends: dict[str, set[str]] = {}
         self._bytes = self._bytes_done = self._done = 0
         self._elapsed = 0.0
 
@@ -89,10 +90,10 @@ class Intake:
             if not pending or snapshot.method != self._method.name:
                 return None
             rows = db.execute("SELECT id, size, unread, ends_hash, recording FROM locations").fetchall()
-        self._familiar = {}
         for _, size, _, ends_hash, key in rows:
             if ends_hash and key and (recording := snapshot.recordings[key]).status is not Status.PENDING:
-                self._familiar.setdefault(size, {}).setdefault(ends_hash, set()).add(recording.content_hash)
+                self._familiar_sizes.add(size)
+                self._familiar_ends.setdefault(ends_hash, set()).add(recording.content_hash)
         facts = {key: (size, bool(unread)) for key, size, unread, *_ in rows}
         for entry in sorted(pending, key=lambda entry: entry.id):
             self._seen.add(entry.id)
@@ -137,9 +138,9 @@ class Intake:
             self._tally.recognised += 1
             return
         known = {earlier.content_hash} if earlier and earlier.status is not Status.PENDING else set()
-        if job.size in self._familiar:
+        if job.size in self._familiar_sizes:
             with suppress(VocalorgError):  # the analysis will say what is wrong
-                known |= self._familiar[job.size].get(stamp(job.entry.path).ends_hash, set())
+                known |= self._familiar_ends.get(stamp(job.entry.path).ends_hash, set())
         checkpoint: Callable[[float], None] | None = None if self._remote else partial(self._passing, job)
         future = self._executor.submit(analyse_file, job.entry.path, self._method.name, known, checkpoint)
         self._running[future] = job

@@ -1,28 +1,46 @@
-"""Where a recording's parts begin and end."""
+"""Where a recording's parts begin and end, and where each is best heard."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
-from vocalorg.arrays import Arrays
-from vocalorg.methods.protocol import Method
-from vocalorg.timeline import Segment, SegmentKind, Span, spans_of
+import numpy as np
+
+from vocalorg.arrays import FloatArray, unit
+from vocalorg.audio.peaks import LEVEL_SECONDS
+from vocalorg.matching.changes import changes
+from vocalorg.matching.parts import Turn, pin, turns
+from vocalorg.matching.pauses import rests
+from vocalorg.methods.protocol import Windows
+from vocalorg.timeline import Segment, SegmentKind, Span, inside, spans_of
+
+SAMPLE_SECONDS = 6.0
 
 
-@dataclass(frozen=True, slots=True)
-class Turn(Span):
-    number: int
-    """The same for turns that are known to have the same voice."""
-    sample: float
-    """Where a few seconds of clear singing start."""
+def sung_windows(windows: Windows | None, segments: Sequence[Segment]) -> Windows | None:
+    if windows is None:
+        return None
+    sung = inside(windows.times, spans_of(segments, SegmentKind.VOCAL))
+    return Windows(windows.times[sung], windows.vectors[sung], windows.weights[sung])
 
 
 def turns_of(
-    segments: Sequence[Segment], method: Method, evidence: Arrays, *, pinned: Sequence[Span]
+    segments: Sequence[Segment], decibels: FloatArray, sung: Windows | None, *, pinned: Sequence[Span]
 ) -> list[Turn]:
     """The recording's turns, in order. A span that a person pinned is one turn with a number of its own."""
-    edges = sorted({0.0, segments[-1].end, *(edge for span in pinned for edge in (span.start, span.end))})
-    turns = []
-    for number, span in enumerate(map(Span, edges, edges[1:])):
-        if sung := spans_of(segments, SegmentKind.VOCAL, span):
-            turns.append(Turn(span.start, span.end, number, max(sung, key=lambda s: s.length).start))
-    return turns
+    between = rests(segments, decibels, hop=LEVEL_SECONDS)
+    found = None if sung is None else changes(sung.times, sung.vectors, sung.weights, between)
+    return pin(turns(between, found), pinned)
+
+
+def sample_start(spans: Sequence[Span], sung: Windows | None) -> float:
+    """Where, in a part's sung spans, a few seconds start that are clear and most like the rest."""
+    first, last = np.searchsorted(sung.times, [spans[0].start, spans[-1].end]) if sung else (0, 0)
+    if sung is None or first == last:
+        return max(spans, key=lambda span: span.length).start
+    times, vectors, weights = sung.times[first:last], sung.vectors[first:last], sung.weights[first:last]
+    totals = np.r_[0, np.cumsum(weights * (vectors @ unit(weights @ vectors)))]
+    # Only the start of a phrase will do, unless the phrase is so long that it can be entered later.
+    starts = np.concatenate(
+        [np.arange(s.start, max(s.start + 1e-3, s.end - SAMPLE_SECONDS), 2 * SAMPLE_SECONDS) for s in spans]
+    )
+    heard = totals[np.searchsorted(times, starts + SAMPLE_SECONDS)] - totals[np.searchsorted(times, starts)]
+    return float(starts[heard.argmax()])

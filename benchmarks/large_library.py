@@ -1,0 +1,107 @@
+"""Make a large library by perturbing real voice models. It serves for time and memory only.
+
+Its files are hard links to the dev clips, so they can be scanned, drawn and played. Singers have a long
+tail: most have one or two recordings, and a few have hundreds.
+"""
+
+import hashlib
+import os
+import shutil
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.corpus import clips, parser
+from vocalorg import Library
+from vocalorg.arrays import unit
+from vocalorg.library import naming
+from vocalorg.library.analysis import Outline
+from vocalorg.methods import DEFAULT_METHOD, METHODS
+
+FILES_IN_A_FOLDER = 40
+NAMED_SHARE = 0.2
+
+
+def singers_of(count: int, rng: np.random.Generator) -> np.ndarray:
+    sizes = np.minimum(rng.zipf(1.9, count), max(2, count // 100))
+    return rng.permutation(np.repeat(np.arange(count), sizes)[:count])
+
+
+def perturbed(real: np.ndarray, singers: np.ndarray, method: str, rng: np.random.Generator) -> np.ndarray:
+    voices = real[singers % len(real)]
+    if method != "voiceprint":
+        return voices * (1 + 0.01 * rng.standard_normal(voices.shape, np.float32))
+    own = unit(rng.standard_normal((singers.max() + 1, real.shape[1]), np.float32))[singers]
+    return unit(unit(voices + 1.5 * own) + 0.6 * unit(rng.standard_normal(voices.shape, np.float32)))
+
+
+def make(corpus: Path, folder: Path, count: int, method: str = DEFAULT_METHOD) -> Path:
+    """Fill `folder` with `share` and `library`, unless that has been done, and return the library."""
+    folder, rng = folder.resolve(), np.random.default_rng(count)
+    if (folder / "library").exists():
+        return folder / "library"
+    sources = folder.parent / "sources"
+    sources.mkdir(parents=True, exist_ok=True)
+    for clip in clips(corpus, "magnatune"):
+        if not (sources / clip.path.name).exists():
+            shutil.copyfile(clip.path, sources / clip.path.name)
+    with Library(folder.parent / f"sources-{method}") as small, Library(folder / "library") as library:
+        small.add(sources, method=method)
+        real = [recording for recording in small.snapshot().recordings.values() if len(recording.parts) == 1]
+        signatures = {key: signature for key, signature, _ in small.store.cache.signatures()}
+        singers = singers_of(count, rng)
+        voices = perturbed(
+            np.array([np.frombuffer(r.parts[0].voice, "<f4") for r in real]), singers, method, rng
+        )
+        library.use_method(method)
+        library.snapshot()
+        cache, rows, outlines, prints = library.store.cache, [], [], []
+        for number, (singer, voice) in enumerate(zip(singers, voices)):
+            source, key = real[singer % len(real)], hashlib.sha256(b"%d" % number).hexdigest()[:32]
+            path = folder / "share" / f"box {number // FILES_IN_A_FOLDER:04}" / f"transfer {number:05}.opus"
+            findings = small.store.cache.path_of(source.content_hash)
+            for old, new in ((source.path, path), (findings, cache.path_of(key))):
+                new.parent.mkdir(parents=True, exist_ok=True)
+                os.link(old, new)
+            part = source.parts[0]
+            drawn = Outline(
+                source.sung, ((part.start, part.end, part.sung, part.sample, 0),), (voice.tobytes(),)
+            )
+            outlines.append((key, "", drawn))
+            prints.append((key, rng.bytes(len(signatures[source.content_hash]))))
+            rows.append((key, source.duration, os.fsencode(path.relative_to(folder / "share"))))
+        cache.save_outlines(outlines)
+        cache.save_signatures(prints)
+        cache.save_copies([], compared=[key for key, *_ in rows])
+        library.scan(folder / "share")
+        with library.store.catalogue.writing() as db:
+            for key, duration, path in rows:
+                query = "INSERT INTO recordings (content_hash, duration) VALUES (?, ?)"
+                recording = db.execute(query, (key, duration)).lastrowid
+                query = "UPDATE locations SET recording = ?, unread = 0 WHERE folder = 1 AND path = ? AND NOT replaced"
+                db.execute(query, (recording, path))
+        name_some(library, singers)
+    return folder / "library"
+
+
+def name_some(library: Library, singers: np.ndarray) -> None:
+    parts, named = library.snapshot().parts, {}
+    for row in np.flatnonzero(singers < NAMED_SHARE * singers.max()):
+        named.setdefault(singers[row], []).append(parts[row])
+    with library.history.edit() as edit:
+        for singer, theirs in named.items():
+            naming.name(edit, theirs[: (len(theirs) + 1) // 2], edit.singer(f"Made-up singer {singer}"))
+        edit.label = "Name a fifth of the singers"
+
+
+def main() -> None:
+    options = parser(__doc__)
+    options.add_argument("folder", type=Path)
+    options.add_argument("count", type=int)
+    options.add_argument("--method", choices=list(METHODS), default=DEFAULT_METHOD)
+    given = options.parse_args()
+    print(make(given.corpus, given.folder, given.count, given.method))
+
+
+if __name__ == "__main__":
+    main()

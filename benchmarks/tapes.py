@@ -1,0 +1,185 @@
+"""How well long recordings are split: dev clips joined into tapes of ten, with gaps and without."""
+
+import tempfile
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import soundfile as sf
+
+from benchmarks.corpus import Clip, clips, parser, samples_of
+from vocalorg.audio import SAMPLE_RATE
+from vocalorg.library.analysis import Findings, analyse_file, outline
+from vocalorg.matching.ranking import best, rank
+from vocalorg.methods import DEFAULT_METHOD, METHODS, load_method
+from vocalorg.methods.protocol import Method
+from vocalorg.timeline import SegmentKind, Span, spans_of, total_length
+
+SETS = ("magnatune", "karaoke")
+TOLERANCE = 5.0
+
+
+@dataclass(frozen=True)
+class Placed(Span):
+    clip: Clip
+
+
+@dataclass(frozen=True)
+class Tape:
+    findings: Findings
+    songs: Sequence[Placed]
+
+
+def running_orders(songs: Sequence[Clip], rng: np.random.Generator) -> Iterator[list[Clip]]:
+    """Every clip once, at random, so that a singer now and then follows themself."""
+    shuffled = [songs[n] for n in rng.permutation(len(songs))]
+    for first in range(0, len(shuffled), 10):
+        yield shuffled[first : first + 10]
+
+
+def record(
+    order: Sequence[Clip], speech: Sequence[Path], rng: np.random.Generator, path: Path
+) -> list[Placed]:
+    """With `speech`, a tape has a line-up tone, hiss throughout, gaps, and announcements in half of them."""
+
+    def gap() -> np.ndarray:
+        return np.zeros(round(rng.uniform(0.5, 3) * SAMPLE_RATE))
+
+    def level(samples: np.ndarray) -> np.ndarray:
+        return samples * 0.05 * 10 ** (rng.uniform(-3, 3) / 20) / samples.std()
+
+    tone = 0.1 * np.sin(2 * np.pi * 1000 * np.arange(10 * SAMPLE_RATE) / SAMPLE_RATE)
+    pieces, placed = [tone] if speech else [], []
+    announcer = samples_of(speech[rng.integers(len(speech))]) if speech else None
+    for clip in order:
+        if announcer is not None:
+            pieces.append(gap())
+            if rng.random() < 0.5:
+                length = round(rng.uniform(3, 10) * SAMPLE_RATE)
+                first = rng.integers(max(1, len(announcer) - length))
+                pieces += [level(announcer[first : first + length]), gap()]
+        start = sum(map(len, pieces)) / SAMPLE_RATE
+        pieces.append(level(samples_of(clip.path)))
+        placed.append(Placed(start, start + len(pieces[-1]) / SAMPLE_RATE, clip))
+    samples = np.concatenate(pieces)
+    if speech:
+        samples += rng.normal(0, 0.05 * 10 ** (-rng.uniform(25, 40) / 20), len(samples))
+    sf.write(path, samples, SAMPLE_RATE, "FLOAT")
+    return placed
+
+
+def make_tapes(corpus: Path, method: str, *, gaps: bool, seed: int) -> list[Tape]:
+    rng = np.random.default_rng([seed, gaps])
+    speech = sorted((corpus / "train" / "speech").glob("libri*")) if gaps else []
+    tapes = []
+    with tempfile.TemporaryDirectory() as scratch:
+        for order in [order for name in SETS for order in running_orders(clips(corpus, name), rng)]:
+            placed = record(order, speech, rng, path := Path(scratch) / "tape.wav")
+            tapes.append(Tape(analyse_file(str(path), method).findings, placed))
+    return tapes
+
+
+def splitting(tapes: Sequence[Tape], alone: dict[Clip, Findings], method: Method) -> dict[str, float]:
+    """Where each clip is sung is taken from its analysis as a file of its own."""
+    found = changes = cuts = 0
+    right = sung_time = 0.0
+    for tape in tapes:
+        parts = [Span(*part[:2]) for part in outline(tape.findings, method).parts]
+        sung = [
+            (song.clip.singer, Span(song.start + span.start, song.start + span.end))
+            for song in tape.songs
+            for span in spans_of(alone[song.clip].segments, SegmentKind.VOCAL)
+        ]
+        borders = [Span(one.end - 1e-6, other.start + 1e-6) for one, other in zip(parts, parts[1:])]
+        cuts += len(borders)
+        for (singer, last), (successor, first) in zip(sung, sung[1:]):
+            if singer != successor:
+                changes += 1
+                found += any(Span(last.end - TOLERANCE, first.start + TOLERANCE).overlap(b) for b in borders)
+        for part in parts:
+            shares: Counter[str] = Counter()
+            for singer, span in sung:
+                shares[singer] += part.overlap(span)
+            right += max(shares.values())
+        sung_time += total_length(span for _, span in sung)
+    return {
+        "changes found": found / changes,
+        "sung time right": right / sung_time,
+        "cuts per change": cuts / changes,
+    }
+
+
+def mean_average_precision(
+    voices: Sequence[bytes],
+    owners: Sequence[Clip],
+    queries: dict[Clip, int],
+    songs: Sequence[Clip],
+    method: Method,
+) -> float:
+    """Each clip asks with one part, and the other clips are ranked by their best. A lost clip scores 0."""
+    rows = np.frombuffer(b"".join(voices), "<f4").reshape(len(voices), -1).copy()
+    space = method.space(np.arange(len(rows)), rows, saved={})
+    values = []
+    for song in songs:
+        if song not in queries:
+            values.append(0.0)
+            continue
+        own = [n for n, owner in enumerate(owners) if owner == song] + [queries[song]]
+        scores = rank(
+            space.place(rows[queries[song]], without=own),
+            space.vectors,
+            beta=method.thresholds.feedback,
+            without=own,
+        )
+        hits = np.flatnonzero(
+            [c.singer == song.singer for c in dict.fromkeys(owners[n] for n in best(scores, len(scores)))]
+        )
+        relevant = sum(other.singer == song.singer for other in songs) - 1
+        values.append((np.arange(1, len(hits) + 1) / (hits + 1)).sum() / relevant)
+    return float(np.mean(values))
+
+
+def retrieval(tapes: Sequence[Tape], songs: Sequence[Clip], method: Method) -> float:
+    """A part stands for the clip that it overlaps most, and a clip asks with the part that covers it most."""
+    voices, owners, queries = [], [], {}
+    for tape in tapes:
+        drawn = outline(tape.findings, method)
+        if tape.songs[0].clip not in songs or not drawn.parts:
+            continue
+        sung = [spans_of(tape.findings.segments, SegmentKind.VOCAL, Span(*part[:2])) for part in drawn.parts]
+        overlaps = np.array([[sum(map(song.overlap, spans)) for song in tape.songs] for spans in sung])
+        queries |= {song.clip: len(voices) + n for song, n in zip(tape.songs, overlaps.argmax(axis=0))}
+        owners += [tape.songs[n].clip for n in overlaps.argmax(axis=1)]
+        voices += drawn.voices
+    return mean_average_precision(voices, owners, queries, songs, method)
+
+
+def main() -> None:
+    options = parser(__doc__)
+    options.add_argument("--method", choices=list(METHODS), default=DEFAULT_METHOD)
+    options.add_argument("--seed", type=int, default=1, help="the constants were chosen on seed 0")
+    given = options.parse_args()
+    method = load_method(given.method)
+    sets = {name: clips(given.corpus, name) for name in SETS}
+    alone = {c: analyse_file(str(c.path), method.name).findings for songs in sets.values() for c in songs}
+    whole = sorted((given.corpus / "dev" / "songs").glob("*.opus"))
+    for name, songs in sets.items():
+        single = np.mean([len(outline(alone[song], method).parts) == 1 for song in songs])
+        files = [Tape(alone[song], [Placed(0, alone[song].duration, song)]) for song in songs]
+        print(f"{name} as files: one part {single:.3f}, mAP {retrieval(files, songs, method):.3f}")
+    single = np.mean([len(analyse_file(str(path), method.name).outline.parts) == 1 for path in whole])
+    print(f"whole songs: one part {single:.3f}")
+    for gaps in (True, False):
+        tapes = make_tapes(given.corpus, method.name, gaps=gaps, seed=given.seed)
+        figures = splitting(tapes, alone, method)
+        figures |= {f"mAP {name}": retrieval(tapes, songs, method) for name, songs in sets.items()}
+        print(
+            "tapes with gaps:" if gaps else "tapes without:",
+            ", ".join(f"{k} {v:.3f}" for k, v in figures.items()),
+        )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,133 @@
+"""Where the voice changes, from a unit vector for each moment of singing.
+
+The singing is first cut wherever it changes at all, and neighbours that may be one voice are then joined.
+"""
+
+import heapq
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from vocalorg.arrays import FloatArray, IntArray, unit
+from vocalorg.matching.parts import Change
+from vocalorg.matching.pauses import Rest
+
+SHORTEST = 5
+LONGEST = 150
+"""Windows in a first stretch. The upper limit keeps the time linear."""
+CUT_COST = 2.0
+"""In units of the scatter of one window around its voice."""
+REST_DISCOUNT = 0.6
+"""The share of that cost which is waived at a long rest."""
+LONG_REST = 6.0
+NOISE = 4.0
+"""The weight of singing at which a stretch's mean is as much chance as voice."""
+SAME_IN_SONG = 0.45
+SAME_ON_TAPE = 0.65
+SAME_ACROSS_SONGS = 0.8
+SAME_AGAIN = 0.8
+SONG_LENGTHS = (240.0, 480.0)
+"""Up to the first a recording is taken for a song, and from the second for a tape."""
+
+
+@dataclass
+class _Stretch:
+    first: int
+    """Its first window."""
+    total: FloatArray
+    weight: float
+
+    @property
+    def direction(self) -> FloatArray:
+        """Longer than one by as much as chance turns it away, so that products estimate true cosines."""
+        return unit(self.total) * np.sqrt(1 + NOISE / self.weight)
+
+
+def changes(
+    times: FloatArray, vectors: FloatArray, weights: FloatArray, rests: Sequence[Rest]
+) -> list[Change]:
+    """The windows are those of the singing alone, in order."""
+    if len(times) < 2 * SHORTEST:
+        return []
+    weights = weights + 1e-3
+    # A cut before window n falls midway from window n - 1, or in the longest rest between the two.
+    cut_times, rested, ended = np.r_[0, (times[:-1] + times[1:]) / 2], *np.zeros((2, len(times)))
+    for rest in sorted(rests, key=lambda rest: (rest.ends_song, rest.length)):
+        if 0 < (n := np.searchsorted(times, rest.end)) < len(times):
+            cut_times[n], ended[n] = rest.start, rest.ends_song
+            rested[n] = max(min(rest.length / LONG_REST, 1.0), rest.ends_song)
+    firsts = _first_cuts(vectors, weights, 1 - REST_DISCOUNT * rested - (1 - REST_DISCOUNT) * ended)
+    totals, sums = np.add.reduceat(vectors * weights[:, None], firsts), np.add.reduceat(weights, firsts)
+    usual = np.interp(rests[-1].end, SONG_LENGTHS, (SAME_IN_SONG, SAME_ON_TAPE))
+    stretches = _joined([*map(_Stretch, firsts, totals, sums)], np.where(ended, SAME_ACROSS_SONGS, usual))
+    numbers = _numbered(stretches)
+    return [
+        Change(float(cut_times[stretch.first]), number)
+        for stretch, before, number in zip(stretches[1:], numbers, numbers[1:])
+        if number != before
+    ]
+
+
+def _first_cuts(vectors: FloatArray, weights: FloatArray, costs: FloatArray) -> IntArray:
+    """The first windows of the stretches that leave the least scatter, each cut having its cost."""
+    count = len(vectors)
+    scatter = np.average(
+        1 - np.einsum("ij,ij->i", vectors[2:], vectors[:-2]), weights=weights[2:] * weights[:-2]
+    )
+    costs = np.r_[0, CUT_COST * max(scatter, 1e-3) * weights.mean() * costs[1:]]
+    ends = np.r_[0, np.cumsum(weights, dtype=np.float64)]
+    best, came_from = np.full(count + 1, -np.inf), np.zeros(count + 1, int)
+    best[0] = 0
+    for block in range(0, count, LONGEST):
+        base, top = max(0, block - LONGEST), min(block + LONGEST, count)
+        sums = np.zeros((top - base + 1, vectors.shape[1]))
+        np.cumsum(vectors[base:top] * weights[base:top, None], axis=0, out=sums[1:])
+        squares = np.einsum("ij,ij->i", sums, sums)
+        own = slice(block + 1 - base, None)
+        distances = squares[own, None] + squares - 2 * sums[own] @ sums.T
+        gains = distances / np.maximum(ends[block + 1 : top + 1, None] - ends[base : top + 1], 1e-9)
+        for end in range(max(block + 1, SHORTEST), top + 1):
+            low, high = max(0, end - LONGEST), end - SHORTEST + 1
+            options = best[low:high] - costs[low:high] + gains[end - block - 1, low - base : high - base]
+            came_from[end] = low + options.argmax()
+            best[end] = options[came_from[end] - low]
+    firsts = [came_from[count]]
+    while firsts[-1]:
+        firsts.append(came_from[firsts[-1]])
+    return np.array(firsts[::-1])
+
+
+def _joined(stretches: list[_Stretch], bars: FloatArray) -> list[_Stretch]:
+    """Join neighbours, the most alike first, while their cosine is above the bar of the cut between them."""
+    alive = dict(enumerate(stretches))
+    after, before = {n: n + 1 for n in alive}, {n: n - 1 for n in alive}
+
+    def offer(n: int) -> None:
+        if n in alive and after[n] in alive:
+            left, right = alive[n], alive[after[n]]
+            if (margin := float(left.direction @ right.direction - bars[right.first])) > 0:
+                heapq.heappush(heap, (-margin, n, after[n], left.weight + right.weight))
+
+    heap: list[tuple[float, int, int, float]] = []
+    for n in alive:
+        offer(n)
+    while heap:
+        _, n, other, weight = heapq.heappop(heap)
+        if n in alive and other in alive and alive[n].weight + alive[other].weight == weight:
+            alive[n] = _Stretch(alive[n].first, alive[n].total + alive.pop(other).total, weight)
+            after[n] = after[other]
+            before[after[n]] = n
+            offer(n)
+            offer(before[n])
+    return list(alive.values())
+
+
+def _numbered(stretches: Sequence[_Stretch]) -> list[int]:
+    """A voice that returns has the number that it had before."""
+    directions = np.array([stretch.direction for stretch in stretches])
+    numbers = [0]
+    for n in range(1, len(stretches)):
+        cosines = directions[:n] @ directions[n]
+        numbers.append(numbers[cosines.argmax()] if cosines.max() > SAME_AGAIN else max(numbers) + 1)
+    return numbers
