@@ -4,12 +4,16 @@ import click
 
 from vocalorg.cli import (
     add,
+    adopt_tags,
     backups,
     cluster,
     demo,
     doctor,
+    evaluate,
+    export,
     history,
     identify,
+    import_,
     list_,
     query,
     segments,
@@ -22,6 +26,7 @@ from vocalorg.cli.program import Program
 SECTIONS = {
     "Organise": [add.add, list_.list_, cluster.cluster, tag.tag, tag.untag, singers.singers],
     "Ask about files": [query.query, identify.identify, verify.verify, segments.segments],
+    "Names out and in": [export.export, import_.import_, adopt_tags.adopt_tags, adopt_tags.check_tags],
     "Look after the library": [
         history.history,
         history.undo,
@@ -29,7 +34,7 @@ SECTIONS = {
         backups.back_up,
         backups.restore_backup,
     ],
-    "Get started": [demo.demo, doctor.doctor],
+    "Get started": [demo.demo, evaluate.evaluate, doctor.doctor],
 }
 
 

@@ -1,0 +1,51 @@
+"""The examples as a library of their own, in which nobody has been named."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from vocalorg.evaluation.truth import Example
+from vocalorg.library import Control, Library, Probe, Snapshot, Status
+from vocalorg.library.cache import Cache
+from vocalorg.library.voices import Geometry, Profiles, Voices
+
+
+class Trial:
+    """Arrays are by example, in the order of `examples`; a row is a part's place in `voices`."""
+
+    def __init__(
+        self,
+        library: Library,
+        snapshot: Snapshot,
+        groups: Sequence[Sequence[Example]],
+        scratch: Path,
+        control: Control,
+    ) -> None:
+        """`scratch` takes what the method would cache, so that the library's own cache stays as it is."""
+        self.library, self.control, self.method = library, control, library.store.method
+        self.examples = [example for group in groups for example in group]
+        self.names = [group[0].singer for group in groups]
+        self.singers = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
+        self.folds = np.array([n % 2 for group in groups for n in range(len(group))])
+        """Each singer's recordings fall alternately into two halves."""
+        self.recordings = np.array([example.recording.id for example in self.examples])
+
+        blind = defaultdict(list)
+        for example in self.examples:
+            blind[example.recording.id] += [replace(part, names=(), rejections=()) for part in example.parts]
+        recordings = {
+            key: replace(snapshot.recordings[key], parts=tuple(blind[key])) for key in sorted(blind)
+        }
+        snapshot, cache = replace(snapshot, recordings=recordings), Cache(scratch, self.method)
+        self.geometry = Geometry(snapshot.parts, self.method, cache)
+        self.voices = Voices(snapshot, self.geometry, Profiles(cache))
+        self.rows = [[self.geometry.rows[part.key] for part in example.parts] for example in self.examples]
+        self.main = [self._main_row(example) for example in self.examples]
+        """The row of the voice that sings most, by which a file is asked about; None if nobody was heard."""
+
+    def _main_row(self, example: Example) -> int | None:
+        voices = Probe(example.recording.path, Status.ANALYSED, parts=tuple(example.parts)).voices
+        return self.geometry.rows[voices[0].key] if voices else None

@@ -1,0 +1,178 @@
+"""Which recording a row of a sheet means. Where that is not certain, nothing is chosen."""
+
+import os
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from vocalorg.audio.files import is_audio_name
+from vocalorg.library.exchange.claims import Verdict
+from vocalorg.library.names import name_key
+from vocalorg.library.places import listed_path, readable
+from vocalorg.library.records import Entry, Recording
+from vocalorg.library.snapshot import Snapshot
+
+EXAMPLES = 3
+
+LOCATING_HEADINGS = {
+    "path": ("path", "file path", "full path", "file", "file name", "audio file", "files", "recording"),
+    "content_hash": ("content hash",),
+    "identifier": (
+        *("identifier", "archive identifier", "archive id", "catalogue number", "catalog number"),
+        *("shelfmark", "call number", "accession number"),
+    ),
+}
+"""The columns by which a sheet can point to a recording, and their spellings."""
+
+
+@dataclass(frozen=True)
+class Miss:
+    verdict: Verdict
+    detail: str
+
+
+class Finder:
+    """For one sheet: `beside` is the folder that it lies in, and `paths` all that it mentions."""
+
+    def __init__(self, snapshot: Snapshot, beside: str, paths: Iterable[str] = ()) -> None:
+        self._snapshot, self._beside = snapshot, listed_path(beside)
+        self._paths = set(paths)
+        self._found: dict[str, Recording | Miss] = {}
+
+    def find(self, path: str = "", content_hash: str = "", identifier: str = "") -> Recording | Miss:
+        if content_hash:
+            return self._by_hash(content_hash.lower(), path)
+        if not path and not identifier:
+            return Miss(Verdict.INVALID, "It names no file.")
+        if path and path not in self._found:
+            self._found[path] = self._by_path(path)
+        return self._found[path] if path else self._by_identifier(identifier)
+
+    def _by_hash(self, content_hash: str, path: str) -> Recording | Miss:
+        recording = self._snapshot.recordings_by_hash.get(content_hash)
+        entry = self._snapshot.entries_by_path.get(path)
+        if recording is None:
+            if entry and entry.recording:
+                return Miss(
+                    Verdict.UNMATCHED, "That file now holds other audio than the row was written for."
+                )
+            return Miss(Verdict.UNMATCHED, "No recording in the library has this content hash.")
+        if entry and entry.recording not in (None, recording.id) and recording.paths:
+            return Miss(
+                Verdict.AMBIGUOUS, f"Its content hash is that of another file, {readable(recording.path)}."
+            )
+        return recording
+
+    def _by_identifier(self, identifier: str) -> Recording | Miss:
+        found = self._identifiers.get(name_key(identifier), [])
+        if len(found) > 1:
+            return _several([recording.path for recording in found[:EXAMPLES]], len(found))
+        return found[0] if found else Miss(Verdict.UNMATCHED, "No recording has this identifier.")
+
+    def _by_path(self, path: str) -> Recording | Miss:
+        if entries := self._direct(path):
+            return self._one(entries, path)
+        if entries := self._moved(path):
+            rivals = self._moved_from.get(entries[0].id, set())
+            if len(rivals) > 1:
+                detail = f"{len(rivals)} paths in the sheet could be {readable(entries[0].path)}."
+                return Miss(Verdict.AMBIGUOUS, detail)
+            return self._one(entries, path)
+        return Miss(Verdict.UNMATCHED, "No file in the library has this name.")
+
+    def _direct(self, path: str) -> Sequence[Entry]:
+        """The file at this very path, or else those whose paths end with it."""
+        by_path, joined = self._snapshot.entries_by_path, os.path.normpath(os.path.join(self._beside, path))
+        if entry := by_path.get(joined):
+            return [entry]
+        if entries := self._endings.get("/".join(_folded(path))):
+            return entries
+        entry = by_path.get(listed_path(joined)) if self._is_local_file(joined) else None
+        return [entry] if entry else []
+
+    def _moved(self, path: str) -> Sequence[Entry]:
+        """Files that lie in their collection as this path lies in another folder, or on another computer."""
+        if self._is_local_file(os.path.join(self._beside, path)):
+            return []
+        steps = _folded(path)
+        tails = ("/".join(steps[n:]) for n in range(1, len(steps)))
+        return next((self._inside[tail] for tail in tails if tail in self._inside), [])
+
+    @staticmethod
+    def _is_local_file(path: str) -> bool:
+        # Looking at \\server\share would call a computer of the sheet's choosing.
+        return not path.startswith(("\\\\", "//")) and os.path.isfile(path)
+
+    def _one(self, entries: Sequence[Entry], path: str) -> Recording | Miss:
+        if len(entries) > 1:
+            entries = self._told_apart_by_case(entries, path)
+        if len(entries) > 1 and len({entry.recording or -entry.id for entry in entries}) > 1:
+            return _several([entry.path for entry in entries[:EXAMPLES]], len(entries))
+        if entries[0].recording is None:
+            why = entries[0].problem or "It has not been read yet. Let the analysis finish, and try again."
+            return Miss(Verdict.UNMATCHED, why)
+        return self._snapshot.recordings[entries[0].recording]
+
+    @staticmethod
+    def _told_apart_by_case(entries: Sequence[Entry], path: str) -> Sequence[Entry]:
+        """Case decides only between files that differ in nothing else."""
+        first = _folded(entries[0].path)
+        if any(_folded(entry.path) != first for entry in entries):
+            return entries
+        steps = _steps(path)
+        return [entry for entry in entries if _steps(entry.path)[-len(steps) :] == steps] or entries
+
+    @cached_property
+    def _endings(self) -> dict[str, list[Entry]]:
+        """Entries by each ending of their paths, with the extension and without."""
+        found = defaultdict(list)
+        for entry in self._snapshot.entries.values():
+            *folders, name = _folded(entry.path)
+            stem = os.path.splitext(name)[0]
+            for ending in {name, name if is_audio_name(stem) and "." in stem else stem}:
+                found[ending].append(entry)
+                for folder in reversed(folders):
+                    ending = f"{folder}/{ending}"
+                    found[ending].append(entry)
+        return dict(found)
+
+    @cached_property
+    def _inside(self) -> dict[str, list[Entry]]:
+        """Entries by their paths within their collections."""
+        found, folders = defaultdict(list), self._snapshot.folders
+        for entry in self._snapshot.entries.values():
+            if entry.folder in folders:
+                found["/".join(_folded(entry.path[len(folders[entry.folder].path) :]))].append(entry)
+        return dict(found)
+
+    @cached_property
+    def _moved_from(self) -> dict[int, set[tuple[str, ...]]]:
+        found = defaultdict(set)
+        for path in filter(None, self._paths):
+            if entries := self._direct(path) or self._moved(path):
+                found[entries[0].id].add(tuple(_folded(path)))
+        return dict(found)
+
+    @cached_property
+    def _identifiers(self) -> dict[str, list[Recording]]:
+        found = defaultdict(list)
+        for recording in self._snapshot.recordings.values():
+            if recording.paths and recording.identifier:
+                found[name_key(recording.identifier)].append(recording)
+        return dict(found)
+
+
+def _steps(path: str) -> list[str]:
+    return [s for s in re.split(r"[\\/]", unicodedata.normalize("NFC", readable(path))) if s not in ("", ".")]
+
+
+def _folded(path: str) -> list[str]:
+    return _steps(readable(path).casefold()) or [""]
+
+
+def _several(examples: Sequence[str], count: int) -> Miss:
+    more = " and others" if count > len(examples) else ""
+    return Miss(Verdict.AMBIGUOUS, f"It fits {count:,} files: {', '.join(map(readable, examples))}{more}.")
