@@ -6,6 +6,7 @@ from typing import Protocol
 
 import av
 import numpy as np
+import xxhash
 
 from vocalorg.arrays import FloatArray
 
@@ -60,20 +61,28 @@ class FrameBuffer:
     def take(self) -> Iterator[Chunk]:
         """What is held, if anything."""
         if self._fifo.samples and (frame := self._fifo.read()):
-            chunk = Chunk(self.time, frame.rate, _as_float(frame))
+            raw = frame.to_ndarray()
+            rows = raw if frame.format.is_planar else raw.reshape(frame.samples, -1).T
+            chunk = Chunk(self.time, frame.rate, as_float(rows))
             self.time = chunk.end
             yield chunk
         self._fifo = av.AudioFifo()
 
 
-def _as_float(frame: av.AudioFrame) -> FloatArray:
-    raw = frame.to_ndarray()
-    if not frame.format.is_planar:
-        raw = raw.reshape(frame.samples, -1).T
+def as_float(raw: np.ndarray) -> FloatArray:
+    """Samples of any type as float32 rows with full scale at 1."""
     with np.errstate(over="ignore", invalid="ignore"):
-        samples = np.asarray(raw, np.float32, order="C")
+        samples = np.require(raw, np.float32, "CAW")
     if raw.dtype.kind == "u":
         samples -= 128
     if raw.dtype.kind != "f":
         samples *= 2.0 ** (1 - 8 * raw.itemsize)
     return samples
+
+
+def new_digest(codec: av.AudioCodecContext | None = None) -> xxhash.xxh3_128:
+    """For a content hash. SHA-256 would cost more than decoding a WAV does."""
+    if codec and codec.name.startswith("pcm_"):
+        # The same bytes under another header are another sound.
+        return xxhash.xxh3_128(f"{codec.name} {codec.rate} {codec.channels}".encode())
+    return xxhash.xxh3_128()

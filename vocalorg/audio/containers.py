@@ -1,16 +1,15 @@
 """Reading through FFmpeg, and through libsndfile for the few files that FFmpeg refuses."""
 
-import hashlib
+import io
 from collections.abc import Iterator
 from itertools import chain
-from typing import Any, cast
 
 import av
 import numpy as np
 from av.container import InputContainer
 from av.stream import Discard
 
-from vocalorg.audio.chunks import CHUNK_SAMPLES, PREROLL, Chunk, FrameBuffer
+from vocalorg.audio.chunks import CHUNK_SAMPLES, PREROLL, Chunk, FrameBuffer, new_digest
 from vocalorg.audio.source import END_BYTES, SourceFile
 
 JITTER = 0.05
@@ -23,13 +22,12 @@ MOST_ERRORS = 1000
 """Failures in a row to find a packet, after which the rest of the file is given up."""
 
 
-def open_container(source: SourceFile, *, ignore_length: bool) -> InputContainer:
+def open_container(file: SourceFile | io.BytesIO, **options: str) -> InputContainer:
+    file.seek(0)
     # With no protocol allowed, a playlist or a reference inside the file can open nothing else.
-    options = {"protocol_whitelist": "none"}
-    if source.head[8:12] == b"WAVE" or source.head.startswith(b"riff"):
-        options |= {"max_size": str(4 * CHUNK_SAMPLES), "ignore_length": str(int(ignore_length))}
-    source.seek(0)
-    return av.open(cast(Any, source), "r", container_options=options, buffer_size=END_BYTES)
+    return av.open(
+        file, "r", container_options={"protocol_whitelist": "none", **options}, buffer_size=END_BYTES
+    )
 
 
 class ContainerReader:
@@ -41,12 +39,8 @@ class ContainerReader:
             if other.index != stream.index:
                 other.discard = Discard.all
         self._decoder = stream.codec_context
-        self._digest = hashlib.sha256()
-        if self._decoder.name.startswith("pcm_"):
-            # The same bytes under another header are another sound.
-            self._digest.update(
-                f"{self._decoder.name} {self._decoder.rate} {self._decoder.channels}".encode()
-            )
+        self._decoder.thread_count = 1
+        self._digest = new_digest(self._decoder)
         self._packets = self._demux()
         frames = self._decode(self._packets)
         first = next(frames, None)
@@ -152,7 +146,8 @@ class SndfileReader:
 
         source.seek(0)
         self.file = soundfile.SoundFile(source)
-        self._digest = hashlib.sha256(f"{self.file.samplerate} {self.file.channels}".encode())
+        self._digest = new_digest()
+        self._digest.update(f"{self.file.samplerate} {self.file.channels}".encode())
 
     def chunks(self, start: float) -> Iterator[Chunk]:
         rate = self.file.samplerate

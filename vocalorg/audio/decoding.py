@@ -22,6 +22,10 @@ BLOCK_SECONDS = 8
 _LONGEST = LONGEST_HOURS * 3600 + 1.0  # A whole day's recording may end with an encoder's padding.
 _TOO_LONG = f"it is longer than the limit of {LONGEST_HOURS} hours; split it into shorter files"
 
+# Once it has freed a block this large, glibc keeps smaller ones for reuse. Otherwise it may hand every
+# chunk's memory back to the system and fault it in again, which costs as much as decoding.
+np.empty(16 << 20, np.uint8)
+
 
 class AudioFile:
     """A context manager that decodes a file for analysis.

@@ -12,6 +12,9 @@ OPPOSED = 0.2
 DEAD = 1e-3
 """A channel with less than this share of the loudest one's energy is unused, and must not lower the level."""
 CROSSFADE = 0.02
+COMPARED_RATE = 2777
+"""Channels are compared by their steps between samples taken about this often. That favours a voice over
+a constant offset or a turntable's rumble, which may be opposed when the music is not."""
 
 
 class Downmix:
@@ -26,15 +29,13 @@ class Downmix:
             return chunk
         if len(samples) != len(self._signs):
             self._start(len(samples))
-        decay = np.exp((chunk.time - chunk.end) / MEMORY)
-        self._energies = decay * self._energies + [channel @ channel for channel in samples]
-        live = self._energies >= DEAD * self._energies.max()
+        steps = np.diff(samples[:, :: max(chunk.rate // COMPARED_RATE, 1)]).astype(np.float64)
+        self._products = np.exp((chunk.time - chunk.end) / MEMORY) * self._products + steps @ steps.T
+        energies = self._products.diagonal()
+        live = energies >= DEAD * energies.max()
         first = int(live.argmax())
-        self._products *= decay
-        for other in range(first + 1, len(samples)):
-            self._products[first, other] += samples[first] @ samples[other]
         products = self._products[first]
-        decided = np.abs(products) > OPPOSED * np.sqrt(self._energies * self._energies[first])
+        decided = np.abs(products) > OPPOSED * np.sqrt(energies * energies[first])
         self._signs = np.where(decided, np.sign(products), self._signs)
         self._signs[first] = 1
         weights = (self._signs * live / live.sum()).astype(np.float32)
@@ -46,7 +47,6 @@ class Downmix:
         return Chunk(chunk.time, chunk.rate, mono[None])
 
     def _start(self, channels: int) -> None:
-        self._energies: FloatArray = np.zeros(channels)
         self._products = np.zeros((channels, channels))
         self._signs: FloatArray = np.ones(channels)
         self._weights: FloatArray | None = None

@@ -4,7 +4,6 @@ These files have no timestamps. FFmpeg's own reader closes up a damaged stretch,
 between joined files as noise, and either guesses where to seek or reads all that comes before.
 """
 
-import hashlib
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -13,7 +12,7 @@ from itertools import pairwise
 
 import av
 
-from vocalorg.audio.chunks import CHUNK_SAMPLES, PREROLL, Chunk, FrameBuffer
+from vocalorg.audio.chunks import CHUNK_SAMPLES, PREROLL, Chunk, FrameBuffer, new_digest
 from vocalorg.audio.source import SourceFile, Stamp
 
 READ_BYTES = 1 << 18
@@ -195,7 +194,7 @@ def _landmarks(stamp: Stamp) -> dict[float, int]:
 class MpegReader:
     def __init__(self, source: SourceFile) -> None:
         self._source = source
-        self._digest = hashlib.sha256()
+        self._digest = new_digest()
         self._cursor = _Cursor(source, 0)
         self._kind, _ = self._cursor.find_frames()
         self._offset, self._time = self._cursor.offset, 0.0

@@ -1,8 +1,9 @@
 """The one timeline of a file, which analysis, playback and excerpts all share."""
 
+import io
 import math
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from itertools import chain, groupby
 
@@ -13,11 +14,12 @@ import soxr
 from vocalorg.arrays import FloatArray
 from vocalorg.audio.chunks import CHUNK_SAMPLES, Chunk, Reader
 from vocalorg.audio.containers import ContainerReader, SndfileReader, open_container
-from vocalorg.audio.extent import hide_trailing_tags, understated_wav_end
 from vocalorg.audio.files import extension, is_audio_name, why_unsupported
 from vocalorg.audio.mpeg import MpegReader
 from vocalorg.audio.source import AnyPath, SourceFile
 from vocalorg.audio.tags import Tags, tags_from
+from vocalorg.audio.trailers import hide_trailing_tags
+from vocalorg.audio.wave import SAMPLE_TYPES, WaveLayout, WaveReader, wave_layout
 from vocalorg.errors import UnreadableAudioError
 
 RATES = range(1000, 6_200_000)
@@ -102,19 +104,42 @@ def _open(source: SourceFile, stack: ExitStack) -> Sound:
         # FFmpeg knows a few formats only by their extension.
         source.name += f".{extension(source.path)}"
     trailing = hide_trailing_tags(source)
+    layout = wave_layout(source)
     try:
-        return _open_with_ffmpeg(source, stack, trailing)
+        return (layout and _open_wave(source, layout, trailing)) or _open_with_ffmpeg(
+            source, stack, layout, trailing
+        )
     except UnreadableAudioError as refusal:
         if source.head.startswith(SndfileReader.SIGNATURES) and (sound := _open_with_sndfile(source, stack)):
             return sound
         raise UnreadableAudioError(why_unsupported(source.path) or str(refusal)) from refusal
 
 
-def _open_with_ffmpeg(source: SourceFile, stack: ExitStack, trailing: dict[str, str]) -> Sound:
-    true_end = understated_wav_end(source)
-    source.length = true_end or source.length
+def _open_wave(source: SourceFile, layout: WaveLayout, trailing: dict[str, str]) -> Sound | None:
+    """None unless it holds plain samples."""
+    if layout.start == layout.end:
+        raise UnreadableAudioError(NO_SOUND)
+    with suppress(av.FFmpegError), open_container(io.BytesIO(layout.sketch)) as sketch:
+        for stream in sketch.streams.audio:
+            if (
+                (codec := stream.codec_context)
+                and codec.name in SAMPLE_TYPES
+                and codec.rate
+                and codec.channels
+            ):
+                reader = WaveReader(source, layout, codec)
+                return Sound(source, reader, tags_from(sketch.metadata, trailing), reader.duration)
+    return None
+
+
+def _open_with_ffmpeg(
+    source: SourceFile, stack: ExitStack, layout: WaveLayout | None, trailing: dict[str, str]
+) -> Sound:
+    options = {}
+    if layout and layout.understated:
+        source.length, options = layout.end, {"ignore_length": "1"}
     try:
-        container = stack.enter_context(open_container(source, ignore_length=true_end is not None))
+        container = stack.enter_context(open_container(source, **options))
     except (av.FFmpegError, ValueError) as error:
         raise UnreadableAudioError(_UNKNOWN) from error
     if not container.streams.audio:
@@ -128,8 +153,6 @@ def _open_with_ffmpeg(source: SourceFile, stack: ExitStack, trailing: dict[str, 
     if not reader.has_sound:
         raise UnreadableAudioError(NO_SOUND)
     duration = (container.duration or 0) / av.time_base
-    if true_end and container.bit_rate:
-        duration = 8 * true_end / (stream.codec_context.bit_rate or container.bit_rate)
     # Ogg keeps its tags with the stream. Elsewhere a stream's title is only that of the track.
     own = stream.metadata if container.format.name == "ogg" else {}
     return Sound(source, reader, tags_from(container.metadata, own, trailing), duration)

@@ -1,4 +1,4 @@
-"""Where the sound in a file really ends, in the cases that FFmpeg gets wrong."""
+"""Tags at the end of a file, which FFmpeg may take for sound."""
 
 import struct
 
@@ -6,8 +6,6 @@ from vocalorg.audio.source import END_BYTES, SourceFile
 
 _ID3V1_BYTES = 128
 _APE_FOOTER_BYTES = 32
-_MOST_TAG_BYTES = 1 << 24
-_MOST_CHUNKS = 1000
 
 
 def hide_trailing_tags(source: SourceFile) -> dict[str, str]:
@@ -44,35 +42,3 @@ def _ape_items(data: bytes) -> dict[str, str]:
         items[data[offset + 8 : name_end].decode("latin-1").lower()] = value.decode(errors="replace")
         offset = name_end + 1 + size
     return items
-
-
-def understated_wav_end(source: SourceFile) -> int | None:
-    """The end of a WAV's samples, if its header stops short of it.
-
-    Sizes have 32 bits and wrap round beyond 4 GB, and a recorder that lost power leaves an early size behind.
-    """
-    if not source.head.startswith(b"RIFF") or source.head[8:12] != b"WAVE":
-        return None
-    offset = 12
-    for _ in range(_MOST_CHUNKS):
-        if len(header := source.at(offset, 8)) < 8:
-            return None
-        name, size = struct.unpack("<4sI", header)
-        stated = offset + 8 + size
-        offset = stated + size % 2
-        if name == b"data":
-            break
-    else:
-        return None
-    wraps, rest = divmod(source.length - stated, 1 << 32)
-    if wraps > 0:
-        return source.length - rest if rest < _MOST_TAG_BYTES else source.length
-    # Writers disagree about the padding of odd sizes, so the next chunk may start at either place.
-    tagged = any(_starts_chunk(source, start) for start in (stated, offset))
-    return source.length if wraps == 0 and rest > END_BYTES and not tagged else None
-
-
-def _starts_chunk(source: SourceFile, offset: int) -> bool:
-    header = source.at(offset, 8)
-    fits = offset + int.from_bytes(header[4:], "little") <= source.length
-    return header.startswith(b"ID3") or (fits and all(32 <= letter < 127 for letter in header[:4]))
