@@ -78,8 +78,8 @@ def make(corpus: Path, folder: Path, count: int, method: str = DEFAULT_METHOD) -
             for key, duration, path in rows:
                 query = "INSERT INTO recordings (content_hash, duration) VALUES (?, ?)"
                 recording = db.execute(query, (key, duration)).lastrowid
-                query = "UPDATE locations SET recording = ?, unread = 0 WHERE folder = 1 AND path = ? AND NOT replaced"
-                db.execute(query, (recording, path))
+                query = "UPDATE locations SET recording = ?, unread = 0 "
+                db.execute(query + "WHERE folder = 1 AND path = ? AND NOT replaced", (recording, path))
         name_some(library, singers)
     return folder / "library"
 

@@ -1,5 +1,6 @@
 """How well long recordings are split: dev clips joined into tapes of ten, with gaps and without."""
 
+import itertools
 import tempfile
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -92,9 +93,9 @@ def splitting(tapes: Sequence[Tape], alone: dict[Clip, Findings], method: Method
             for song in tape.songs
             for span in spans_of(alone[song.clip].segments, SegmentKind.VOCAL)
         ]
-        borders = [Span(one.end - 1e-6, other.start + 1e-6) for one, other in zip(parts, parts[1:])]
+        borders = [Span(one.end - 1e-6, other.start + 1e-6) for one, other in itertools.pairwise(parts)]
         cuts += len(borders)
-        for (singer, last), (successor, first) in zip(sung, sung[1:]):
+        for (singer, last), (successor, first) in itertools.pairwise(sung):
             if singer != successor:
                 changes += 1
                 found += any(Span(last.end - TOLERANCE, first.start + TOLERANCE).overlap(b) for b in borders)

@@ -78,13 +78,14 @@ def test_identify_lists_every_named_singer_and_knows_a_stranger(vocalorg, collec
     assert "(nobody known)" in vocalorg.text("identify", *files)
 
 
-def test_verify_takes_folders_and_a_threshold(vocalorg, collection):
+def test_verify_takes_folders_and_a_threshold(vocalorg, collection, tmp_path):
     vocalorg("tag", "Tom Walsh", *collection.songs(1)[:2])
 
-    rows = vocalorg("verify", "tom walsh", collection.folder)
+    rows = vocalorg("verify", "tom walsh", collection.folder, "--report", tmp_path / "checked.csv")
 
     assert paths(row for row in rows if row["match"]) == collection.songs(1)
     assert paths(row for row in rows if row["score"] is None) == [collection.broken, collection.instrumental]
+    assert (tmp_path / "checked.csv").read_text("utf-8").count("Tom Walsh,yes") == 4
     assert "is in 12 of 14" in vocalorg.text("verify", "Tom Walsh", collection.folder, "--threshold", -99)
 
 

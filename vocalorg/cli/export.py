@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from vocalorg.cli.call import PATH, Call, command
-from vocalorg.cli.tag import AT, _passage
+from vocalorg.cli.tag import AT, passage_at
 from vocalorg.errors import VocalorgError
 
 if TYPE_CHECKING:
@@ -53,7 +53,7 @@ def export(
     with call.library() as library, call.progress() as control:
         snapshot = library.snapshot()
         grouping = None if cluster is None else library.clusters.find(control=control)
-        chosen = [_passage(snapshot.known_recording(file), at) for file in files] or None
+        chosen = [passage_at(snapshot.known_recording(file), at) for file in files] or None
         scope = exchange.Scope(
             _members(grouping, cluster) if grouping else chosen,
             None if singer is None else snapshot.known_singer(singer),

@@ -38,7 +38,7 @@ def tag(call: Call, name: str, files: Sequence[Path], at: float | None, also: bo
         with call.progress() as control:
             before = library.recordings_of(files, control=control)
         earlier = library.snapshot()
-        changed = library.name([_passage(recording, at) for recording in before], name, also=also)
+        changed = library.name([passage_at(recording, at) for recording in before], name, also=also)
         snapshot = library.snapshot()
     singer, after = snapshot.known_singer(name), [snapshot.recordings[recording.id] for recording in before]
     replaced = {
@@ -72,7 +72,7 @@ def untag(call: Call, name: str, files: Sequence[Path], at: float | None, reject
     with call.library() as library:
         snapshot = library.snapshot()
         singer = snapshot.known_singer(name)
-        passages = [_passage(snapshot.known_recording(file), at) for file in files]
+        passages = [passage_at(snapshot.known_recording(file), at) for file in files]
         changed = library.reject(passages, singer) if reject else library.unname(passages, singer)
     said = (
         f"is not in {counted(changed, 'more recording')}"
@@ -82,7 +82,7 @@ def untag(call: Call, name: str, files: Sequence[Path], at: float | None, reject
     call.answer({"singer": singer.label, "changed": changed}, [f"“{singer.label}” {said}."])
 
 
-def _passage(recording: "Recording", at: float | None) -> "Passage":
+def passage_at(recording: "Recording", at: float | None) -> "Passage":
     if at is None:
         return recording.whole
     for part in recording.parts:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -19,11 +20,16 @@ if TYPE_CHECKING:
 @click.argument("name")
 @click.argument("paths", nargs=-1, required=True, type=PATH, metavar="PATH...")
 @click.option("--threshold", type=float, metavar="T", help="Raise it for fewer false alarms and more misses.")
-def verify(call: Call, name: str, paths: Sequence[Path], threshold: float | None) -> None:
+@click.option("--report", type=PATH, metavar="FILE.csv", help="Also save the answers as a sheet.")
+def verify(
+    call: Call, name: str, paths: Sequence[Path], threshold: float | None, report: Path | None
+) -> None:
     """Check files and folders for one singer, and say where they sing.
 
     The files need not be in the library, and are not added to it.
     """
+    from vocalorg.library import exchange
+
     if threshold is not None and not math.isfinite(threshold):
         raise click.BadParameter("it must be a number.", param_hint="--threshold")
     with call.library() as library:
@@ -32,10 +38,13 @@ def verify(call: Call, name: str, paths: Sequence[Path], threshold: float | None
         known = search.has_profile(singer)
         if not known:
             call.remark(f"The voice of “{singer.label}” is not known. Name a part in which they sing alone.")
-        rows = [
-            _answer(probe, search.verify(singer, probe.parts) if known else [], bar)
+        checks = [
+            exchange.Check(replace(probe, waveform=None), search.verify(singer, probe.parts) if known else [])
             for probe in probes(call, library, paths)
         ]
+        if report:
+            exchange.save_verification(library, report, singer, checks, threshold=bar)
+    rows = [_answer(check.probe, check.scores, bar) for check in checks]
     call.answer(rows, _lines(rows, singer.label, bar))
 
 

@@ -1,5 +1,6 @@
 """The parts of a recording: where the singer changes, and where one song ends and the next begins."""
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -60,7 +61,7 @@ def _edge(rest: Rest, marked: float, nearest: float, outermost: float) -> float:
 
 
 def _between_songs(rests: Sequence[Rest]) -> list[Span]:
-    sung = np.cumsum([after.start - before.end for before, after in zip(rests, rests[1:])])
+    sung = np.cumsum([after.start - before.end for before, after in itertools.pairwise(rests)])
     voids, used = [], 0.0
     for rest, so_far in zip(rests[1:-1], sung):
         if rest.ends_song and min(so_far - used, sung[-1] - so_far) >= LEAST_APART:

@@ -1,0 +1,141 @@
+"""Print the tables of docs/speed.md. Run it on an idle Linux or macOS machine."""
+
+import json
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from benchmarks import inputs, large_library
+from benchmarks.corpus import parser
+from vocalorg.library.progress import cores
+
+SECTIONS = ("analysis", "scale", "solo-gmm-scale", "window")
+
+
+@dataclass(frozen=True)
+class Run:
+    seconds: float
+    megabytes: float
+    output: str
+
+
+def run(*words: object) -> Run:
+    start = time.perf_counter()
+    with subprocess.Popen(
+        [sys.executable, "-m", *map(str, words)], stdout=subprocess.PIPE, text=True
+    ) as child:
+        output = child.stdout.read()
+        _, status, usage = os.wait4(child.pid, 0)
+    if status:
+        sys.exit(f"{words} failed")
+    return Run(
+        time.perf_counter() - start, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3), output
+    )
+
+
+def add(work: Path, path: Path, *options: object) -> Run:
+    shutil.rmtree(work / "library", ignore_errors=True)
+    return run("vocalorg", "add", path, "--library", work / "library", "--json", *options)
+
+
+def row(*cells: object) -> None:
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+
+def heading(*cells: object) -> None:
+    print()
+    row(*cells)
+    row(*["---"] * len(cells))
+
+
+def analysis(work: Path, folders: dict[str, Path]) -> None:
+    for method in ("solo-gmm", "voiceprint"):  # compile the kernels, as a first run does once
+        add(work, next(folders["mp3"].iterdir()), "--method", method)
+    heading("`add`, whole command", "Audio", "Cores", "Decoding alone", "`add`", "Ratio")
+    cases = [("mp3", "voiceprint", 1), *((name, "voiceprint", cores()) for name in ("mp3", "flac", "wav"))]
+    for name, method, jobs in [("mp3", "solo-gmm", cores()), *cases]:
+        limit = run("benchmarks.decode", folders[name], jobs)
+        ours = add(work, folders[name], "--method", method, "--jobs", jobs)
+        hours, ratio = float(limit.output) / 3600, ours.seconds / limit.seconds
+        row(
+            f"{name.upper()}, {method}",
+            f"{hours:.1f} h",
+            jobs,
+            f"{limit.seconds:.1f} s",
+            f"{ours.seconds:.1f} s",
+            f"{ratio:.2f}",
+        )
+    cached = sum(path.stat().st_size for path in (work / "library" / "cache").rglob("*") if path.is_file())
+    heading("Other", "Measured")
+    row("cache for four minutes", f"{cached / float(limit.output) * 240 / 1000:.0f} KB")
+    for tape in sorted(folders["tape"].iterdir()):
+        ours = add(work, tape)
+        (listed,) = json.loads(run("vocalorg", "list", "--library", work / "library", "--json").output)
+        row(f"one MP3 of {listed['duration'] / 3600:.1f} h", f"{ours.seconds:.1f} s, {ours.megabytes:.0f} MB")
+    row("`--help`", f"{statistics.median(run('vocalorg', '--help').seconds for _ in range(5)):.2f} s")
+
+
+def scale(libraries: dict[int, Path], folders: dict[str, Path]) -> None:
+    song = min(folders["mp3"].glob("*-0.mp3"), key=lambda path: abs(path.stat().st_size - 240 * 24_000))
+    columns = []
+    for library in libraries.values():
+        api = run("benchmarks.scale", library, song, folders["flac"])
+        seconds = json.loads(api.output)
+        for name, words in {
+            "`add`, nothing changed": ["add"],
+            "`list`": ["list"],
+            "`query`": ["query", song],
+            "`cluster`": ["cluster"],
+        }.items():
+            seconds[name] = run("vocalorg", *words, "--library", library, "--json").seconds
+        columns.append(
+            {name: f"{value:.2f} s" for name, value in seconds.items()}
+            | {"peak memory": f"{api.megabytes:.0f} MB"}
+        )
+    table("Recordings", libraries, columns)
+
+
+def window(libraries: dict[int, Path]) -> None:
+    columns = [json.loads(run("benchmarks.window", library).output) for library in libraries.values()]
+    table(
+        "Window", libraries, [{name: f"{value:.3g}" for name, value in column.items()} for column in columns]
+    )
+
+
+def table(title: str, libraries: dict[int, Path], columns: list[dict[str, str]]) -> None:
+    heading(title, *(f"{size:,}" for size in libraries))
+    for name in columns[0]:
+        row(name, *(column[name] for column in columns))
+
+
+def main() -> None:
+    options = parser(__doc__)
+    options.add_argument("work", type=Path, help="a folder for inputs and libraries, about 5 GB; reused")
+    options.add_argument("--only", nargs="+", choices=SECTIONS, default=SECTIONS)
+    given = options.parse_args()
+    work = given.work.resolve()
+    os.environ["VOCALORG_DATA"] = str(work / "data")
+    folders = inputs.encode(given.corpus, work)
+
+    def libraries(method: str, *sizes: int) -> dict[int, Path]:
+        return {
+            size: large_library.make(given.corpus, work / f"{method}-{size}", size, method) for size in sizes
+        }
+
+    if "analysis" in given.only:
+        analysis(work, folders)
+    if "scale" in given.only:
+        scale(libraries("voiceprint", 500, 5000, 50_000), folders)
+    if "solo-gmm-scale" in given.only:
+        scale(libraries("solo-gmm", 500, 5000), folders)
+    if "window" in given.only:
+        window(libraries("voiceprint", 500, 5000, 50_000))
+
+
+if __name__ == "__main__":
+    main()
