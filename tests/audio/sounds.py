@@ -67,6 +67,16 @@ def wav_header(rate, channels, data_size, *, width=2):
     return b"RIFF" + riff + b"WAVEfmt \x10\0\0\0" + form + b"data" + data
 
 
+def chunk(name, data):
+    return name + len(data).to_bytes(4, "little") + data + bytes(len(data) % 2)
+
+
+def wav(samples, *, rate=SAMPLE_RATE, before=b"", after=b""):
+    """A mono 16-bit file, with other chunks around its samples."""
+    data = samples if isinstance(samples, bytes) else (samples * 32767).astype("<i2").tobytes()
+    return chunk(b"RIFF", wav_header(rate, 1, 0)[8:36] + before + chunk(b"data", data) + after)
+
+
 def sparse_wav(path, rate, channels, seconds, *, ending):
     """Silence that takes no room on disk, and then a mono `ending` on every channel."""
     size = seconds * rate * channels * 2

@@ -4,7 +4,6 @@ import soundfile
 
 from tests.audio.sounds import at_rate, decode, encode, likeness, sparse_wav, tone, write
 from vocalorg.audio.excerpts import read_passage, write_excerpt
-from vocalorg.audio.source import SourceFile
 from vocalorg.audio.spectrogram import BANDS, spectrogram
 from vocalorg.demo.synthesis import song
 from vocalorg.errors import VocalorgError
@@ -27,15 +26,6 @@ WRITERS = {
 
 def passage(path, start, end):
     return read_passage(path, start, end, rate=16_000, channels=1)[:, 0]
-
-
-@pytest.fixture
-def bytes_read(monkeypatch):
-    counts, fetch = [], SourceFile._fetch
-    monkeypatch.setattr(
-        SourceFile, "_fetch", lambda self, at, count: counts.append(max(count, 0)) or fetch(self, at, count)
-    )
-    return counts
 
 
 @pytest.mark.parametrize("name", WRITERS)
@@ -62,16 +52,16 @@ def test_passages_of_joined_files_keep_to_the_timeline(tmp_path, name):
         assert likeness(passage(joined, start, start + 1), whole[start * 16_000 :]) > 0.99
 
 
-def test_hour_five_of_a_wav_over_4_gb_is_reached_without_reading_the_rest(tmp_path, bytes_read):
+def test_hour_five_of_a_wav_over_4_gb_is_reached_without_reading_the_rest(tmp_path, disk):
     tape = sparse_wav(tmp_path / "tape.wav", 64_000, 2, 5 * 3600, ending=at_rate(SONG, 64_000))
 
     assert tape.stat().st_size > 2**32
     assert likeness(passage(tape, 5 * 3600 - 2, 5 * 3600), SONG[-32_000:]) > 0.99
-    assert sum(bytes_read) < 10e6
+    assert disk.bytes_read < 10e6
 
 
 @pytest.mark.parametrize(("name", "searches"), [("constant.mp3", 0), ("variable.mp3", 1)])
-def test_a_long_mp3_is_searched_at_most_once(tmp_path, bytes_read, name, searches):
+def test_a_long_mp3_is_searched_at_most_once(tmp_path, disk, name, searches):
     path = tmp_path / name
     if searches:
         path.write_bytes(WRITERS[name](path).read_bytes() * 100)
@@ -83,7 +73,7 @@ def test_a_long_mp3_is_searched_at_most_once(tmp_path, bytes_read, name, searche
 
     for start in 1500, 1400, 1450:
         assert passage(path, start, start + 4).any()
-    assert sum(bytes_read) < (searches + 0.3) * path.stat().st_size
+    assert disk.bytes_read < (searches + 0.3) * path.stat().st_size
 
 
 @pytest.mark.parametrize("name", ["excerpt.wav", "excerpt.flac", "caf\udce9.wav"])
@@ -125,11 +115,11 @@ def test_a_spectrogram_shows_pitch_upwards_and_time_across(tmp_path):
     assert spectrogram(path, 1, 1.01, columns=500).max(axis=0).min() > 200
 
 
-def test_the_spectrogram_of_six_hours_reads_a_small_part_of_them(tmp_path, bytes_read):
+def test_the_spectrogram_of_six_hours_reads_a_small_part_of_them(tmp_path, disk):
     tape = sparse_wav(tmp_path / "tape.wav", 48_000, 2, 6 * 3600, ending=tone(200, rate=48_000))
 
     image = spectrogram(tape, 0, 6 * 3600, columns=900)
 
     assert image[:, -1].max() > 240
     assert not image[:, :880].any()
-    assert sum(bytes_read) < 0.05 * tape.stat().st_size
+    assert disk.bytes_read < 0.05 * tape.stat().st_size

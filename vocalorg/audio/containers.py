@@ -138,7 +138,7 @@ class ContainerReader:
 class SndfileReader:
     """libsndfile does not show its packets, so the hash is that of the samples."""
 
-    SIGNATURES = (b"RIFX", b"RIFF", b"RF64", b"riff", b"FORM", b"caff", b"OggS", b".snd")
+    SIGNATURES = (b"RIFF", b"RF64", b"riff", b"FORM", b"caff", b"OggS", b".snd")
     """It is offered nothing else, since it would search any bytes for MP3 and complain on the terminal."""
 
     def __init__(self, source: SourceFile) -> None:

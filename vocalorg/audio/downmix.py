@@ -7,8 +7,8 @@ from vocalorg.audio.chunks import Chunk
 
 MEMORY = 10.0
 """Seconds over which channels are compared: longer than a stereo effect, shorter than a song on a tape."""
-OPPOSED = 0.2
-"""The correlation beyond which polarity is decided. There, sum and difference are 2 dB apart."""
+OPPOSED = -0.4
+"""The correlation below which a channel is turned over, until it is positive again. Wide stereo reaches -0.3."""
 DEAD = 1e-3
 """A channel with less than this share of the loudest one's energy is unused, and must not lower the level."""
 CROSSFADE = 0.02
@@ -35,7 +35,7 @@ class Downmix:
         live = energies >= DEAD * energies.max()
         first = int(live.argmax())
         products = self._products[first]
-        decided = np.abs(products) > OPPOSED * np.sqrt(energies * energies[first])
+        decided = (products > 0) | (products < OPPOSED * np.sqrt(energies * energies[first]))
         self._signs = np.where(decided, np.sign(products), self._signs)
         self._signs[first] = 1
         weights = (self._signs * live / live.sum()).astype(np.float32)

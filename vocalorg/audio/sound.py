@@ -104,6 +104,9 @@ def _open(source: SourceFile, stack: ExitStack) -> Sound:
         # FFmpeg knows a few formats only by their extension.
         source.name += f".{extension(source.path)}"
     trailing = hide_trailing_tags(source)
+    # FFmpeg refuses some big-endian WAVs, and plays others as noise.
+    if source.head.startswith(b"RIFX") and (sound := _open_with_sndfile(source, stack)):
+        return sound
     layout = wave_layout(source)
     try:
         return (layout and _open_wave(source, layout, trailing)) or _open_with_ffmpeg(

@@ -16,7 +16,8 @@ _NAMES = {
     "identifier": ("originator_reference", "identifier", "catalognumber", "isrc", "tsrc"),
 }
 _BLANKS = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
-_NOT_TEXT = re.compile("[\ud800-\udfff]")
+# PyAV escapes bytes that are not UTF-8. They come from WAV and AIFF, whose text is Latin-1 by default.
+_UNESCAPED = {0xDC00 + byte: byte for byte in range(128, 256)}
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,4 +42,4 @@ def tags_from(*sources: Mapping[str, str]) -> Tags:
 
 
 def _line(value: str) -> str:
-    return _BLANKS.sub(" ", _NOT_TEXT.sub("\ufffd", value[:LONGEST_TAG])).strip()
+    return _BLANKS.sub(" ", value[:LONGEST_TAG].translate(_UNESCAPED)).strip()
