@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from statistics import NormalDist
 
 import numpy as np
@@ -48,7 +48,7 @@ class Chart:
     lines: Sequence[Series] = ()
     marks: Sequence[Series] = ()
     """Single points that are named in the legend."""
-    bars: Sequence[tuple[Point, str]] = field(default=())
+    bars: Sequence[tuple[Point, str]] = ()
 
     def across(self, value: float) -> float:
         return round(LEFT + self.x.share(value) * (RIGHT - LEFT), 1)

@@ -46,11 +46,9 @@ def measure_retrieval(trial: Trial) -> Retrieval:
         row = trial.main[n]
         query = None if row is None else geometry.space.place(geometry.voices[row], without=own)
         for lists, beta in ((plain, 0.0), (refined, trial.method.thresholds.feedback)):
-            order = (
-                []
-                if query is None
-                else best(rank(query, geometry.vectors, beta=beta, without=own), len(owner))
-            )
+            order = np.zeros(0, int)
+            if query is not None:
+                order = best(rank(query, geometry.vectors, beta=beta, without=own), len(owner))
             lists.append(np.array([*dict.fromkeys(owner[order].tolist())], int))
 
     others = trial.recordings[:, None] != trial.recordings
@@ -65,7 +63,7 @@ def measure_retrieval(trial: Trial) -> Retrieval:
 
 def _hits(trial: Trial, lists: Sequence[IntArray], counted: BoolArray) -> list[tuple[IntArray, int]]:
     """For each query that has right answers, the ranks of those found, and how many there are."""
-    hits = []
+    hits: list[tuple[IntArray, int]] = []
     for n, found in enumerate(lists):
         right = (trial.singers == trial.singers[n]) & counted[n]
         if right.any():

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from vocalorg.evaluation.truth import Example
-from vocalorg.library import Control, Library, Probe, Snapshot, Status
+from vocalorg.library import Control, Library, Part, Probe, Snapshot, Status
 from vocalorg.library.cache import Cache
 from vocalorg.library.voices import Geometry, Profiles, Voices
 
@@ -33,7 +33,7 @@ class Trial:
         """Each singer's recordings fall alternately into two halves."""
         self.recordings = np.array([example.recording.id for example in self.examples])
 
-        blind = defaultdict(list)
+        blind: dict[int, list[Part]] = defaultdict(list)
         for example in self.examples:
             blind[example.recording.id] += [replace(part, names=(), rejections=()) for part in example.parts]
         recordings = {

@@ -29,7 +29,8 @@ class Step:
 
 def compare(recording: Recording, claims: Sequence[tuple[Claim, SingerKey]], *, verbatim: bool) -> list[Step]:
     """A step for each claim about one recording."""
-    unmatched = Counter((d.kind, d.start, d.end, d.value, d.singer) for d in recording.decisions if verbatim)
+    held = recording.decisions if verbatim else ()
+    unmatched = Counter[object]((d.kind, d.start, d.end, d.value, d.singer) for d in held)
     steps, seen = [], set()
     for claim, singer in claims:
         exact = claim.kind, claim.start, claim.end, claim.value, singer
@@ -41,10 +42,12 @@ def compare(recording: Recording, claims: Sequence[tuple[Claim, SingerKey]], *, 
         seen.add(gist)
         decide = not _known(recording, claim, singer)
         pin = claim.pin and not _pinned(recording, claim)
-        rivals = [
-            *(_contradicted(recording, claim, singer) if decide else ()),
-            *(_overlapping(recording, claim, Kind.PART) if pin else ()),
-        ]
+        rivals = [*_contradicted(recording, claim, singer)]
+        if not decide:
+            # A duet is no conflict, but a wider decision that agrees may have been overruled just here.
+            loosely = not _said_exactly(recording, claim, singer)
+            rivals = [d for d in rivals if loosely and d.singer == singer and mostly_inside(claim, d)]
+        rivals += _overlapping(recording, claim, Kind.PART) if pin else ()
         # What the file also says is no rival: two names on a part are a duet.
         unsaid = [d for d in rivals if not any(_says(c, key, d) and _meet(c, claim) for c, key in claims)]
         steps.append(Step(claim, singer, decide, pin, tuple(unsaid)))
@@ -59,6 +62,12 @@ def _somewhere(recording: Recording, said: Claim | Decision) -> bool:
     """Whether it is a name on several voices, which says only that the singer is among them."""
     pinned = isinstance(said, Claim) and said.pin
     return said.is_name and not pinned and not one_voice(_covered(recording, said))
+
+
+def _said_exactly(recording: Recording, claim: Claim, singer: SingerKey) -> bool:
+    return any(
+        d.kind is claim.kind and same_span(d, claim) and _says(claim, singer, d) for d in recording.decisions
+    )
 
 
 def _pinned(recording: Recording, span: Span) -> bool:
@@ -85,13 +94,13 @@ def _known(recording: Recording, claim: Claim, singer: SingerKey) -> bool:
     alike = [d for d in recording.decisions if d.kind is claim.kind and _says(claim, singer, d)]
     if claim.kind is not Kind.SINGER or not alike:
         return bool(alike)
-    if (exact := any(same_span(d, claim) for d in alike)) or claim.pin:
+    if (exact := _said_exactly(recording, claim, singer)) or claim.pin:
         return exact
     if _somewhere(recording, claim):
         return any(mostly_inside(d, claim) for d in alike)
-    if covered := _covered(recording, claim):
-        return all(any(d in alike for d in part.names + part.rejections) for part in covered)
-    return any(mostly_inside(claim, d) and not _somewhere(recording, d) for d in alike)
+    placed = [d for d in alike if not _somewhere(recording, d)]
+    spans: Sequence[Span] = _covered(recording, claim) or [claim]
+    return all(any(mostly_inside(span, d) for d in placed) for span in spans)
 
 
 def _overlapping(recording: Recording, claim: Claim, kind: Kind) -> list[Decision]:

@@ -51,13 +51,13 @@ class _Plan:
         self._work: list[tuple[Recording, list[Step]]] = []
         billings = [*source.singers, *(claim.singer for claim in source.claims if claim.singer)]
         self._roles = cast(snapshot, billings, verbatim=source.verbatim)
+        for billing in source.singers:
+            self._plan_singer(billing)
         by_recording = defaultdict(list)
         for claim in source.claims:
             by_recording[claim.content_hash].append(claim)
         for content_hash, claims in watched(by_recording.items(), control, "Comparing with the library"):
             self._plan_recording(content_hash, claims)
-        for billing in source.singers:
-            self._plan_singer(billing)
 
     def outcome(self, *, applied: bool) -> Import:
         rows = sorted(self._rows, key=lambda row: (_ORDER[row.verdict], row.line))
@@ -108,7 +108,7 @@ class _Plan:
 
     def _plan_singer(self, billing: Billing) -> None:
         """A dump's own record of a singer: their name and notes."""
-        role, says = self._roles[billing], f"the singer {billing.name or UNNAMED}"
+        role, says = self._roles[billing], f"the singer {billing.name}" if billing.name else UNNAMED
         if isinstance(role, Billing):
             if role not in self._newcomers:
                 self._newcomers[role] = None

@@ -49,15 +49,11 @@ def write_sheet(job: Job) -> Exported:
 def _rows(job: Job) -> Iterator[Sequence[Cell]]:
     for credit in watched(job.credits, job.control, "Writing rows"):
         recording, singer, said = credit.recording, credit.singer, credit.decision
-        where = (
-            recording.content_hash,
-            recording.identifier,
-            *map(rounded, (credit.passage.start, credit.passage.end)),
-        )
+        start, end = rounded(credit.passage.start), rounded(credit.passage.end)
         whom = (singer.name, singer.uid) if singer else ("", "")
         how = (said.value, said.who, said.when) if said else (SUGGESTED if singer else "", "", "")
         for path in recording.paths:
-            yield path, *where, *whom, *how
+            yield path, recording.content_hash, recording.identifier, start, end, *whom, *how
 
 
 def read_sheet(snapshot: Snapshot, path: Path, *, encoding: str | None, control: Control) -> Source:

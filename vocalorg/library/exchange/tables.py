@@ -94,12 +94,14 @@ def read_table(
         _key(name): (column, n) for column, names in headings.items() for n, name in enumerate(names)
     }
     for separator in SEPARATORS:
-        reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+        reader = csv.reader(
+            io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True
+        )
         try:
             header = next(
                 (row for row in islice(reader, TITLE_ROWS) if _is_header(row, spellings, needed)), None
             )
-        except csv.Error:  # under the wrong separator, quotes can swallow the whole file
+        except csv.Error:  # under the wrong separator, quotation marks seem out of place
             continue
         if header is None:
             continue
@@ -111,7 +113,7 @@ def read_table(
                 line = reader.line_num + 1
         except csv.Error as error:
             raise VocalorgError(
-                f"{os.fspath(path)}, line {line}: a cell does not end. Look for a missing quotation mark."
+                f"{os.fspath(path)}, line {line}: a quotation mark is missing or out of place. Mend that row."
             ) from error
         return Table(places.keys(), records, separator)
     wanted = " and ".join(f"“{next(iter(choices))}”" for choices in needed)
@@ -131,7 +133,8 @@ def _is_header(
 
 
 def _places(path: AnyPath, header: Sequence[str], spellings: Mapping[str, tuple[str, int]]) -> dict[str, int]:
-    keys, places = [*map(_key, header)], {}
+    keys = [*map(_key, header)]
+    places: dict[str, int] = {}
     for (column, _), place in sorted((spellings[key], n) for n, key in enumerate(keys) if key in spellings):
         if column not in places and keys.count(keys[place]) > 1:
             raise VocalorgError(f"{os.fspath(path)} has two columns called “{header[place]}”. Rename one.")

@@ -105,7 +105,8 @@ def new_file(library: Library, target: AnyPath) -> Iterator[Path]:
 def safe_name(text: str) -> str:
     """One visible file name that every system accepts."""
     text = re.sub(r"^[.\s]+", "_", readable(text)).encode()[:LONGEST_STEM].decode(errors="ignore")
-    return sanitize_filename(text, replacement_text="_", platform="universal") or "_"
+    # Windows ignores spaces and dots at the end, so "AUX " is reserved too.
+    return sanitize_filename(text.rstrip(". "), replacement_text="_", platform="universal") or "_"
 
 
 def safe_stem(recording: Recording) -> str:

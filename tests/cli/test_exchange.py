@@ -1,0 +1,80 @@
+from tests.cli.conftest import Command
+from tests.collection import SINGERS
+from tests.library.exchange.helpers import retag, rows_of, sheet, tree
+
+
+def test_a_sheet_is_previewed_imported_and_exported(vocalorg, library, collection, tmp_path):
+    first, second, *_ = collection.all_songs
+    vocalorg("tag", "Bob", second)
+    own = sheet(tmp_path / "own.csv", (first.name, "Ann"), (second.name, "Ann"), ("lost.wav", "Ann"))
+
+    text = vocalorg.text("import", own, "--dry-run")
+
+    assert "1 new, 1 in conflict with the library, 1 matching no recording. Nothing was changed." in text
+    assert library.singers_of(first) == []
+    done = vocalorg("import", own, "--report", tmp_path / "report.csv")
+    assert [(row["line"], row["verdict"]) for row in done["rows"]] == [
+        (3, "conflict"),
+        (4, "unmatched"),
+        (2, "new"),
+    ]
+    assert [row["verdict"] for row in rows_of(tmp_path / "report.csv")] == ["conflict", "unmatched", "new"]
+    assert vocalorg("import", own, "--replace")["replaced"] == 1
+    assert vocalorg("export", tmp_path / "names.csv", "--singer", "ann")["written"] == 2
+
+
+def test_a_dump_makes_a_new_library(vocalorg, collection, tmp_path):
+    vocalorg("tag", "Ann", collection.all_songs[0])
+    vocalorg("export", tmp_path / "all.json")
+    fresh = Command(tmp_path / "fresh")
+
+    fresh("import", tmp_path / "all.json")
+    fresh("add", collection.all_songs[0])
+
+    assert [row["singers"] for row in fresh("list")] == [["Ann"]]
+
+
+def test_files_clusters_and_parts_can_be_chosen(vocalorg, collection, tmp_path):
+    song, out = collection.all_songs[0], tmp_path / "out"
+    rows = vocalorg("cluster")
+    members = [row for row in rows if row["cluster"] == rows[0]["cluster"]]
+    vocalorg("tag", "Ann", song)
+
+    vocalorg("export", out, "--format", "copies")
+    vocalorg("export", out / "part.wav", "--file", song, "--at", 8)
+    vocalorg("export", out / "marks.txt", "--file", song)
+    listed = vocalorg("export", out / "cluster.m3u8", "--cluster", rows[0]["cluster"])
+
+    assert tree(out) == [f"Ann/{song.name}", "cluster.m3u8", "marks.txt", "part.wav"]
+    assert listed["written"] == len(members)
+    assert vocalorg("import", out / "marks.txt", "--recording", song)["new"] == 0
+
+
+def test_mistakes_get_one_plain_line(vocalorg, collection, tmp_path):
+    own = sheet(tmp_path / "own.csv")
+
+    assert "never writes in a collection" in vocalorg.error("export", collection.folder / "names.csv")
+    assert "singer-playlists" in vocalorg.error("export", tmp_path / "names.xlsx")
+    assert "no cluster 999" in vocalorg.error("export", tmp_path / "a.m3u8", "--cluster", 999)
+    assert "whole library" in vocalorg.error("export", tmp_path / "a.json", "--suggestions")
+    assert "one recording" in vocalorg.error("export", tmp_path / "a.txt")
+    assert "overwrite" in vocalorg.error("import", own, "--report", own)
+    assert "klingon" in vocalorg.error("import", own, "--encoding", "klingon")
+    assert "two singers" in vocalorg.error("evaluate")
+    assert "copies" in vocalorg.text("export", "--formats")
+
+
+def test_tags_are_checked_adopted_and_evaluated(vocalorg, collection, tmp_path):
+    for singer in SINGERS:
+        for song in collection.songs(singer):
+            retag(song, f"Singer {singer}")
+    retag(collection.songs(0)[0], "Singer 1")
+    vocalorg("add", collection.folder)
+
+    assert [row["path"] for row in vocalorg("check-tags")] == [str(collection.songs(0)[0])]
+    assert vocalorg("adopt-tags")["new"] == 12
+    figures = vocalorg("evaluate", "--report", tmp_path / "report.html")
+
+    assert 0.5 < figures["identified"] < 1
+    assert "<svg" in (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "on 12 recordings by 3 singers" in vocalorg.text("evaluate")
