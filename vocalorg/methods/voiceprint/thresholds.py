@@ -4,10 +4,10 @@ from vocalorg.methods.protocol import Grades, Thresholds
 
 THRESHOLDS = Thresholds(
     least_singing=2.0,
-    score=Grades(possible=0.55, strong=0.7),
-    naming=0.62,
+    score=Grades(possible=0.62, strong=0.76),
+    naming=0.68,
     naming_growth=0.06,
-    similarity=Grades(possible=0.5, strong=0.7),
-    link=0.5,
+    similarity=Grades(possible=0.55, strong=0.72),
+    link=0.58,
     feedback=0.5,
 )
