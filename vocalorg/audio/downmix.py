@@ -8,7 +8,7 @@ from vocalorg.audio.chunks import Chunk
 MEMORY = 10.0
 """Seconds over which channels are compared: longer than a stereo effect, shorter than a song on a tape."""
 OPPOSED = -0.4
-"""The correlation below which a channel is turned over, until it is positive again. Wide stereo reaches -0.3."""
+"""A channel is turned over from this correlation until a positive one. Wide stereo was seen to reach -0.3."""
 DEAD = 1e-3
 """A channel with less than this share of the loudest one's energy is unused, and must not lower the level."""
 CROSSFADE = 0.02

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain
+from pathlib import Path
 
 import numpy as np
 
@@ -58,10 +59,8 @@ def write_excerpt(path: AnyPath, start: float, end: float, target: AnyPath) -> N
         kind = "WAV" if 3 * seconds * rate * channels < _LARGEST_WAV else "RF64"
         kind = "FLAC" if extension(target) == "flac" else kind
         with (
-            _new_file(target) as descriptor,
-            soundfile.SoundFile(
-                descriptor, "w", rate, channels, "PCM_24", format=kind, closefd=False
-            ) as file,
+            _new_file(target) as name,
+            soundfile.SoundFile(name, "w", rate, channels, "PCM_24", format=kind) as file,
         ):
             for block in resampled(_with_channels(chain([first], chunks), channels), rate):
                 file.write(block)
@@ -69,17 +68,19 @@ def write_excerpt(path: AnyPath, start: float, end: float, target: AnyPath) -> N
 
 
 @contextmanager
-def _new_file(target: AnyPath) -> Iterator[int]:
+def _new_file(target: AnyPath) -> Iterator[str | bytes]:
+    """Claim the name. libsndfile cannot be given the descriptor: Windows forbids it, and a failure closes it."""
     import soundfile
 
     try:
-        with open(target, "xb") as file:
-            try:
-                yield file.fileno()
-            except BaseException:
-                file.close()
-                os.unlink(target)
-                raise
+        Path(target).touch(exist_ok=False)
+        try:
+            yield (name := os.fspath(target) if os.name == "nt" else os.fsencode(target))
+            # libsndfile says nothing if the disk fills while it closes a FLAC file.
+            soundfile.read(name, start=-1)
+        except BaseException:
+            os.unlink(target)
+            raise
     except FileExistsError as error:
         raise VocalorgError(f"{os.fspath(target)}: it exists already; choose another name") from error
     except (OSError, soundfile.LibsndfileError) as error:

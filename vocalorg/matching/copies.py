@@ -5,15 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 
 from vocalorg.arrays import Arrays, FloatArray, IntArray, unit
-from vocalorg.audio.fingerprint import BANDS, FRAME_SECONDS, band_amplitudes
+from vocalorg.audio.fingerprint import BANDS, FRAME_SECONDS, STEP_DB, band_amplitudes
 
 FLOOR = 0.05
 """Of the mean amplitude. What lies further down is where hiss, dither and codecs differ."""
 EDGE = 0.02
 """The share of the sound at each end that a signature leaves out, so that added silence does not move it."""
 TIME_TERMS, BAND_TERMS = 32, 4
-LIKELY = 0.8
-"""The least cosine between the signatures of a likely pair."""
+LIKELY = 0.9
+"""The least cosine of a likely pair. Copies were seen from 0.99 up, and unrelated songs up to 0.5."""
 ORDERS, NEIGHBOURS = 24, 3
 """Signatures are sorted in this many ways, and compared with this many that follow in each."""
 MOST_CANDIDATES = 8
@@ -27,10 +27,11 @@ SHARED = 0.97
 """The least share of each recording's sound that lies where the two overlap."""
 STRETCH = round(2 / FRAME_SECONDS)
 """Frames over which differences are averaged: about a sung phrase."""
-WORST = 0.95
+WORST = 0.97
 """The quantile of stretches that is judged. It forgives a dropout, but not another verse."""
-TOLERANCE_DB = 0.8
-CONTRAST = 3.0
+TOLERANCE_DB = 1.3
+"""Between the worst copy and the most alike pair of karaoke singers in benchmarks/copies.py."""
+CONTRAST = 1.5
 """How many times more the sound must vary than the two differ. Any two steady tones or hisses are alike."""
 
 
@@ -78,26 +79,25 @@ def same_performance(a: Arrays, b: Arrays) -> bool:
 
 def difference(a: Arrays, b: Arrays) -> float:
     """Decibels by which the bands differ where they agree least; infinite if they cannot be compared."""
+    from scipy.ndimage import shift, uniform_filter1d
+
     one, other = band_amplitudes(a), band_amplitudes(b)
     if min(len(one), len(other)) * FRAME_SECONDS < SHORTEST:
         return np.inf
     delay = _delay(one, other)
-    first, last = max(0, int(np.ceil(-delay))), min(len(one), int(len(other) - delay))
-    shifted = _at(other, np.arange(first, last) + delay)
-    margin = 2  # Frames lost to rounding the overlap.
-    own, others = (
-        one[max(first - margin, 0) : last + margin],
-        other[max(int(first + delay) - margin, 0) : int(last + delay) + margin],
+    whole = round(delay)
+    first, last = max(0, -whole), min(len(one), len(other) - whole)
+    own, others = one[first:last], other[first + whole : last + whole]
+    if len(own) < STRETCH or own.sum() < SHARED * one.sum() or others.sum() < SHARED * other.sum():
+        return np.inf
+    others = np.stack([shift(band, whole - delay, mode="nearest") for band in others.T], axis=1).clip(
+        min=1e-9
     )
-    if len(shifted) < STRETCH or own.sum() < SHARED * one.sum() or others.sum() < SHARED * other.sum():
+    levels = _decibels(own)
+    squares = np.mean((levels - _decibels(others * own.mean(axis=0) / others.mean(axis=0))) ** 2, axis=1)
+    if levels.var(axis=0).mean() <= CONTRAST**2 * (squares.mean() + STEP_DB**2):
         return np.inf
-    one = one[first:last]
-    shifted *= one.mean(axis=0) / shifted.mean(axis=0)
-    levels = _decibels(one)
-    squares = np.mean((levels - _decibels(shifted)) ** 2, axis=1)
-    if levels.var(axis=0).mean() <= CONTRAST**2 * squares.mean():
-        return np.inf
-    return float(np.sqrt(np.quantile(np.convolve(squares, np.ones(STRETCH) / STRETCH, "valid"), WORST)))
+    return float(np.sqrt(np.quantile(uniform_filter1d(squares, STRETCH), WORST)))
 
 
 def _closest(a: IntArray, b: IntArray, vectors: FloatArray) -> set[tuple[int, int]]:
