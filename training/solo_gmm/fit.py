@@ -11,13 +11,15 @@ from pathlib import Path
 
 import numpy as np
 from scipy.linalg import eigh, null_space
+from sklearn.linear_model import LogisticRegression
 from sklearn.mixture import GaussianMixture
 
 from training.solo_gmm import material
-from vocalorg.arrays import Arrays, BoolArray, FloatArray
+from training.solo_gmm.universal import lifter, universal_model
+from vocalorg.arrays import Arrays, BoolArray, FloatArray, unit
 from vocalorg.audio import SAMPLE_RATE
 from vocalorg.audio.features import mel_filters
-from vocalorg.methods.solo_gmm import evidence, parts, segmenter, shipped, solo_voice, spectra
+from vocalorg.methods.solo_gmm import channel, evidence, parts, segmenter, shipped, solo_voice, spectra
 from vocalorg.methods.solo_gmm.mixture import Mixture
 from vocalorg.methods.solo_gmm.solo_voice import Singing
 from vocalorg.timeline import SegmentKind, segments_from_frames, spans_of
@@ -28,9 +30,7 @@ FEATURES = 6
 THINNING = 10
 """Descriptors are smoothed over more frames than this."""
 ROUNDS = 4
-UNIVERSAL_FRAMES = 128
-"""From each example, so that many voices count rather than long ones."""
-UNIVERSAL_STEPS = 8
+"""Mixtures made of each file of singing: about as much audio as the records hold."""
 
 
 @dataclass(frozen=True)
@@ -57,15 +57,17 @@ def harmonic_combs(filters: FloatArray) -> FloatArray:
 
 
 def projection(vocal: FloatArray, non_vocal: FloatArray) -> FloatArray:
-    """Fisher's direction, then those uncorrelated with it along which the kinds' spreads differ most."""
+    """The direction that best tells the kinds apart, then those along which their spreads differ most."""
     spread = np.cov(vocal.T)
     within = (spread + np.cov(non_vocal.T)) / 2
     whitening = eigh(spread, within + 1e-3 * np.diag(np.diag(within)))[1]
-    fisher = (vocal.mean(axis=0) - non_vocal.mean(axis=0)) @ whitening
-    rest = whitening @ null_space(fisher[None])
+    both = np.r_[vocal, non_vocal] @ whitening
+    # Logistic regression minds the wrong labels less than Fisher's discriminant does.
+    best = LogisticRegression(C=0.05).fit(both - both.mean(axis=0), np.arange(len(both)) < len(vocal)).coef_
+    rest = whitening @ null_space(best)
     shares, directions = eigh(rest.T @ spread @ rest)
     telling = directions[:, np.argsort(-abs(shares - 1))[: FEATURES - 1]]
-    return np.c_[whitening @ fisher / np.linalg.norm(fisher), rest @ telling].astype(np.float32)
+    return np.c_[whitening @ unit(best).T, rest @ telling].astype(np.float32)
 
 
 def mixture(features: FloatArray, components: int) -> FloatArray:
@@ -91,34 +93,30 @@ def fit_segmenter(examples: Sequence[Heard], combs: FloatArray) -> Arrays:
     }
 
 
-def universal_model(heard: Sequence[Singing]) -> Mixture:
-    """One solo voice model of everybody, by maximum likelihood from a plain mixture."""
-    heard = [Singing(solo_voice.evenly(one.frames, UNIVERSAL_FRAMES), one.background) for one in heard]
-    start = solo_voice.plain_mixture(np.concatenate([one.frames for one in heard]), parts.COMPONENTS)
-    return solo_voice.fit_voice(heard, [1] * len(heard), prior=start, relevance=1e-3, steps=UNIVERSAL_STEPS)
-
-
 def singing_of(example: Heard, finder: segmenter.Segmenter) -> Singing | None:
-    """An example as the method would take it, but with its own labels for segments."""
+    """An example as the method would take it, but with its own labels. None if it lacks some bands."""
     segments = segments_from_frames(
         np.where(example.vocal, 1, np.where(example.non_vocal, 0, 2)),
         hop=spectra.FRAME_SECONDS,
         duration=len(example.power) * spectra.FRAME_SECONDS,
     )
     kept = slice(None, None, evidence.KEPT)
-    frames = parts.levelled(
+    frames = parts.part_frames(
         {"frames": spectra.log_mel(example.power[kept]), "ratios": finder.sung(example.power)[1][kept]},
         sung=spans_of(segments, SegmentKind.VOCAL),
         unsung=spans_of(segments, SegmentKind.NON_VOCAL),
     )
-    return frames and Singing(frames[0], solo_voice.background_model(frames[1]))
+    if not frames or (lost := channel.lost_bands(frames[0])).any():
+        return None
+    return Singing(frames[0], solo_voice.background_model(frames[1], lost))
 
 
 def fit(examples: Sequence[Heard], filters: FloatArray) -> Arrays:
     weights = {"filters": filters, **fit_segmenter(examples, harmonic_combs(filters))}
     finder = segmenter.Segmenter.of(weights)
-    heard = [one for example in examples[::2] if (one := singing_of(example, finder))]
-    return {**weights, "universal": universal_model(heard).table}
+    heard = [one for example in examples if (one := singing_of(example, finder))]
+    universal = universal_model(heard)
+    return {**weights, "universal": universal.table, "lifter": lifter(heard, universal)}
 
 
 def main() -> None:

@@ -7,17 +7,22 @@ import numpy as np
 
 from vocalorg.arrays import FloatArray, IntArray
 from vocalorg.matching.bonds import Bonds, group_sums, renumbered
+from vocalorg.matching.linkage import ward_clusters
+from vocalorg.matching.neighbours import Graph, nearest
 
-PENALTY = 1.0
-"""γ of the BIC."""
-TRIALS = 24
-"""At most this many counts are tried, evenly spaced in ratio."""
-EFFORT = 3e7
-"""Parts × clusters × dimensions to spend on restarts, so that small collections get many."""
+CLUSTER_COST = 0.9
+PENALTY = 0.25
+"""The BIC charges a cluster of n parts CLUSTER_COST + PENALTY × log n, in units of squared distance.
+Chosen for purity and completeness on subsets of the development sets, of 1 to 19 singers."""
+TRIALS = 12
+"""Counts tried over the whole range, evenly spaced in ratio, and as many again around the best."""
 
 
-def kmeans(vectors: FloatArray, bonds: Bonds, *, count: int, restarts: int = 30) -> IntArray:
-    """`count` clusters of unit vectors, or as few more as the bonds allow."""
+def kmeans(vectors: FloatArray, bonds: Bonds, *, count: int, graph: Graph | None = None) -> IntArray:
+    """`count` clusters of unit vectors, or as few more as the bonds allow.
+
+    It starts from Ward's clusters, which gave purer results than many random starts, and the same each time.
+    """
     from sklearn.cluster import KMeans
     from sklearn.exceptions import ConvergenceWarning
 
@@ -26,12 +31,13 @@ def kmeans(vectors: FloatArray, bonds: Bonds, *, count: int, restarts: int = 30)
     if count >= len(sizes):
         return groups
     means = group_sums(vectors, groups) / sizes[:, None]
-    bound = bonds.of_groups(groups)
-    count = max(count, int((bound.singers >= 0).sum()))
-    restarts = int(np.clip(EFFORT / (means.size * count), 1, restarts))
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # identical voices
-        fitted = KMeans(count, n_init=restarts, random_state=0).fit(means, sample_weight=sizes)
-    return renumbered(_respecting(bound, fitted.transform(means) ** 2 * sizes[:, None])[groups])
+    start = ward_clusters(vectors, graph or nearest(vectors), bonds, count=count)
+    centres = (group_sums(vectors, start) / np.bincount(start)[:, None]).astype(means.dtype)
+    # Identical voices may leave a centre unused, and sklearn warns of that.
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        fitted = KMeans(len(centres), init=centres, n_init=1).fit(means, sample_weight=sizes)
+    costs = fitted.transform(means) ** 2 * sizes[:, None]
+    return renumbered(_respecting(bonds.of_groups(groups), costs)[groups])
 
 
 def _respecting(bonds: Bonds, costs: FloatArray) -> IntArray:
@@ -51,23 +57,29 @@ def _respecting(bonds: Bonds, costs: FloatArray) -> IntArray:
 
 
 def bic(vectors: FloatArray, labels: IntArray) -> float:
-    """The Bayesian information criterion of spherical Gaussian clusters that share one variance."""
-    parts, dimensions = vectors.shape
+    """The Bayesian information criterion of spherical Gaussian clusters, up to a scale and a constant.
+
+    The variance is taken as known: estimated, it shrinks with every split until each part stands alone.
+    A centre is learnt from its own cluster's parts, so its penalty grows with their number.
+    """
     sizes = np.bincount(labels)
-    scatter = float((vectors**2).sum() - ((group_sums(vectors, labels) ** 2).sum(axis=1) / sizes).sum())
-    variance = max(scatter, 1e-6) / (max(parts - len(sizes), 1) * dimensions)
-    likelihood = (sizes * np.log(sizes / parts)).sum() - parts * dimensions / 2 * np.log(2 * np.pi * variance)
-    likelihood -= (parts - len(sizes)) * dimensions / 2
-    return float(likelihood - PENALTY / 2 * len(sizes) * (dimensions + 1) * np.log(parts))
+    centred = ((group_sums(vectors, labels) ** 2).sum(axis=1) / sizes).sum(dtype=np.float64)
+    scatter = (vectors**2).sum(dtype=np.float64) - centred
+    return float(-scatter - (CLUSTER_COST + PENALTY * np.log(sizes)).sum())
 
 
 def bic_curve(
     vectors: FloatArray, checkpoint: Callable[[], None] = lambda: None
 ) -> tuple[IntArray, FloatArray]:
-    """Counts from one to half the parts, and the BIC of k-means at each."""
-    counts = np.unique(np.geomspace(1, max(1, len(vectors) // 2), TRIALS).round().astype(int))
-    values = []
-    for count in counts:
-        checkpoint()
-        values.append(bic(vectors, kmeans(vectors, Bonds.none(len(vectors)), count=count, restarts=4)))
-    return counts, np.array(values)
+    """Counts from one to the number of parts, in order, and the BIC of k-means at each."""
+    graph, free = nearest(vectors, checkpoint=checkpoint), Bonds.none(len(vectors))
+    values: dict[int, float] = {}
+    low, high = 1, len(vectors)
+    for _ in ("coarse", "fine"):
+        for count in set(np.geomspace(low, high, TRIALS).round().astype(int).tolist()) - set(values):
+            checkpoint()
+            values[count] = bic(vectors, kmeans(vectors, free, count=count, graph=graph))
+        counts = sorted(values)
+        best = counts.index(max(counts, key=values.__getitem__))
+        low, high = counts[max(best - 1, 0)], counts[min(best + 1, len(counts) - 1)]
+    return np.array(counts), np.array([values[count] for count in counts])

@@ -9,23 +9,28 @@ from vocalorg.methods.protocol import Analysis, Grades, Thresholds
 from vocalorg.methods.solo_gmm import shipped
 from vocalorg.methods.solo_gmm.evidence import analyse
 from vocalorg.methods.solo_gmm.mixture import Mixture
-from vocalorg.methods.solo_gmm.parts import RELEVANCE, STEPS, PartVoice, levelled, tables
+from vocalorg.methods.solo_gmm.parts import PartVoice, adapted, models_of, part_frames
 from vocalorg.methods.solo_gmm.segmenter import Segmenter
-from vocalorg.methods.solo_gmm.solo_voice import fit_voice
 from vocalorg.methods.solo_gmm.space import ReferenceSpace
 from vocalorg.timeline import Span
 
-REVISION = 1
+REVISION = 3
 """Raise it with any change of code that alters segments, evidence, voices or profiles."""
 
+ALLOWANCE = 0.3
+"""Added to a score, divided by the performances in the profile. A model of one song fits everybody worse,
+the singer's other songs included; with this, one threshold serves profiles of any size."""
+
+# Set on the development sets. `possible` is where misses equal false alarms for scores, and is passed by
+# one stranger in twenty for similarities; about one stranger in a hundred passes `strong`.
 THRESHOLDS = Thresholds(
     least_singing=2.0,
-    score=Grades(possible=1.0, strong=2.5),
-    naming=2.0,
-    naming_growth=0.5,
-    similarity=Grades(possible=0.3, strong=0.6),
+    score=Grades(possible=0.4, strong=0.9),
+    naming=0.85,
+    naming_growth=0.4,
+    similarity=Grades(possible=0.2, strong=0.35),
     link=None,
-    feedback=0.6,
+    feedback=0.5,
 )
 
 
@@ -50,21 +55,22 @@ class SoloGmm:
         return None
 
     def voice(self, evidence: Arrays, *, sung: Sequence[Span], unsung: Sequence[Span]) -> FloatArray | None:
-        frames = levelled(evidence, sung=sung, unsung=unsung)
-        return frames and PartVoice.fit(*frames, _universal()).to_row()
+        frames = part_frames(evidence, sung=sung, unsung=unsung)
+        return PartVoice.fit(*frames, _universal()).to_row() if frames else None
 
     def space(self, keys: IntArray, voices: FloatArray, *, saved: Arrays) -> ReferenceSpace:
-        return ReferenceSpace(keys, voices, saved)
+        return ReferenceSpace(keys, voices, saved, shipped.weights())
 
     def profile(self, voices: FloatArray, *, weights: FloatArray) -> FloatArray:
-        heard = [PartVoice.from_row(row).singing for row in voices]
-        model = fit_voice(heard, weights.tolist(), prior=_universal(), relevance=RELEVANCE, steps=STEPS)
-        return model.table.ravel()
+        """The singer's model, then the allowance for its size."""
+        model = adapted([PartVoice.from_row(row).singing for row in voices], weights.tolist(), _universal())
+        return np.append(model.table, np.float32(ALLOWANCE / max(weights.sum(), 1)))
 
     def score(self, voices: FloatArray, profiles: FloatArray) -> FloatArray:
-        models = tables(profiles)
-        scores = [PartVoice.from_row(row).ratios(models) for row in voices]
-        return np.array(scores, np.float32).reshape(len(voices), len(models))
+        """Equation 24. Its second term is the same for every singer, so the highest is equation 15."""
+        models = models_of(profiles).table
+        scores = [PartVoice.from_row(row).ratios(models) + profiles[:, -1] for row in voices]
+        return np.array(scores, np.float32).reshape(len(voices), len(profiles))
 
 
 def _universal() -> Mixture:

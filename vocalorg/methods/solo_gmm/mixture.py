@@ -25,7 +25,8 @@ class Moments:
 @dataclass(frozen=True)
 class Mixture:
     table: FloatArray
-    """A float32 row per component: its weight, then its means, then its variances."""
+    """A float32 row per component: its weight, then its means, then its variances. The properties
+    also read a stack of such tables."""
 
     @classmethod
     def of(cls, weights: FloatArray, means: FloatArray, variances: FloatArray) -> "Mixture":
@@ -37,19 +38,19 @@ class Mixture:
 
     @property
     def dimensions(self) -> int:
-        return self.table.shape[1] // 2
+        return self.table.shape[-1] // 2
 
     @property
     def weights(self) -> FloatArray:
-        return self.table[:, 0]
+        return self.table[..., 0]
 
     @property
     def means(self) -> FloatArray:
-        return self.table[:, 1 : 1 + self.dimensions]
+        return self.table[..., 1 : 1 + self.dimensions]
 
     @property
     def variances(self) -> FloatArray:
-        return self.table[:, 1 + self.dimensions :]
+        return self.table[..., 1 + self.dimensions :]
 
     def classify(self, frames: FloatArray) -> tuple[FloatArray, FloatArray]:
         """Each frame's log-likelihood, and the posteriors, of shape (components, frames)."""

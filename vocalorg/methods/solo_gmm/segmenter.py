@@ -12,17 +12,23 @@ STRIDE = 2
 """The features are smoothed, so every other frame says as much as all of them."""
 
 CLUSTERS = 16
-SHORTEST = 10
-"""Vector clustering's codebook size, and the strides (0.4 s) in a segment before merging."""
+SHORTEST = 15
+"""Vector clustering's codebook size, and the strides (0.6 s) in a segment before merging. From 0.4 s to
+0.8 s accuracy was the same."""
 
 ETA = 0.0
-"""η of equation 2."""
+"""η of equation 2: equal odds. Half a unit either way did no better."""
+
+PHRASE, CLEAR = 50, 0.7
+"""Unless the ratio averages CLEAR over some two seconds, nobody sings, and adapting would only make a
+singer of the most voice-like instrument. Every 60 s clip of the development set reaches 1.6."""
 
 RELEVANCE = 64.0
-"""Frames that a shipped component counts as, in MAP adaptation."""
+"""Frames that a shipped component counts as, in MAP adaptation. Four times as many did the same."""
 MOST_ADAPTATIONS = 10
 """Boundaries usually settle sooner; a few recordings would alternate between two answers for ever."""
 LEAST_VARIANCE = 0.05
+"""Of features whose variance within a kind is about one."""
 
 
 def homogeneous_segments(features: FloatArray) -> IntArray:
@@ -62,10 +68,10 @@ class Segmenter:
         """Which frames of some minutes of fine-band power are vocal, and their log-likelihood ratios."""
         features = spectra.descriptors(power, self.combs)[::STRIDE] @ self.projection
         live = ~spectra.steady(power)[::STRIDE]
-        vocal = np.zeros(len(features), bool)
-        if live.any():
-            vocal[live] = self.recognise(features[live])
         ratios = self.vocal.classify(features)[0] - self.non_vocal.classify(features)[0]
+        vocal = np.zeros(len(features), bool)
+        if spectra.sliding_mean(ratios * live, PHRASE).max() > CLEAR:
+            vocal[live] = self.recognise(features[live])
         return np.repeat(vocal, STRIDE)[: len(power)], np.repeat(ratios, STRIDE)[: len(power)]
 
     def recognise(self, features: FloatArray) -> BoolArray:

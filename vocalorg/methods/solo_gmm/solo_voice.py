@@ -5,12 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vocalorg.arrays import FloatArray
+from vocalorg.arrays import BoolArray, FloatArray
+from vocalorg.methods.solo_gmm.channel import MASKED
 from vocalorg.methods.solo_gmm.mixture import Mixture, Moments, moments_of
 
 LEAST_VARIANCE = 0.1
 """Of a log energy. A narrower component has learnt a few frames, not a sound."""
 BACKGROUND_COMPONENTS = 8
+"""As in the paper's clustering. Twice as many did no better."""
 LEAST_BACKGROUND = 50
 """Frames of evidence (two seconds, as in the paper) below which there is no background model."""
 PLAIN_STEPS = 5
@@ -27,7 +29,7 @@ class Singing:
         """Equation 3, as a mean logarithm per frame, under each of a stack of `Mixture.table`s."""
         from vocalorg.methods.solo_gmm import max_model
 
-        return max_model.log_likelihoods(self.frames, np.ascontiguousarray(voices), self.background.table)
+        return max_model.log_likelihoods(self.frames, np.array(voices, np.float32), self.background.table)
 
     def moments(self, voice: Mixture) -> Moments:
         from vocalorg.methods.solo_gmm import max_model
@@ -50,10 +52,13 @@ def plain_mixture(frames: FloatArray, components: int) -> Mixture:
     return model
 
 
-def background_model(unsung: FloatArray) -> Mixture:
-    if len(unsung) < LEAST_BACKGROUND:
-        return Mixture.empty(unsung.shape[1])
-    return plain_mixture(unsung, BACKGROUND_COMPONENTS)
+def background_model(unsung: FloatArray, lost: BoolArray) -> Mixture:
+    """Too few frames make no model, beyond a silent one that hides the `lost` bands."""
+    if len(unsung) >= LEAST_BACKGROUND:
+        return plain_mixture(unsung, BACKGROUND_COMPONENTS)
+    if lost.any():
+        return Mixture.of(np.ones(1), np.where(lost, MASKED, -MASKED)[None], np.ones((1, len(lost))))
+    return Mixture.empty(len(lost))
 
 
 def fit_voice(

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from vocalorg.arrays import BoolArray, FloatArray
+from vocalorg.arrays import BoolArray, FloatArray, IntArray
 from vocalorg.audio import SAMPLE_RATE
 from vocalorg.audio.features import band_power
 
@@ -17,6 +17,11 @@ FINE_BANDS = 160
 LOWEST = 50.0
 
 VOICE_BANDS = 32
+VOICE_EDGES = np.round(14 + 144 * np.linspace(0, 1, VOICE_BANDS + 1) ** 0.65).astype(int)
+"""The fine bands that each of the voice's bands pools, from 310 Hz to 7.6 kHz. Narrow low bands resolve
+harmonics, and so describe the tune and the bass: wide ones told singers apart much better."""
+EVEN_EDGES = np.arange(0, FINE_BANDS + 1, 5)
+"""Bands of equal width in mel, for the segmenter."""
 CEPSTRA = 13
 
 NOTHING = 1e-14
@@ -27,7 +32,7 @@ LEVEL_FRAMES = 1001
 SMOOTHING_FRAMES = 25
 """Half a second, or a couple of syllables."""
 
-REGIONS = (4, 20, 38, 56, 76, 98, 122)
+REGIONS = np.array([4, 20, 38, 56, 76, 98, 122])
 """Edges of the groups of fine bands in which harmonics are followed: about 130 Hz to 3.8 kHz."""
 
 LEAST_CHANGE = 0.1
@@ -39,13 +44,15 @@ def fine_power(blocks: Iterable[FloatArray], filters: FloatArray) -> Iterator[Fl
     return band_power(blocks, window=np.hanning(WINDOW), hop=HOP, filters=filters)
 
 
-def _pooled(power: FloatArray) -> FloatArray:
-    return power @ np.repeat(np.eye(VOICE_BANDS, dtype=np.float32), FINE_BANDS // VOICE_BANDS, axis=0)
+def _pooled(values: FloatArray, edges: IntArray) -> FloatArray:
+    """The mean over the fine bands from each edge to the next."""
+    bands = np.arange(FINE_BANDS)[:, None]
+    return values @ (((bands >= edges[:-1]) & (bands < edges[1:])) / np.diff(edges)).astype(np.float32)
 
 
 def log_mel(power: FloatArray) -> FloatArray:
     """Shape (frames, VOICE_BANDS), at the recording's own level."""
-    return np.log(_pooled(power) + np.float32(NOTHING))
+    return np.log(_pooled(power, VOICE_EDGES) + np.float32(NOTHING))
 
 
 def cepstra(energies: FloatArray, count: int) -> FloatArray:
@@ -74,12 +81,9 @@ def _later(values: FloatArray, frames: int) -> FloatArray:
 
 def _harmonic_motion(energies: FloatArray, combs: FloatArray) -> list[FloatArray]:
     """How strong the harmonics are, and how they move. A voice's glide; most instruments' stand still."""
-    bands = np.arange(FINE_BANDS)[:, None]
-    regions = ((bands >= REGIONS[:-1]) & (bands < REGIONS[1:])) / np.diff(REGIONS)
-    regions = regions.astype(np.float32)
 
     def product(first: FloatArray, second: FloatArray) -> FloatArray:
-        return (first * second) @ regions
+        return _pooled(first * second, REGIONS)
 
     ripple = energies - sliding_mean(energies, 9, axis=1)
     moving = ripple - sliding_mean(ripple, 15)
@@ -107,7 +111,7 @@ def descriptors(power: FloatArray, combs: FloatArray) -> FloatArray:
     `combs` has a column per pitch: the ripple that a harmonic tone leaves across the fine bands.
     """
     relative = power / _level(power)
-    mfcc = cepstra(np.log(_pooled(relative) + np.float32(1e-4)), CEPSTRA)
+    mfcc = cepstra(np.log(_pooled(relative, EVEN_EDGES) + np.float32(1e-4)), CEPSTRA)
     change = np.sqrt(np.abs(_later(mfcc, 2) - _later(mfcc, -2)))
     harmonics = _harmonic_motion(np.log(relative + np.float32(1e-4)), combs)
     local = sliding_mean(np.hstack([mfcc, change, *harmonics]), SMOOTHING_FRAMES)
@@ -118,7 +122,7 @@ def change(power: FloatArray) -> FloatArray:
     """The share of the spectrum's amplitude that differs a third of a second later, typically."""
     from scipy.ndimage import median_filter
 
-    amplitude = sliding_mean(np.sqrt(_pooled(power / _level(power))), 9)
+    amplitude = sliding_mean(np.sqrt(_pooled(power / _level(power), EVEN_EDGES)), 9)
     before, after = _later(amplitude, -8), _later(amplitude, 8)
     share = np.abs(after - before).sum(axis=1) / ((after + before).sum(axis=1) + 0.05)
     return median_filter(share, 101)
