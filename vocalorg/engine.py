@@ -1,0 +1,215 @@
+"""Slow work on QThreadPool lanes, with results delivered on the window's thread."""
+
+import gc
+import itertools
+import sys
+from collections.abc import Callable, Hashable
+from concurrent.futures import Executor, Future
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, Qt, QThread, QThreadPool, QTimer, Signal
+
+from vocalorg.errors import CancelledError
+from vocalorg.library.progress import Control, Progress
+
+STACK_BYTES = 8 << 20
+"""OpenBLAS overflows the 512 KB that a pool thread gets on macOS."""
+SWITCH_SECONDS = 0.0005
+"""The window waits this long for the GIL at each event. With Python's 5 ms, one repaint takes 100 ms."""
+YOUNG_OBJECTS = 20_000
+"""About as many as the collector can look at in 5 ms."""
+
+T = TypeVar("T")
+
+
+class Lane(Enum):
+    """Each has one thread, so its jobs run in order and never wait for another lane's."""
+
+    DECISIONS = auto()
+    """Opening, closing and all that a person says. Its jobs are never cancelled."""
+    LISTS = auto()
+    WAVEFORMS = auto()
+    SPECTROGRAMS = auto()
+    QUERIES = auto()
+    SCANS = auto()
+    INTAKE = auto()
+    """The loop that hands files to `Engine.analysis` and stores the results."""
+    CLUSTERS = auto()
+    MAP = auto()
+    VERIFICATION = auto()
+    CHORES = auto()
+    """Import, export and evaluation."""
+
+
+class PoolExecutor(Executor):
+    """A QThreadPool with the interface that the library's analysis loop expects."""
+
+    def __init__(self, threads: int, priority: QThread.Priority = QThread.Priority.InheritPriority) -> None:
+        self.pool = QThreadPool()
+        self.pool.setMaxThreadCount(threads)
+        self.pool.setStackSize(STACK_BYTES)
+        self.pool.setThreadPriority(priority)
+
+    def submit(self, fn: Callable[..., T], /, *args: Any, **kwargs: Any) -> Future[T]:
+        future: Future[T] = Future()
+
+        def run() -> None:
+            if future.set_running_or_notify_cancel():
+                try:
+                    future.set_result(fn(*args, **kwargs))
+                except BaseException as error:
+                    future.set_exception(error)
+
+        self.pool.start(run)
+        return future
+
+    def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
+        if wait:
+            self.pool.waitForDone()
+
+
+@dataclass
+class Job:
+    lane: Lane
+    key: Hashable
+    control: Control
+    future: Future[Any]
+    done: Callable[[Any], object] | None
+    failed: Callable[[BaseException], object]
+    progress: Callable[[Progress], object] | None
+    wanted: bool = True
+
+    def cancel(self) -> None:
+        """None of its callbacks is called after this."""
+        self.wanted = False
+        if self.lane is not Lane.DECISIONS:
+            self.control.cancel()
+
+
+class Engine(QObject):
+    """Call it from the window's thread. Workers know only a job's number and this one long-lived object."""
+
+    failed = Signal(object)
+    """An error of a job that has no `failed` of its own."""
+    _finished = Signal(object)
+    _progressed = Signal(object, object)
+
+    def __init__(self, cores: int, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.analysis = PoolExecutor(cores, QThread.Priority.LowPriority)
+        self.checking = PoolExecutor(cores, QThread.Priority.LowPriority)
+        """For files outside the library, which must not wait while analysis is paused."""
+        self._lanes = {lane: PoolExecutor(1) for lane in Lane}
+        self._jobs: dict[int, Job] = {}
+        self._numbers = itertools.count()
+        self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+        self._progressed.connect(self._report, Qt.ConnectionType.QueuedConnection)
+
+    @property
+    def cores(self) -> int:
+        return self.analysis.pool.maxThreadCount()
+
+    @cores.setter
+    def cores(self, count: int) -> None:
+        for executor in (self.analysis, self.checking):
+            executor.pool.setMaxThreadCount(count)
+
+    @property
+    def unfinished(self) -> int:
+        """Jobs whose outcome has yet to be delivered."""
+        return len(self._jobs)
+
+    def run(
+        self,
+        lane: Lane,
+        work: Callable[[Control], T],
+        done: Callable[[T], object] | None = None,
+        *,
+        key: Hashable = None,
+        failed: Callable[[BaseException], object] | None = None,
+        progress: Callable[[Progress], object] | None = None,
+    ) -> Job:
+        """Queue work. A job with the same `key` is cancelled, so that a stale answer never arrives."""
+        if key is not None:
+            self.cancel(key)
+        number = next(self._numbers)
+        control = Control(lambda news: self._progressed.emit(number, news))
+
+        def start() -> T:
+            control.checkpoint()
+            return work(control)
+
+        future = self._lanes[lane].submit(start)
+        job = self._jobs[number] = Job(lane, key, control, future, done, failed or self.failed.emit, progress)
+        future.add_done_callback(lambda _: self._finished.emit(number))
+        return job
+
+    def busy(self, key: Hashable) -> bool:
+        return any(job.key == key and job.wanted for job in self._jobs.values())
+
+    def cancel(self, key: Hashable) -> None:
+        for job in self._jobs.values():
+            if job.key == key:
+                job.cancel()
+
+    def cancel_all(self) -> list[Future[Any]]:
+        """Returns what has yet to end. Decisions are still stored."""
+        for job in self._jobs.values():
+            job.cancel()
+        return [job.future for job in self._jobs.values()]
+
+    def close(self) -> None:
+        self.cancel_all()
+        for executor in (*self._lanes.values(), self.analysis, self.checking):
+            executor.shutdown()
+
+    def _deliver(self, number: int) -> None:
+        job = self._jobs.pop(number)
+        error = job.future.exception()
+        if error is None:
+            if job.wanted and job.done:
+                job.done(job.future.result())
+        elif job.wanted:
+            job.failed(error)
+        elif job.lane is Lane.DECISIONS and not isinstance(error, CancelledError):
+            self.failed.emit(error)  # a decision that was not stored must never pass in silence
+
+    def _report(self, number: int, news: Progress) -> None:
+        if (job := self._jobs.get(number)) and job.wanted and job.progress:
+            job.progress(news)
+
+
+class Interpreter(QObject):
+    """While it is open, Python favours the window's thread, and collects garbage only there.
+
+    A collection on a worker could destroy a widget, and a full one stalls every thread for as long as it
+    takes to visit a large library's records.
+    """
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self._switch = sys.getswitchinterval()
+        sys.setswitchinterval(SWITCH_SECONDS)
+        gc.disable()
+        self._timer = QTimer(self, interval=200)
+        self._timer.timeout.connect(self._collect_young)
+        self._timer.start()
+
+    def _collect_young(self) -> None:
+        if gc.get_count()[0] > YOUNG_OBJECTS:
+            gc.freeze()  # they are a snapshot's records, which reference counts alone will free
+        else:
+            gc.collect(0)
+
+    def collect_all(self) -> None:
+        """For a moment when nobody is looking."""
+        gc.unfreeze()
+        gc.collect()
+
+    def close(self) -> None:
+        self._timer.stop()
+        sys.setswitchinterval(self._switch)
+        gc.unfreeze()
+        gc.enable()

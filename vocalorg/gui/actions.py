@@ -1,0 +1,170 @@
+"""Everything that a person can ask for, with its wording, key and icon. Menus and buttons show these."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from enum import Enum
+
+from PySide6.QtCore import QObject, QSize
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMenu, QPushButton, QToolButton, QWidget
+
+from vocalorg.gui import theme
+from vocalorg.gui.widgets.basics import button
+
+Key = QKeySequence.StandardKey
+
+
+class Do(Enum):
+    ADD_FOLDER = "Add a folder…", "Ctrl+Shift+O", "folder-plus-outline"
+    ADD_FILES = "Add files…"
+    RESCAN = "Look for new and changed files", "F5", "refresh"
+    PAUSE_ANALYSIS = "Pause analysis", "", "pause"
+    RESUME_ANALYSIS = "Resume analysis", "", "play"
+    CANCEL_ANALYSIS = "Cancel analysis", "", "close"
+    REMOVE_FOLDER = "Remove this folder from the library…"
+    NEW_LIBRARY = "New library…", Key.New
+    OPEN_LIBRARY = "Open library…", Key.Open
+    DEMO = "Try a demo collection"
+    IMPORT = "Import names…", "Ctrl+I"
+    EXPORT = "Export…", "Ctrl+E"
+    SAVE_PROBLEMS = "Save the problem list…"
+    BACK_UP = "Back up now"
+    SETTINGS = "Settings…", "Ctrl+,"
+    QUIT = "Quit", "Ctrl+Q"
+
+    UNDO = "Undo", Key.Undo, "undo"
+    REDO = "Redo", Key.Redo, "redo"
+    HISTORY = "History…", "Ctrl+Shift+H", "history"
+    SEARCH = "Search", Key.Find, "magnify"
+    NAME = "Name…", "F2", "pencil-outline"
+    NAME_ALSO = "Add a second name…", "Shift+F2"
+    YES = "Yes, it is the suggested singer", "Y", "check"
+    NO = "No, it is not this singer", "N", "close"
+    SKIP = "Skip this suggestion", "S", "debug-step-over"
+    UNNAME = "Clear names"
+    ADOPT_TAGS = "Adopt artist tags as names…"
+    CHECK_TAGS = "List artist tags that the voice belies…"
+    IDENTIFIER = "Set the archive's identifier…"
+    NOT_A_COPY = "This is not a copy"
+    REVEAL = "Show in the file manager", "Ctrl+Shift+R", "folder-open-outline"
+    FORGET_RECORDINGS = "Forget these recordings…"
+
+    LIBRARY_TAB = "Library", "Ctrl+1"
+    CLUSTERS_TAB = "Clusters", "Ctrl+2"
+    REVIEW_TAB = "Review", "Ctrl+3"
+    SINGERS_TAB = "Singers", "Ctrl+4"
+    SHOW_PROBLEMS = "Files with problems"
+    SPECTROGRAM = "Spectrogram", "G", "blur-linear"
+    ZOOM_IN = "Zoom in", "+ =", "magnify-plus-outline"
+    ZOOM_OUT = "Zoom out", "-", "magnify-minus-outline"
+    ZOOM_ALL = "Show the whole recording", "0", "arrow-expand-horizontal"
+
+    PLAY = "Play or pause", "Space", "play"
+    PREVIOUS = "Previous sung passage", ",", "skip-previous"
+    NEXT = "Next sung passage", ".", "skip-next"
+    SINGING_ONLY = "Singing only", "V", "account-voice"
+    LOOP = "Loop", "L", "repeat"
+    ANNOUNCEMENT = "Hear what is said before this part", "A", "bullhorn-outline"
+    HEAR = "Hear typical, then doubtful members", "H", "ear-hearing"
+    COMPARE = "Compare with the other voice", "C", "compare-horizontal"
+
+    MARK_SUNG = "Mark as sung", "1"
+    MARK_UNSUNG = "Mark as not sung", "2"
+    MARK_SPOKEN = "Mark as speech", "3"
+    NAME_PASSAGE = "Name this passage…", "P"
+    SPLIT_PART = "Split the part at the playhead", "B"
+    JOIN_PARTS = "Join the selected parts", "J"
+    RESET = "Reset segments and parts"
+    IMPORT_LABELS = "Import Audacity labels for this recording…"
+    SAVE_EXCERPT = "Save an excerpt…"
+
+    MERGE = "Merge clusters", "M", "call-merge"
+    SPLIT = "Split off as a new cluster", "X", "call-split"
+    TAKE_OUT = "Take out of this cluster", Key.Delete, "account-minus-outline"
+    COARSER = "Fewer, larger clusters", "["
+    FINER = "More, smaller clusters", "]"
+    RENAME = "Rename this singer…", "", "pencil-outline"
+    MERGE_SINGERS = "Merge with another singer…", "", "call-merge"
+    FORGET_SINGER = "Forget this singer…", "", "trash-can-outline"
+
+    FIND_FILE = "Find a voice…", "Ctrl+Shift+F", "account-search-outline"
+    FIND_THIS = "Find this voice", "F", "account-search-outline"
+    RIGHT = "Mark results as right", "R", "thumb-up-outline"
+    WRONG = "Mark results as wrong", "W", "thumb-down-outline"
+    VERIFY = "Check files for this singer…", "", "folder-search-outline"
+    EVALUATE = "Measure accuracy on this library…"
+
+    SHORTCUTS = "Keyboard shortcuts", "F1 ?"
+    ABOUT = "About vocalorg"
+
+    def __init__(self, text: str, keys: str | Key = "", icon: str = "") -> None:
+        self.text, self.keys, self.icon = text, keys, icon
+
+
+SWITCHES = (Do.SPECTROGRAM, Do.SINGING_ONLY, Do.LOOP)
+REPEATING = (Do.ZOOM_IN, Do.ZOOM_OUT, Do.NEXT, Do.PREVIOUS, Do.SKIP, Do.UNDO, Do.REDO)
+"""A key held down must not answer a whole queue of suggestions."""
+
+
+class Actions(QObject):
+    """An action is enabled while one of its handlers applies, and runs the last bound of those."""
+
+    def __init__(self, window: QWidget) -> None:
+        super().__init__(window)
+        self._handlers: dict[Do, list[tuple[Callable[[], object], Callable[[], object]]]] = defaultdict(list)
+        self._actions = {do: self._make(do) for do in Do}
+        window.addActions([*self._actions.values()])
+
+    def _make(self, do: Do) -> QAction:
+        action = QAction(do.text, self, checkable=do in SWITCHES, autoRepeat=do in REPEATING)
+        if isinstance(do.keys, str):
+            action.setShortcuts([QKeySequence(key) for key in do.keys.split()])
+        else:
+            action.setShortcuts(do.keys)
+        if do.icon:
+            theme.set_icon(action, do.icon)
+            action.setIconVisibleInMenu(False)
+        key = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+        action.setToolTip(do.text.rstrip("…") + (f"  ({key})" if key else ""))
+        action.triggered.connect(lambda: self._run(do))
+        return action
+
+    def __getitem__(self, do: Do) -> QAction:
+        return self._actions[do]
+
+    def bind(self, do: Do, handler: Callable[[], object], when: Callable[[], object] = lambda: True) -> None:
+        """`when` is asked at every change, so it must be instant."""
+        self._handlers[do].insert(0, (handler, when))
+
+    def refresh(self) -> None:
+        for do, action in self._actions.items():
+            action.setEnabled(any(when() for _, when in self._handlers[do]))
+
+    def _run(self, do: Do) -> None:
+        if handler := next((handler for handler, when in self._handlers[do] if when()), None):
+            handler()
+        self.refresh()
+
+    def button(self, do: Do, text: str | None = None, *, role: str = "") -> QPushButton:
+        action = self[do]
+        made = button(text or do.text, action.trigger, icon="" if role == "link" else do.icon, role=role)
+        made.setToolTip(action.toolTip())
+        made.setEnabled(action.isEnabled())
+        action.enabledChanged.connect(made.setEnabled)
+        return made
+
+    def tool(self, do: Do, size: int = 18) -> QToolButton:
+        made = QToolButton()
+        made.setDefaultAction(self[do])
+        made.setIconSize(QSize(size, size))
+        made.setAccessibleName(do.text)
+        return made
+
+    def fill(self, menu: QMenu, items: Iterable[Do | None], *, only_enabled: bool = False) -> QMenu:
+        """None is a separator."""
+        for do in items:
+            if do is None:
+                menu.addSeparator()
+            elif not only_enabled or self[do].isEnabled():
+                menu.addAction(self[do])
+        return menu

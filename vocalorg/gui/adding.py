@@ -1,0 +1,166 @@
+"""Scanning folders and analysing what is new, with progress, pause and cancel."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
+
+from vocalorg.engine import Job, Lane
+from vocalorg.gui import words
+from vocalorg.gui.actions import Actions, Do
+from vocalorg.gui.session import Session
+from vocalorg.gui.widgets.prompts import choose_files, choose_folder
+from vocalorg.library import Control, Library, Progress, Status
+from vocalorg.library.intake import Tally
+from vocalorg.library.names import counted
+from vocalorg.library.scanning import Scan
+
+
+class Adding(QObject):
+    changed = Signal()
+
+    def __init__(self, window: QWidget, session: Session, actions: Actions) -> None:
+        super().__init__(window)
+        self._session = session
+        self._job: Job | None = None
+        self._again = False
+        self.scans: list[Job] = []
+        self.progress: Progress | None = None
+        session.opened.connect(self._opened)
+        session.work_changed.connect(self._restart)
+
+        def is_open() -> bool:
+            return session.library is not None
+
+        def folder() -> None:
+            choose_folder(window, "Choose a folder of recordings", lambda path: self.add([path]))
+
+        actions.bind(Do.ADD_FOLDER, folder, is_open)
+        actions.bind(Do.ADD_FILES, lambda: choose_files(window, "Choose recordings", self.add), is_open)
+        actions.bind(Do.RESCAN, lambda: self.add([]), lambda: session.snapshot.folders)
+        actions.bind(Do.PAUSE_ANALYSIS, self._pause, lambda: self.running and not self.paused)
+        actions.bind(
+            Do.RESUME_ANALYSIS, self._resume, lambda: self.paused or (self.waiting and not self.running)
+        )
+        actions.bind(Do.CANCEL_ANALYSIS, self._cancel, lambda: self.running or self.scans)
+
+    @property
+    def running(self) -> bool:
+        return self._job is not None
+
+    @property
+    def paused(self) -> bool:
+        return self._job is not None and self._job.control.paused
+
+    @property
+    def waiting(self) -> int:
+        return self._session.snapshot.statuses[Status.PENDING]
+
+    def _opened(self) -> None:
+        self.scans = []
+        self._set_job(None)
+        if self.waiting:
+            self._analyse()
+
+    def add(self, paths: Sequence[Path]) -> None:
+        """With no paths, look again in all that the library has."""
+
+        def work(library: Library, control: Control) -> Scan:
+            before = library.snapshot().folders
+            scan = library.scan(*paths, control=control)
+            if not scan.found:  # a folder of photographs should not stay in the list
+                for folder in library.snapshot().folders.keys() - before.keys():
+                    library.remove_folder(folder)
+            return scan
+
+        def done(scan: Scan) -> None:
+            ended()
+            self._tell(scan, paths)
+            self._analyse()
+
+        def failed(error: BaseException) -> None:
+            ended()
+            self._session.engine.failed.emit(error)
+
+        def ended() -> None:
+            self.scans.pop(0)
+            self._session.look()
+            self.changed.emit()
+
+        if job := self._session.run(Lane.SCANS, work, done, failed=failed):
+            self.scans.append(job)
+            self.changed.emit()
+
+    def _tell(self, scan: Scan, paths: Sequence[Path]) -> None:
+        if paths and not scan.found and not scan.offline:
+            others = f", only {counted(len(scan.skipped), 'other file')}" if scan.skipped else ""
+            self._session.warned.emit(f"There is no audio in “{words.file_name(paths[0])}”{others}.")
+            return
+        news = [(scan.new, "new"), (scan.changed, "changed"), (scan.offline, "offline")]
+        told = ", ".join(f"{count:,} {what}" for count, what in news if count) or "nothing new"
+        others = f". Left out {counted(len(scan.skipped), 'file')} of other kinds" if scan.skipped else ""
+        self._session.said.emit(f"Found {counted(scan.found, 'audio file')}: {told}{others}")
+
+    def _analyse(self) -> None:
+        self._again = self.running
+        if self.running:
+            return
+        engine, cores = self._session.engine, self._session.engine.cores
+
+        def work(library: Library, control: Control) -> Tally:
+            return library.analyse(executor=engine.analysis, jobs=cores, control=control)
+
+        def done(tally: Tally) -> None:
+            self._set_job(None)
+            if read := tally.analysed + tally.recognised + tally.failed:
+                failures = f", of which {tally.failed:,} could not be read" if tally.failed else ""
+                self._session.said.emit(f"Finished {counted(read, 'file')}{failures}")
+            if self._again:
+                self._analyse()
+
+        def failed(error: BaseException) -> None:
+            self._set_job(None)
+            engine.failed.emit(error)
+
+        self._set_job(self._session.run(Lane.INTAKE, work, done, failed=failed, progress=self._advance))
+
+    def _set_job(self, job: Job | None) -> None:
+        self._job, self.progress, self._session.analysing = job, None, job is not None
+        self._session.look()
+        self.changed.emit()
+
+    def _advance(self, progress: Progress) -> None:
+        self.progress = progress
+        self.changed.emit()
+
+    def _pause(self) -> None:
+        if self._job:
+            self._job.control.pause()
+            self.changed.emit()
+
+    def _resume(self) -> None:
+        if self._job:
+            self._job.control.resume()
+            self.changed.emit()
+        else:
+            self._analyse()
+
+    def _cancel(self) -> None:
+        for job in [*self.scans, *filter(None, [self._job])]:
+            job.cancel()
+        self.scans = []
+        self._set_job(None)
+
+    def _restart(self) -> None:
+        """Start afresh once the decisions that are queued have been stored."""
+        paused = self.paused
+        if self._job:
+            self._job.cancel()
+            self._set_job(None)
+
+        def begin(_: None) -> None:
+            if self.waiting and not paused:
+                self._analyse()
+
+        self._session.run(Lane.DECISIONS, lambda *_: None, begin)

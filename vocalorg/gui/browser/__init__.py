@@ -1,0 +1,1 @@
+"""The Library tab: every file, with filters, sorting and search."""

@@ -1,0 +1,220 @@
+"""A snapshot's files as arrays, so that filtering and sorting never visit rows one by one in the window.
+
+All of this runs on one worker. The window reads only the results.
+"""
+
+import os
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from enum import Enum, IntEnum
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vocalorg.arrays import BoolArray, IntArray
+from vocalorg.gui import words
+from vocalorg.library import Entry, Grouping, Recording, Snapshot, Status
+from vocalorg.library.names import name_key
+
+STATUS_RANKS = {status: rank for rank, status in enumerate(Status)}
+SORTED_BYTES = 96
+"""Of a title, as many as decide its place."""
+_DIGITS = re.compile(r"\d+")
+_ACCENTS = re.compile("[\u0300-\u036f]")
+
+
+class Filter(Enum):
+    ALL = "All recordings", "music-box-multiple-outline"
+    UNNAMED = "Unnamed", "account-question-outline"
+    SUGGESTED = "Suggested", "help-circle-outline"
+    NO_VOCALS = "No vocals", "microphone-off"
+    PROBLEMS = "Problems", "alert-circle-outline"
+    COPIES = "Copies", "content-copy"
+    FOLDER = "Folders", "folder-outline"
+    SINGER = "Singers", "account-outline"
+
+
+class Sort(IntEnum):
+    """The table's columns."""
+
+    TITLE, SINGER, STATE, CLUSTER, LENGTH, SUNG, STATUS, FOLDER = range(8)
+
+
+@dataclass(frozen=True)
+class Scope:
+    filter: Filter = Filter.ALL
+    key: int = 0
+    """The folder's or the singer's id."""
+
+
+def folded(text: str) -> str:
+    """For searching and sorting, which ignore case and accents."""
+    return text.lower() if text.isascii() else _ACCENTS.sub("", unicodedata.normalize("NFD", name_key(text)))
+
+
+def natural(text: str) -> bytes:
+    """Sorts "Tape 9" before "Tape 10"."""
+    return _DIGITS.sub(lambda digits: digits[0].zfill(8), folded(text)).encode(errors="replace")
+
+
+class Texts:
+    """What is costly to work out for a file and seldom changes, kept from one snapshot to the next."""
+
+    def __init__(self, make: Callable[[Entry, Recording | None], Any]) -> None:
+        self._make = make
+        self._known: dict[int, tuple[Entry, Any]] = {}
+
+    def of(self, entries: Sequence[Entry], recordings: Sequence[Recording | None]) -> list[Any]:
+        """A recording that changes brings new entries with it, so these tell what is stale."""
+        known, found = self._known, []
+        for entry, recording in zip(entries, recordings):
+            kept = known.get(entry.id)
+            if kept is None or kept[0] is not entry:
+                kept = known[entry.id] = entry, self._make(entry, recording)
+            found.append(kept[1])
+        return found
+
+
+def _searchable(entry: Entry, recording: Recording | None) -> str:
+    if recording is None:
+        return folded(entry.path)
+    tags = recording.tags
+    return folded(
+        f"{entry.path} {tags.title} {tags.artist} {tags.album} {tags.description} {recording.identifier}"
+    )
+
+
+class Listing:
+    def __init__(self, snapshot: Snapshot, grouping: Grouping | None, earlier: "Listing | None") -> None:
+        self.snapshot, self.grouping = snapshot, grouping
+        self._texts: Texts = earlier._texts if earlier else Texts(_searchable)
+        self._titles: Texts = (
+            earlier._titles if earlier else Texts(lambda e, r: natural(words.title(r, e.path)))
+        )
+        self.entries = list(snapshot.entries.values())
+        self.ids = np.fromiter(snapshot.entries, np.int64, len(self.entries))
+        self._keys = np.array([entry.recording or 0 for entry in self.entries], np.int64)
+        self._folders = np.array([entry.folder for entry in self.entries], np.int64)
+        self._statuses = np.array([STATUS_RANKS[entry.status] for entry in self.entries], np.int64)
+        self._orders: dict[tuple[int, bool], IntArray] = {}
+        self.counts = Counter({Scope(f): int(self._mask(Scope(f)).sum()) for f in list(Filter)[:-2]})
+        for folder, count in zip(*np.unique(self._folders, return_counts=True)):
+            self.counts[Scope(Filter.FOLDER, int(folder))] = int(count)
+        for singer, recordings in snapshot.recordings_by_singer.items():
+            self.counts[Scope(Filter.SINGER, singer)] = sum(len(recording.paths) for recording in recordings)
+
+    def rows(self, scope: Scope, search: str, column: int, descending: bool) -> IntArray:
+        """Places in `entries`. Copies of one performance follow the first of them."""
+        if (column, descending) not in self._orders:
+            keys = self.ids if column < 0 else self._sort_keys(Sort(column))
+            order = np.argsort(keys, kind="stable")[:: -1 if descending else 1]
+            self._orders[column, descending] = order[np.argsort(self._first_copy(order), kind="stable")]
+        mask, order = self._mask(scope), self._orders[column, descending]
+        for word in folded(search).split():
+            singers = [key for key, singer in self.snapshot.singers.items() if word in folded(singer.label)]
+            mask = mask & (np.array([word in text for text in self.texts], bool) | self._sung_by(singers))
+        return order[mask[order]]
+
+    @cached_property
+    def texts(self) -> list[str]:
+        return self._texts.of(self.entries, self._recordings)
+
+    @cached_property
+    def titles(self) -> NDArray[np.bytes_]:
+        return np.array(self._titles.of(self.entries, self._recordings), f"S{SORTED_BYTES}")
+
+    @cached_property
+    def _recordings(self) -> list[Recording | None]:
+        return [*map(self.snapshot.recordings.get, self._keys.tolist())]
+
+    @cached_property
+    def _performances(self) -> IntArray:
+        """A number that copies and identical files share."""
+        table = np.arange(self._keys.max(initial=0) + 1)
+        copies = {key: group[0] for key, group in self.snapshot.copies.items() if key < len(table)}
+        table[list(copies)] = list(copies.values())
+        return np.where(self._keys > 0, table[self._keys], -self.ids)
+
+    def _first_copy(self, order: IntArray) -> IntArray:
+        _, firsts, groups = np.unique(self._performances[order], return_index=True, return_inverse=True)
+        return firsts[groups]
+
+    def _sung_by(self, singers: Sequence[int]) -> BoolArray:
+        held = self.snapshot.recordings_by_singer
+        return np.isin(self._keys, [recording.id for singer in singers for recording in held.get(singer, ())])
+
+    def _has(self, *statuses: Status) -> BoolArray:
+        return np.isin(self._statuses, [STATUS_RANKS[status] for status in statuses])
+
+    def _mask(self, scope: Scope) -> BoolArray:
+        match scope.filter:
+            case Filter.UNNAMED:
+                named = [key for key, singer in self.snapshot.singers.items() if singer.name]
+                return self._has(Status.ANALYSED) & ~self._sung_by(named)
+            case Filter.SUGGESTED:
+                return np.isin(
+                    self._keys, [key[0] for key in self.grouping.suggestions] if self.grouping else []
+                )
+            case Filter.NO_VOCALS:
+                return self._has(Status.NO_VOCALS, Status.TOO_SHORT)
+            case Filter.PROBLEMS:
+                return self._has(Status.UNREADABLE, Status.OFFLINE)
+            case Filter.COPIES:
+                _, groups, sizes = np.unique(self._performances, return_inverse=True, return_counts=True)
+                return sizes[groups] > 1
+            case Filter.FOLDER:
+                return self._folders == scope.key
+            case Filter.SINGER:
+                return self._sung_by([scope.key])
+        return np.ones(len(self.ids), bool)
+
+    def _sort_keys(self, column: Sort) -> NDArray[Any]:
+        match column:
+            case Sort.TITLE:
+                return self.titles
+            case Sort.SINGER | Sort.STATE:
+                return _ranks([who[column is Sort.STATE] for who in self._who])
+            case Sort.CLUSTER:
+                numbers = np.full(self._keys.max(initial=0) + 1, np.inf)
+                if self.grouping:
+                    held = np.array([part.recording for part in self.grouping.snapshot.parts], np.int64)
+                    placed = (self.grouping.numbers > 0) & (held < len(numbers))
+                    np.minimum.at(numbers, held[placed], self.grouping.numbers[placed].astype(float))
+                return numbers[self._keys]
+            case Sort.LENGTH:
+                return np.array([r.duration if r else -1.0 for r in self._recordings])
+            case Sort.SUNG:
+                return np.array([r.sung / r.duration if r and r.duration else -1.0 for r in self._recordings])
+            case Sort.FOLDER:
+                return _ranks([entry.path.rpartition(os.sep)[0] for entry in self.entries])
+        return self._statuses
+
+    @cached_property
+    def _who(self) -> list[tuple[str, str]]:
+        """Each file's singer and its state, as the table words them."""
+        guesses = (
+            {key[0]: f"{s.singer.label}?" for key, s in self.grouping.suggestions.items()}
+            if self.grouping
+            else {}
+        )
+        found = {key: (label, words.SUGGESTED) for key, label in guesses.items()}
+        for key, recordings in self.snapshot.recordings_by_singer.items():
+            singer = self.snapshot.singers[key]
+            for recording in recordings:
+                if recording.singers[0] == key and (singer.name or recording.id not in found):
+                    state = (
+                        words.STATES[words.names_in(recording)[0].state][0] if singer.name else words.GROUPED
+                    )
+                    found[recording.id] = singer.label, state
+        return [found.get(key, ("", "")) for key in self._keys.tolist()]
+
+
+def _ranks(texts: Sequence[str]) -> IntArray:
+    """Empty ones come last."""
+    ranks = {text: n for n, text in enumerate(sorted(set(texts), key=lambda text: (not text, natural(text))))}
+    return np.array([ranks[text] for text in texts], np.int64)

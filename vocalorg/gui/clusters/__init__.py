@@ -1,0 +1,1 @@
+"""The Clusters tab: the list, the members of one, and the map."""

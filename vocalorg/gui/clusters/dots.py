@@ -1,0 +1,115 @@
+"""The map's one item. It draws in pixels, and only what is in view."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPolygonF
+
+from vocalorg.arrays import BoolArray, FloatArray, IntArray
+from vocalorg.gui import theme
+from vocalorg.gui.clusters.chart import Chart
+from vocalorg.gui.theme import Tone
+from vocalorg.library import Cluster
+
+ROUND_DOTS = 1200
+"""With more in view, dots are written straight into an image: 50,000 round ones take half a second."""
+LABELS = 40
+RINGS = 300
+
+
+class Dots(pg.GraphicsObject):
+    def __init__(self, box: pg.ViewBox, title: Callable[[Cluster], str]) -> None:
+        super().__init__()
+        self._box, self._title = box, title
+        self.chart: Chart | None = None
+        self.by_singer = False
+        self.chosen_clusters: list[int] = []
+        self.chosen_parts: BoolArray = np.zeros(0, bool)
+        self.hovered: int | None = None
+        self.lasso: list[QPointF] = []
+        self.setParentItem(box)
+        box.sigResized.connect(lambda: self.prepareGeometryChange())
+        box.sigRangeChanged.connect(lambda: self.update())
+
+    def boundingRect(self) -> QRectF:
+        return self._box.rect()
+
+    @property
+    def magnification(self) -> float:
+        """Pixels to one unit of the map."""
+        return self._box.width() / self._box.viewRect().width()
+
+    def pixels(self, places: FloatArray) -> FloatArray:
+        seen = self._box.viewRect()
+        return (places - (seen.left(), seen.top())) * self.magnification
+
+    def _in_view(self, pixels: FloatArray, margin: float | FloatArray) -> IntArray:
+        xs, ys = pixels.T
+        inside = (xs > -margin) & (xs < self._box.width() + margin)
+        return np.flatnonzero(inside & (ys > -margin) & (ys < self._box.height() + margin))
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        if not (chart := self.chart):
+            return
+        pixels, size = self.pixels(chart.places), min(max(self.magnification * 1.35, 2), 14)
+        seen = self._in_view(pixels, size)
+        numbers = (chart.singers if self.by_singer else chart.grouping.numbers)[seen]
+        shades = np.where(numbers > 0, (numbers - 1) % len(theme.current().voices) + 1, 0)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        centres, radii = self.pixels(chart.centres), chart.radii * self.magnification
+        painter.setPen(QPen(theme.colour(Tone.ACCENT), 1.5))
+        painter.setBrush(theme.faded(theme.colour(Tone.ACCENT), 0.1))
+        for n in self.chosen_clusters[:RINGS]:
+            painter.drawEllipse(QPointF(*centres[n]), radii[n] + 4, radii[n] + 4)
+        if len(seen) > ROUND_DOTS:
+            self._splat(painter, pixels[seen], np.where(self.chosen_parts[seen], -1, shades), min(size, 4))
+        else:
+            for shade in np.unique(shades).tolist():
+                painter.setPen(QPen(theme.voice_colour(shade), size, c=Qt.PenCapStyle.RoundCap))
+                painter.drawPoints(pg.functions.arrayToQPolygonF(*pixels[seen[shades == shade]].T))
+        painter.setPen(QPen(theme.colour(Tone.TEXT), 1.5))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        hovered = [] if self.hovered is None else [self.hovered]
+        for n in [*seen[self.chosen_parts[seen]][:RINGS], *hovered]:
+            painter.drawEllipse(QPointF(*pixels[n]), size / 2 + 1, size / 2 + 1)
+        self._label(painter, chart, centres, radii)
+        if self.lasso:
+            painter.setPen(QPen(theme.colour(Tone.TEXT), 1, Qt.PenStyle.DashLine))
+            painter.setBrush(theme.faded(theme.colour(Tone.TEXT), 0.06))
+            painter.drawPolygon(QPolygonF(self.lasso))
+
+    def _splat(self, painter: QPainter, pixels: FloatArray, shades: IntArray, size: float) -> None:
+        """A shade of -1 is a chosen part."""
+        ratio = painter.device().devicePixelRatioF()
+        side, width, height = (max(int(v * ratio), 1) for v in (size, self._box.width(), self._box.height()))
+        colours = [*map(theme.voice_colour, range(len(theme.current().voices) + 1)), theme.colour(Tone.TEXT)]
+        xs, ys = (pixels * ratio - side / 2).astype(int).T
+        inside = (xs >= 0) & (xs <= width - side) & (ys >= 0) & (ys <= height - side)
+        corners = (ys * width + xs)[inside]
+        values = np.array([colour.rgba() for colour in colours], np.uint32)[shades[inside]]
+        canvas = np.zeros(width * height, np.uint32)
+        for offset in (np.arange(side)[:, None] * width + np.arange(side)).ravel():
+            canvas[corners + offset] = values
+        image = QImage(canvas.data, width, height, QImage.Format.Format_ARGB32_Premultiplied)
+        painter.drawImage(QRectF(0, 0, width / ratio, height / ratio), image)
+
+    def _label(self, painter: QPainter, chart: Chart, centres: FloatArray, radii: FloatArray) -> None:
+        """The chosen clusters and then the largest, as far as their names do not collide."""
+        font = painter.font()
+        font.setPointSizeF(font.pointSizeF() * 0.88)
+        painter.setFont(font)
+        metrics, placed = painter.fontMetrics(), list[QRectF]()
+        seen = self._in_view(centres, radii)
+        for n in [*self.chosen_clusters[:LABELS], *seen[radii[seen] > 7][:LABELS].tolist()]:
+            text = metrics.elidedText(self._title(chart.clusters[n]), Qt.TextElideMode.ElideRight, 130)
+            width, (x, y) = metrics.horizontalAdvance(text) + 6, centres[n]
+            area = QRectF(x - width / 2, y + radii[n] - 1, width, metrics.height())
+            if not any(area.intersects(other) for other in placed):
+                placed.append(area)
+                painter.setPen(Qt.PenStyle.NoPen)
+                painter.setBrush(theme.faded(QColor(theme.current().base), 0.75))
+                painter.drawRoundedRect(area, 3, 3)
+                painter.setPen(theme.colour(Tone.TEXT))
+                painter.drawText(area, Qt.AlignmentFlag.AlignCenter, text)

@@ -1,0 +1,199 @@
+"""The list of clusters, beside one's members and the map."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtWidgets import QComboBox, QSlider, QStackedWidget
+
+from vocalorg.gui import words
+from vocalorg.gui.actions import Actions, Do
+from vocalorg.gui.session import Session
+from vocalorg.gui.theme import Tone
+from vocalorg.gui.widgets.basics import (
+    STRETCH,
+    Empty,
+    Label,
+    Line,
+    Note,
+    Page,
+    button,
+    column,
+    frame,
+    row,
+    splitter,
+    tool,
+)
+from vocalorg.gui.widgets.cells import Cell
+from vocalorg.gui.widgets.prompts import NameField
+from vocalorg.gui.widgets.rows import Column
+from vocalorg.gui.widgets.table import Table
+from vocalorg.library import Cluster, Part
+from vocalorg.library.grouping import GRAINS
+from vocalorg.library.names import counted
+
+if TYPE_CHECKING:
+    from vocalorg.gui.clusters.map import VoiceMap
+
+ALONE = "Not in a cluster"
+
+
+class ClustersView(Page):
+    """In the list, None is the row for the parts that are in no cluster."""
+
+    name_given = Signal()
+    suggestion_accepted = Signal()
+    proposal_answered = Signal(bool)
+    curve_wanted = Signal()
+    map_made = Signal(object)
+
+    def __init__(self, session: Session, actions: Actions) -> None:
+        super().__init__()
+        self._session = session
+        self.map: VoiceMap | None = None
+        self.cluster: Cluster | None = None
+        self.proposed: dict[int, Cluster] = {}
+        """For a cluster's number, the other that is probably the same singer."""
+        self._places: dict[int, int] = {}
+
+        self.list = Table[Cluster | None]("Clusters", [Column("", self._cluster)], lines=2, role="side")
+        self.list.setDragEnabled(True)
+        self.list.setAcceptDrops(True)
+        self.count = Line("", "heading")
+        self.grain = QSlider(Qt.Orientation.Horizontal, minimum=GRAINS[0], maximum=GRAINS[-1], pageStep=1)
+        self.grain.setAccessibleName("Coarser or finer clusters")
+        self.grain.setToolTip("Fewer, larger clusters or more, smaller ones  ( [ and ] )")
+        self.why = tool("chart-bell-curve-cumulative", "Why this many clusters?", self.curve_wanted.emit)
+        side = column(
+            row(self.count, self.why, margins=(10, 4, 4, 2)),
+            self.list,
+            row(Label("Coarser", "muted"), self.grain, Label("Finer", "muted"), margins=(10, 6, 10, 6)),
+            spacing=0,
+        )
+
+        self.title, self.summary = Line("", "title"), Line("", "muted")
+        self.name = NameField(session.names)
+        self.name.setPlaceholderText("Who is singing?")
+        self.name.returnPressed.connect(self.name_given)
+        self.naming = frame(row(self.name, button("Name", self.name_given.emit, role="primary")))
+        self.suggestion = Note(
+            "help-circle-outline", button("Accept", self.suggestion_accepted.emit, role="link")
+        )
+        self.proposal = Note(
+            "call-merge",
+            actions.button(Do.COMPARE, "Compare", role="link"),
+            button("Merge", lambda: self.proposal_answered.emit(True), role="link"),
+            button("Keep apart", lambda: self.proposal_answered.emit(False), role="link"),
+            below=True,
+        )
+        self.one_folder = Note("cassette", warning=True)
+        self.members = Table[Part](
+            "Members, most typical first",
+            [
+                Column("Recording", lambda part: words.part_cell(session.snapshot, part)),
+                Column("Singer", self._who, 124),
+                Column("Fit", self._fit, 108),
+            ],
+        )
+        self.members.setDragEnabled(True)
+        head = column(
+            row(column(self.title, self.summary, spacing=0), actions.button(Do.HEAR, "Hear")),
+            *(self.naming, self.suggestion, self.proposal, self.one_folder),
+            margins=(12, 8, 12, 6),
+        )
+        tools = row(
+            actions.button(Do.MERGE, "Merge", role="link"),
+            actions.button(Do.SPLIT, "Split off", role="link"),
+            actions.button(Do.TAKE_OUT, "Take out", role="link"),
+            STRETCH,
+            margins=(6, 3, 6, 4),
+        )
+        middle = frame(column(head, self.members, tools, spacing=0, grow=self.members), "paper")
+        middle.setMinimumWidth(340)
+
+        self.colouring = QComboBox(accessibleName="Colour the map by")
+        self.colouring.addItems(["Colour by cluster", "Colour by singer"])
+        self.lasso = tool("lasso", "Draw around parts to choose them  (or hold Shift)", lambda: None)
+        self.lasso.setCheckable(True)
+        fit = tool("fit-to-screen-outline", "Show the whole map", lambda: self.map and self.map.fit())
+        self._map_place = QStackedWidget()
+        self._map_place.addWidget(Label("Drawing the map…", "muted", centred=True))
+        self._map_place.setMinimumSize(QSize(200, 120))
+        right = column(
+            row(self.colouring, STRETCH, self.lasso, fit, margins=6, spacing=2), self._map_place, spacing=0
+        )
+
+        self.empty = Empty("account-group-outline", "", "")
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self.empty)
+        self._pages.addWidget(
+            splitter("clusters", (frame(side), 236, 0), (middle, 420, 1), (frame(right, "paper"), 410, 2))
+        )
+        self.setLayout(column(self._pages))
+
+    def show_empty(self, title: str, advice: str = "") -> None:
+        """With no title, show the clusters."""
+        self.empty.title.setText(title)
+        self.empty.advice.setText(advice)
+        self._pages.setCurrentIndex(0 if title else 1)
+
+    def set_cluster(self, cluster: Cluster | None) -> None:
+        self.cluster = cluster
+        self._places = {id(part): n for n, part in enumerate(cluster.members)} if cluster else {}
+        self.members.setColumnHidden(2, cluster is None)
+
+    def show_map(self) -> "VoiceMap":
+        if self.map is None:
+            from vocalorg.gui.clusters.map import VoiceMap
+
+            self.map = VoiceMap(self._map_label, self._describe)
+            self._map_place.addWidget(self.map)
+            self._map_place.setCurrentWidget(self.map)
+            self.colouring.currentIndexChanged.connect(
+                lambda n: self.map and self.map.colour_by_singer(n == 1)
+            )
+            self.map.colour_by_singer(self.colouring.currentIndex() == 1)
+            self.lasso.toggled.connect(lambda on: setattr(self.map, "lasso_mode", on))
+            self.map_made.emit(self.map)
+        return self.map
+
+    def _map_label(self, cluster: Cluster) -> str:
+        singer = words.singer_of(self._session.snapshot, cluster)
+        return singer.label if singer else str(cluster.number)
+
+    def _describe(self, part: Part) -> str:
+        snapshot, grouping = self._session.snapshot, self._session.grouping
+        cluster = grouping.cluster_of.get(part.key) if grouping else None
+        where = f"Cluster {cluster.number}" if cluster else ALONE
+        return "\n".join(filter(None, (words.part_title(snapshot, part), self._who(part).text, where)))
+
+    def _cluster(self, cluster: Cluster | None) -> Cell:
+        snapshot, grouping = self._session.snapshot, self._session.grouping
+        if cluster is None:
+            return Cell(
+                ALONE, Tone.MUTED, dot=0, below=counted(len(grouping.alone) if grouping else 0, "part")
+            )
+        singer, size = words.singer_of(snapshot, cluster), len(cluster.members)
+        below = counted(size, "part") + (f" · {words.COHESIONS[cluster.strength]}" if size > 1 else "")
+        cell = Cell(words.cluster_title(snapshot, cluster), dot=cluster.number, below=below)
+        if singer and singer.name:
+            cell = replace(cell, badge="check-circle", badge_tone=Tone.GOOD)
+        elif cluster.suggested:
+            cell = replace(cell, text=f"{cluster.suggested.label}?", tone=Tone.SUGGESTED)
+        if other := self.proposed.get(cluster.number):
+            tip = f"Probably the same singer as {words.cluster_title(snapshot, other)}"
+            cell = replace(cell, badge="call-merge", badge_tone=Tone.ACCENT, tip=tip)
+        return cell
+
+    def _who(self, part: Part) -> Cell:
+        snapshot = self._session.snapshot
+        return words.who(snapshot, self._session.grouping, snapshot.part(part.key))
+
+    def _fit(self, part: Part) -> Cell:
+        if self.cluster is None or (place := self._places.get(id(part))) is None:
+            return Cell()
+        value, sure = self.cluster.typicality[place], place < self.cluster.sure
+        tip = f"Similarity to the other members: {value:.2f}"
+        return Cell(
+            "Typical" if sure else "Doubtful", Tone.MUTED if sure else Tone.WARNING, bar=value, tip=tip
+        )

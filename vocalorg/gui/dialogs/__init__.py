@@ -1,0 +1,1 @@
+"""Dialogs: settings, history, import, export, verification and evaluation."""

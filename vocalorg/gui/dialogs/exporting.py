@@ -1,0 +1,101 @@
+"""What to write out, of which recordings, and where."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtWidgets import QCheckBox, QRadioButton, QWidget
+
+from vocalorg.gui.dialogs.task import run_task
+from vocalorg.gui.picks import passages_of
+from vocalorg.gui.session import Session
+from vocalorg.gui.widgets.basics import Label, button, unmarked
+from vocalorg.gui.widgets.cells import Cell
+from vocalorg.gui.widgets.prompts import Dialog, ask, choose_folder, choose_target
+from vocalorg.gui.widgets.rows import Column
+from vocalorg.gui.widgets.table import Table
+from vocalorg.library import Control, Library, Singer, exchange
+from vocalorg.library.places import readable
+
+STEMS = {"csv": "names", "json": "decisions"}
+
+
+def save(
+    parent: QWidget,
+    session: Session,
+    name: str,
+    scope: Callable[[Library], exchange.Scope | None] = lambda _: None,
+) -> None:
+    """Ask where one of `exchange.FORMATS` should go, and write it."""
+    chosen = exchange.FORMATS[name]
+
+    def write(target: Path) -> None:
+        def work(library: Library, control: Control) -> exchange.Exported:
+            return exchange.export(library, target, name, scope(library), control=control)
+
+        run_task(parent, session, "Exporting", work, done)
+
+    def done(result: exchange.Exported) -> None:
+        session.said.emit(result.summary)
+        if result.skipped:
+            more = "\n…" if len(result.skipped) > 8 else ""
+            listed = readable("\n".join(result.skipped[:8]))
+            ask(parent, "Some recordings were left out", f"{result.summary}\n\n{listed}{more}", leave="Close")
+
+    if chosen.suffixes:
+        choose_target(parent, chosen.title, STEMS.get(name, name) + chosen.suffixes[0], write)
+    else:
+        choose_folder(parent, f"{chosen.title}: choose a folder outside the collection", write)
+
+
+class ExportDialog(Dialog):
+    def __init__(self, parent: QWidget, session: Session, singer: Singer | None) -> None:
+        super().__init__(parent, "Export")
+        self._window, self._session, self._picks, self._singer = parent, session, session.picks, singer
+        self.formats = Table[exchange.Format](
+            "What to export",
+            [Column("", lambda row: Cell(row.title, count=row.suffixes[0] if row.suffixes else "folder"))],
+            several=False,
+            role="boxed",
+        )
+        self.formats.show_rows([*exchange.FORMATS.values()])
+        self.formats.setMinimumHeight(self.formats.rowHeight(0) * len(self.formats) + 4)
+        self.everything = QRadioButton("The whole library", checked=True)
+        self.chosen = QRadioButton(f"What is selected ({len(self._picks):,})", enabled=bool(self._picks))
+        self.of_singer = QRadioButton(unmarked(f"Only {singer.label}") if singer else "")
+        self.suggestions = QCheckBox("Include suggestions that nobody has confirmed")
+        go = self.choice("Export…", self._export)
+        self.arrange(
+            *(Label("What", "heading"), self.formats, Label("Of", "heading")),
+            *(self.everything, self.chosen, self.of_singer, self.suggestions),
+            buttons=[button("Cancel", self.reject), go],
+            grow=self.formats,
+            width=480,
+        )
+        self.of_singer.setVisible(singer is not None)
+        go.setDefault(True)
+        self.formats.picked.connect(self._show_options)
+        self.formats.opened.connect(go.click)
+        self.formats.select_row(0)
+
+    def _show_options(self) -> None:
+        scoped = bool(self.formats.current and self.formats.current.scoped)
+        self.chosen.setEnabled(scoped and bool(self._picks))
+        for option in (self.of_singer, self.suggestions):
+            option.setEnabled(scoped)
+        if not scoped:
+            self.everything.setChecked(True)
+
+    def _export(self) -> None:
+        if not (chosen := self.formats.current):
+            return
+        picks = self._picks if self.chosen.isChecked() else None
+        singer = self._singer if self.of_singer.isChecked() else None
+        suggestions, shown = self.suggestions.isChecked(), self._session.grouping
+
+        def scope(library: Library) -> exchange.Scope | None:
+            now = library.snapshot()
+            passages = None if picks is None else passages_of(now, picks)
+            grouping = shown if shown and shown.snapshot is now else None
+            return exchange.Scope(passages, singer, suggestions, grouping) if chosen.scoped else None
+
+        save(self._window, self._session, chosen.name, scope)

@@ -1,0 +1,153 @@
+"""Which action opens which dialog. Each is imported when it is first wanted, to keep the start quick."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QWidget
+
+from vocalorg.gui.actions import Actions, Do
+from vocalorg.gui.dialogs.help import ShortcutsDialog, show_about
+from vocalorg.gui.dialogs.history import HistoryDialog
+from vocalorg.gui.dialogs.settings import SettingsDialog
+from vocalorg.gui.dialogs.task import run_task
+from vocalorg.gui.listening import Listening
+from vocalorg.gui.picks import recordings_of
+from vocalorg.gui.session import Session
+from vocalorg.gui.widgets.prompts import choose_file, choose_folder
+from vocalorg.library import Control, Library, Passage, Recording, Singer
+
+if TYPE_CHECKING:
+    from vocalorg.library.exchange import Import
+
+
+class Dialogs(QObject):
+    def __init__(
+        self,
+        window: QWidget,
+        session: Session,
+        actions: Actions,
+        listening: Listening,
+        singer: Callable[[], Singer | None],
+    ) -> None:
+        """`singer` gives the one who is on show."""
+        super().__init__(window)
+        self._window, self._session, self._actions = window, session, actions
+        self._listening, self._singer = listening, singer
+
+        def stocked() -> bool:
+            return bool(session.snapshot.entries)
+
+        actions.bind(Do.SETTINGS, lambda: SettingsDialog(window, session).open())
+        actions.bind(Do.SHORTCUTS, lambda: ShortcutsDialog(window, actions).show())
+        actions.bind(Do.ABOUT, lambda: show_about(window))
+        actions.bind(
+            Do.HISTORY, lambda: HistoryDialog(window, session, actions).open(), lambda: session.library
+        )
+        actions.bind(Do.IMPORT, self._import, lambda: session.library)
+        actions.bind(Do.IMPORT_LABELS, lambda: self._import(self._heard()), self._heard)
+        actions.bind(Do.ADOPT_TAGS, self._adopt_tags, stocked)
+        actions.bind(Do.CHECK_TAGS, self._check_tags, stocked)
+        actions.bind(Do.EXPORT, self._export, lambda: session.snapshot.recordings or stocked())
+        actions.bind(Do.SAVE_PROBLEMS, self._save_problems, stocked)
+        actions.bind(Do.SAVE_EXCERPT, self._save_excerpt, self._passage)
+        actions.bind(Do.VERIFY, self._verify, singer)
+        actions.bind(Do.EVALUATE, self._evaluate, stocked)
+
+    def _heard(self) -> Recording | None:
+        return self._listening.track.recording if self._listening.track else None
+
+    def _passage(self) -> Passage | None:
+        """The selection, or else the part at the playhead."""
+        track = self._listening.track
+        return self._listening.passage or (
+            track.part_at(self._listening.time) if track and track.recording else None
+        )
+
+    def _preview(self, title: str, work: Callable[[Library, Control], "Import"]) -> None:
+        from vocalorg.gui.dialogs.importing import ImportDialog
+
+        run_task(
+            self._window,
+            self._session,
+            title,
+            work,
+            lambda seen: ImportDialog(self._window, self._session, seen).open(),
+        )
+
+    def _import(self, recording: Recording | None = None) -> None:
+        from vocalorg.library import exchange
+
+        def read(path: Path) -> None:
+            self._preview(
+                "Reading",
+                lambda it, control: exchange.preview(it, path, recording=recording, control=control),
+            )
+
+        kinds = " ".join(f"*{suffix}" for suffix in exchange.IMPORT_SUFFIXES)
+        choose_file(
+            self._window,
+            "Choose a sheet of names, a dump or Audacity labels",
+            read,
+            f"Names and labels ({kinds})",
+        )
+
+    def _adopt_tags(self) -> None:
+        """Of the selection if it is several, and otherwise of all. The preview shows which."""
+        from vocalorg.library import exchange
+
+        picks = self._session.picks
+
+        def work(library: Library, control: Control) -> "Import":
+            chosen = recordings_of(library.snapshot(), picks) if len(picks) > 1 else None
+            return exchange.preview_tags(library, chosen, control=control)
+
+        self._preview("Reading tags", work)
+
+    def _check_tags(self) -> None:
+        from vocalorg.gui.dialogs.tags import TagsDialog
+        from vocalorg.library import exchange
+
+        run_task(
+            self._window,
+            self._session,
+            "Comparing tags with voices",
+            lambda library, control: exchange.disagreements(library, control=control),
+            lambda found: TagsDialog(self._window, self._session, self._actions, found).show(),
+        )
+
+    def _export(self) -> None:
+        from vocalorg.gui.dialogs.exporting import ExportDialog
+
+        ExportDialog(self._window, self._session, self._singer()).open()
+
+    def _save_problems(self) -> None:
+        from vocalorg.gui.dialogs.exporting import save
+
+        save(self._window, self._session, "problems")
+
+    def _save_excerpt(self) -> None:
+        from vocalorg.gui.dialogs.exporting import save
+        from vocalorg.library.exchange import Scope
+
+        if passage := self._passage():
+            save(self._window, self._session, "excerpt", lambda _: Scope([passage]))
+
+    def _verify(self) -> None:
+        from vocalorg.gui.dialogs.verification import VerificationDialog
+
+        if not (singer := self._singer()):
+            return
+
+        def check(folder: Path) -> None:
+            VerificationDialog(
+                self._window, self._session, self._actions, self._listening, singer, folder
+            ).show()
+
+        choose_folder(self._window, f"Choose a folder to check for {singer.label}", check)
+
+    def _evaluate(self) -> None:
+        from vocalorg.gui.dialogs.evaluating import ask_evaluation
+
+        ask_evaluation(self._window, self._session)

@@ -1,0 +1,42 @@
+"""Recordings whose artist tag disagrees with their voice."""
+
+from PySide6.QtWidgets import QWidget
+
+from vocalorg.gui import words
+from vocalorg.gui.actions import Actions, Do
+from vocalorg.gui.dialogs.exporting import save
+from vocalorg.gui.session import Session
+from vocalorg.gui.widgets.basics import Label, button
+from vocalorg.gui.widgets.cells import Cell
+from vocalorg.gui.widgets.prompts import Dialog
+from vocalorg.gui.widgets.rows import Column
+from vocalorg.gui.widgets.table import Table
+from vocalorg.library.exchange import Disagreement
+
+
+class TagsDialog(Dialog):
+    def __init__(
+        self, parent: QWidget, session: Session, actions: Actions, found: list[Disagreement]
+    ) -> None:
+        super().__init__(parent, "Artist tags that the voice belies")
+        self.rows = Table[Disagreement](
+            "Recordings with a doubtful tag",
+            [
+                Column("Recording", lambda row: Cell(words.title(row.recording)), 220),
+                Column("Why", lambda row: Cell(row.reason)),
+            ],
+            role="boxed",
+            empty="No artist tag disagrees with its recording's voice.",
+        )
+        self.rows.show_rows(found)
+        self.rows.setMinimumHeight(260)
+        self.rows.picked.connect(lambda: session.pick([row.recording for row in self.rows.selected]))
+        self.addActions([actions[Do.PLAY], actions[Do.NAME]])
+        listing = button("Save this list…", lambda: save(parent, session, "doubtful-tags"))
+        advice = Label(
+            "Choose one, and press Space to hear it or F2 to name it. Tags are never changed.", "muted"
+        )
+        self.arrange(
+            advice, self.rows, buttons=[listing, button("Close", self.reject)], grow=self.rows, width=720
+        )
+        session.closing.connect(self.reject)

@@ -1,0 +1,188 @@
+"""All that is known of the chosen recording or part: names, suggestion, tags, copies and history."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLayout, QScrollArea, QWidget
+
+from vocalorg.engine import Lane
+from vocalorg.gui import words
+from vocalorg.gui.picks import Pick, parts_of, path_of, recording_of
+from vocalorg.gui.session import Session
+from vocalorg.gui.theme import Tone
+from vocalorg.gui.widgets.basics import (
+    STRETCH,
+    Glyph,
+    Item,
+    Label,
+    Line,
+    button,
+    column,
+    frame,
+    row,
+    tip,
+    tool,
+)
+from vocalorg.library import Entry, Library, Part, Passage, Probe, Recording, Singer, Status
+from vocalorg.library.names import counted
+from vocalorg.library.places import readable
+from vocalorg.library.records import Action, Decision
+from vocalorg.timeline import clock
+
+LISTED = 8
+"""Of names, copies or steps. A six-hour tape may have a hundred, and its lane of parts shows them all."""
+OFFLINE = "The file was not there at the last scan. Its names are kept."
+
+
+class Inspector(QScrollArea):
+    def __init__(self, session: Session, ask_name: Callable[[Sequence[Pick]], object]) -> None:
+        super().__init__()
+        self._session, self._ask_name = session, ask_name
+        self._shown: object = ()
+        self.setAccessibleName("Details")
+        self.setWidgetResizable(True)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        for signal in (session.picked, session.changed, session.opened):
+            signal.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        session, pick = self._session, self._session.focus
+        snapshot, recording = session.snapshot, recording_of(session.snapshot, pick)
+        pick = snapshot.entries.get(pick.id) if isinstance(pick, Entry) else pick
+        asked = [
+            words.open_suggestion(snapshot, session.grouping, part) for part in parts_of(snapshot, [pick])
+        ]
+        shown = pick, recording, [(a.singer, a.strength) for a in asked if a], id(snapshot.singers)
+        if (shown := (*shown, snapshot.copies.get(recording.id) if recording else None)) == self._shown:
+            return
+        self._shown = shown
+        if recording is None or not recording.decisions:
+            session.engine.cancel("inspector")
+            self._fill(pick, recording, [])
+        else:
+            session.run(
+                Lane.LISTS,
+                lambda library, _: library.history.actions(recording=recording.id, limit=LISTED),
+                lambda steps: self._fill(pick, recording, steps),
+                key="inspector",
+            )
+
+    def _fill(self, pick: Pick | None, recording: Recording | None, steps: Sequence[Action]) -> None:
+        path = path_of(self._session.snapshot, pick)
+        items: list[Item] = [Label("Choose a recording to see its details.", "muted", wrap=True)]
+        if pick and path:
+            items = [*self._head(pick, recording, path)]
+        if pick and recording:
+            items += _section("Singer", self._singers(pick, recording))
+            items += _section("Copies of this performance", self._copies(recording, path))
+            items += _section("From the file's tags", _tags(recording))
+        if path:
+            folder, name = os.path.split(readable(path))
+            items += _section("File", [Line(name, middle=True), Line(folder, "muted", middle=True)])
+        items += _section("History", (line for step in steps for line in _step(step)))
+        if old := self.takeWidget():
+            old.deleteLater()  # one of its buttons may be the caller
+        self.setWidget(frame(column(*items, STRETCH, margins=(12, 10, 12, 10), spacing=3)))
+
+    def _head(self, pick: Pick, recording: Recording | None, path: str) -> Iterator[Item]:
+        yield Label(words.title(recording, path), "strong", wrap=True)
+        if isinstance(pick, Part) and recording and len(recording.parts) > 1:
+            yield Line(f"The part at {words.span(pick)} · {clock(pick.sung)} sung", "muted")
+        elif recording:
+            parts = f" · {counted(len(recording.parts), 'part')}" if len(recording.parts) > 1 else ""
+            yield Line(f"{clock(recording.duration)} long · {clock(recording.sung)} sung{parts}", "muted")
+        elif isinstance(pick, Probe):
+            yield Line(f"{clock(pick.duration)} long · not in the library", "muted")
+        if isinstance(pick, Entry) and pick.status is not Status.ANALYSED:
+            status = words.STATUSES[pick.status]
+            yield row(Glyph(status.icon, status.icon_tone, 16), Line(status.text))
+            if why := pick.problem or (OFFLINE if pick.status is Status.OFFLINE else ""):
+                yield Label(readable(why), "muted", wrap=True)
+
+    def _singers(self, pick: Pick, recording: Recording) -> Iterator[Item]:
+        snapshot, parts = self._session.snapshot, parts_of(self._session.snapshot, [pick])
+        several = len(parts) > 1
+        said: list[tuple[Decision, Passage, str]] = [
+            (decision, part, f"{words.span(part)} · " * several)
+            for part in parts
+            for decision in part.names + part.rejections
+        ]
+        said += [(d, d, "Somewhere in it · " * bool(recording.parts)) for d in recording.unplaced]
+        for decision, passage, where in said[:LISTED]:
+            if singer := snapshot.singers.get(decision.singer or 0):
+                yield self._decision(decision, passage, singer, where)
+        asked = [a for part in parts if (a := words.open_suggestion(snapshot, self._session.grouping, part))]
+        for suggestion in asked[:LISTED]:
+            where = f"{words.span(suggestion.part)} · " * several
+            why = f"{where}{words.STRENGTHS[suggestion.strength]} match · {suggestion.reason.lower()}"
+            yield self._suggestion(suggestion.part, suggestion.singer, why)
+        if not said and not asked:
+            yield row(
+                Line("Nobody named yet", "muted"),
+                button("Name…", lambda: self._ask_name([pick]), role="link"),
+            )
+
+    def _decision(self, decision: Decision, passage: Passage, singer: Singer, where: str) -> QLayout:
+        state, icon = (
+            words.STATES[decision.state] if decision.is_name else ("Ruled out", "close-circle-outline")
+        )
+        return _entry(
+            Glyph(icon, Tone.GOOD if decision.is_name else Tone.MUTED, 16),
+            singer.label if decision.is_name else f"Not {singer.label}",
+            f"{where}{state} · {decision.who}, {words.moment(decision.when)[:10]}",
+            tool("close", "Withdraw this", self._deciding(lambda library: library.unname(passage, singer))),
+        )
+
+    def _suggestion(self, part: Part, singer: Singer, why: str) -> QLayout:
+        return _entry(
+            Glyph("help-circle-outline", Tone.SUGGESTED, 16),
+            f"{singer.label}?",
+            why,
+            tool(
+                "check", "Yes, it is this singer", self._deciding(lambda library: library.name(part, singer))
+            ),
+            tool("close", "No, it is not", self._deciding(lambda library: library.reject(part, singer))),
+        )
+
+    def _copies(self, recording: Recording, path: str) -> Iterator[Item]:
+        snapshot = self._session.snapshot
+        group = snapshot.copies.get(recording.id, (recording.id,))
+        others = [other for key in group for other in snapshot.recordings[key].paths if other != path]
+        for other in others[:LISTED]:
+            line = Line(words.file_name(other), middle=True)
+            line.setToolTip(tip(readable(other)))
+            yield line
+        if len(group) > 1:
+            apart = self._deciding(lambda library: library.corrections.not_a_copy(recording.id))
+            yield row(button("This is not a copy", apart, role="link"), STRETCH)
+
+    def _deciding(self, work: Callable[[Library], object]) -> Callable[[], None]:
+        return lambda: self._session.decide(work)
+
+
+def _section(heading: str, items: Iterator[Item] | Sequence[Item]) -> list[Item]:
+    listed = list(items)
+    return [8, Label(heading, "heading"), *listed] if listed else []
+
+
+def _entry(glyph: QWidget, text: str, below: str, *tools: QWidget) -> QLayout:
+    said = column(Line(text), Line(below, "muted"), spacing=0)
+    return row(glyph, 4, said, *tools, spacing=2, grow=said)
+
+
+def _tags(recording: Recording) -> Iterator[Item]:
+    tags = recording.tags
+    fields = {"Artist": tags.artist, "Album": tags.album, "Identifier": recording.identifier}
+    for name, value in fields.items():
+        if value:
+            yield row(Label(name, "muted"), Line(value))
+    if tags.description:
+        yield Label(tags.description, wrap=True)
+
+
+def _step(step: Action) -> list[Item]:
+    undone = f" · undone by {step.undone_by}" if step.undone_by else ""
+    return [Line(step.label), Line(f"{step.who}, {words.moment(step.when)}{undone}", "muted")]

@@ -1,0 +1,106 @@
+"""New, open and recent libraries, and the demo's."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QMenu, QWidget
+
+from vocalorg.engine import Lane
+from vocalorg.gui.actions import Actions, Do
+from vocalorg.gui.adding import Adding
+from vocalorg.gui.session import Session
+from vocalorg.gui.widgets.basics import Note, button, unmarked
+from vocalorg.gui.widgets.prompts import choose_folder, choose_target
+from vocalorg.library import Control, Library
+from vocalorg.library.places import default_library, demo_folder, readable
+
+SYNTHETIC = (
+    "This is the demo. Its songs and singers are synthetic, and far easier to tell apart than real ones."
+)
+
+
+class Libraries(QObject):
+    to_ask = Signal(object)
+    changed = Signal()
+
+    def __init__(self, window: QWidget, session: Session, actions: Actions, adding: Adding) -> None:
+        super().__init__(window)
+        self._window, self._session, self._adding = window, session, adding
+        self._own = default_library()
+        self._demo = demo_folder() / "library"
+        self.synthesising = False
+        self.recent = QMenu("Open recent", window)
+        self.recent.aboutToShow.connect(self._list_recent)
+        self.banner = Note(
+            "flask-outline",
+            button("Who sings the demo clip?", self._ask_clip, role="link"),
+            button("Leave the demo", lambda: self.open(self._own), role="link"),
+        )
+        session.opened.connect(self._opened)
+        actions.bind(
+            Do.NEW_LIBRARY,
+            lambda: choose_target(window, "Name a folder for the new library", "Library", self.open),
+        )
+        actions.bind(
+            Do.OPEN_LIBRARY, lambda: choose_folder(window, "Choose a library's folder", self._open_existing)
+        )
+        actions.bind(Do.DEMO, self.open_demo, lambda: not self.synthesising)
+
+    @property
+    def in_demo(self) -> bool:
+        return self._session.folder == self._demo
+
+    def open(self, folder: Path, adding: Sequence[Path] = (), *, create: bool = True) -> None:
+        self._session.open(folder, lambda: adding and self._adding.add(adding), create=create)
+
+    def _open_existing(self, folder: Path) -> None:
+        self.open(folder, create=False)
+
+    def open_demo(self, folder: Path | None = None) -> None:
+        """In a library of its own, unless given one."""
+
+        def synthesise(_: Library, __: Control) -> Path:
+            from vocalorg.demo import write_demo
+
+            return write_demo(demo_folder())
+
+        def begin() -> None:
+            self._set_synthesising(True)
+            self._session.run(Lane.SCANS, synthesise, done, failed=failed)
+
+        def done(songs: Path) -> None:
+            self._adding.add([songs])
+            self._set_synthesising(False)
+
+        def failed(error: BaseException) -> None:
+            self._set_synthesising(False)
+            self._session.engine.failed.emit(error)
+
+        self._demo = folder.resolve() if folder else self._demo
+        self._session.open(self._demo, begin)
+
+    def _set_synthesising(self, now: bool) -> None:
+        self.synthesising = now
+        self.changed.emit()
+
+    def _ask_clip(self) -> None:
+        from vocalorg.demo import CLIP_NAME
+
+        self.to_ask.emit([demo_folder() / CLIP_NAME])
+
+    def _opened(self) -> None:
+        self.synthesising = False
+        self.banner.say(SYNTHETIC if self.in_demo else "")
+        if self._session.library and not self.in_demo:
+            self._own = self._session.library.folder
+            self._session.preferences.note_opened(self._own)
+
+    def _list_recent(self) -> None:
+        self.recent.clear()
+        for folder in self._session.preferences.recent:
+            action = self.recent.addAction(unmarked(readable(folder)))
+            action.setEnabled(folder != self._session.folder)
+            action.triggered.connect(lambda _=False, folder=folder: self._open_existing(folder))
+        if self.recent.isEmpty():
+            self.recent.addAction("None yet").setEnabled(False)

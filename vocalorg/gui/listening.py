@@ -1,0 +1,327 @@
+"""What is on the waveform and what is being heard."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from math import inf
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from vocalorg.audio.playback import Piece, Player, matching_gain
+from vocalorg.engine import Lane
+from vocalorg.errors import VocalorgError
+from vocalorg.gui.picks import Pick, path_of, recording_of
+from vocalorg.gui.session import Session
+from vocalorg.gui.widgets.strip import Outline
+from vocalorg.library import Entry, Library, Part, Passage, Probe, Recording, Status
+from vocalorg.library.analysis import corrections
+from vocalorg.timeline import SegmentKind, Span, spans_of
+
+SAMPLE_SECONDS = 5.0
+"""Long enough to know a voice by, and short enough to go through a cluster in half a minute."""
+BREATH = 1.5
+"""Pauses shorter than this do not end a sung passage, or "singing only" would chop every line."""
+ANNOUNCEMENT_PAUSE = 5.0
+"""Speech with shorter pauses than this is one announcement."""
+FRAME_MS = 33
+
+
+@dataclass(frozen=True, eq=False)
+class Track:
+    """A file that can be heard. It has no outline until it is analysed."""
+
+    pick: Pick
+    path: str
+    recording: Recording | None
+    outline: Outline | None
+
+    @property
+    def parts(self) -> tuple[Part, ...]:
+        if self.recording:
+            return self.recording.parts
+        return self.pick.parts if isinstance(self.pick, Probe) else ()
+
+    @property
+    def opening(self) -> float:
+        """Where listening starts: at clear singing for a voice, and at the top for a file."""
+        if isinstance(self.pick, Probe) and self.pick.parts:
+            return self.pick.voices[0].sample
+        return self.pick.sample if isinstance(self.pick, Part) else 0.0
+
+    @cached_property
+    def passages(self) -> list[Span]:
+        return _bridged(spans_of(self.outline.segments, SegmentKind.VOCAL), BREATH) if self.outline else []
+
+    def part_at(self, time: float) -> Part | None:
+        """The part that holds this moment, or else the next."""
+        return next((part for part in self.parts if time < part.end), None)
+
+    def announcement(self, time: float) -> Span | None:
+        """The last speech between the previous part's singing and that of the part at this moment."""
+        if not self.outline or not (part := self.part_at(time)):
+            return None
+        start = next(iter(spans_of(self.outline.segments, SegmentKind.VOCAL, part)), part).start
+        before = [other for other in self.parts if other.end <= part.start][-1:]
+        sung = [
+            span for other in before for span in spans_of(self.outline.segments, SegmentKind.VOCAL, other)
+        ]
+        gap = Span(sung[-1].end if sung else 0.0, start)
+        spoken = _bridged(spans_of(self.outline.segments, SegmentKind.SPEECH, gap), ANNOUNCEMENT_PAUSE)
+        return spoken[-1] if spoken else None
+
+    def piece(self, span: Span, like: Span | None = None) -> Piece:
+        """At the level that makes `like`, by default itself, as loud as any other."""
+        like = like or span
+        gain = matching_gain(self.outline.peaks.level(like.start, like.end)) if self.outline else 1.0
+        return Piece(self.path, span.start, span.end, gain)
+
+
+def _bridged(spans: Sequence[Span], pause: float) -> list[Span]:
+    joined: list[Span] = []
+    for span in spans:
+        if joined and span.start - joined[-1].end < pause:
+            joined[-1] = Span(joined[-1].start, span.end)
+        else:
+            joined.append(span)
+    return joined
+
+
+def load_track(library: Library, pick: Pick) -> Track:
+    """On a worker."""
+    snapshot = library.snapshot()
+    recording, outline = recording_of(snapshot, pick), None
+    if recording and recording.status is not Status.PENDING:
+        outline = Outline(library.search.waveform(recording))
+    elif isinstance(pick, Probe) and pick.waveform:
+        outline = Outline(pick.waveform)
+    track = Track(pick, path_of(snapshot, pick), recording, outline)
+    _ = track.passages
+    return track
+
+
+class Listening(QObject):
+    loaded = Signal()
+    """There is another track, or this one has changed."""
+    moved = Signal()
+    changed = Signal()
+    """It started or stopped, or the selection changed."""
+    sampling = Signal(object)
+    """The pick whose sample has begun."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._session, self._player = session, Player()
+        self.track: Track | None = None
+        self.time = 0.0
+        self.selection: Span | None = None
+        self.singing_only = self.loop = False
+        self._samples: Sequence[Track] = ()
+        self._wanted: Pick | None = None
+        self._play_when_loaded = False
+        self._timer = QTimer(self, interval=FRAME_MS)
+        self._timer.timeout.connect(self._follow)
+        session.picked.connect(self._picked)
+        session.changed.connect(self._refresh)
+        session.opened.connect(self.clear)
+
+    @property
+    def playing(self) -> bool:
+        return self._timer.isActive()
+
+    @property
+    def ready(self) -> bool:
+        """Whether there is something to play, if only in a moment."""
+        return self._wanted is not None
+
+    @property
+    def passage(self) -> Passage | None:
+        """The selection, if it is in one of the library's recordings."""
+        if self.selection and self.track and self.track.recording:
+            return Passage(self.selection.start, self.selection.end, self.track.recording.id)
+        return None
+
+    def _picked(self) -> None:
+        focus = self._session.focus
+        if focus is not None and not _same(focus, self._wanted):
+            self.load(focus, play=self.playing or self._play_when_loaded)
+        elif self.selection:  # or commands would go on applying to the passage, and not to the row
+            self.select(None)
+
+    def load(self, pick: Pick, *, play: bool = False, at: float | None = None) -> None:
+        self._wanted, self._play_when_loaded = pick, play
+        self._silence()
+
+        def done(track: Track) -> None:
+            self._show(track, track.opening if at is None else at)
+            if self._play_when_loaded:
+                self.play()
+
+        self._fetch(lambda library: load_track(library, pick), done)
+
+    def _fetch(self, work: Callable[[Library], object], done: Callable[..., object]) -> None:
+        def failed(error: BaseException) -> None:
+            self.clear()
+            self._session.engine.failed.emit(error)
+
+        self._session.run(Lane.WAVEFORMS, lambda library, _: work(library), done, key="track", failed=failed)
+
+    def _show(self, track: Track | None, time: float) -> None:
+        self.track, self.time, self.selection = track, time, None
+        self._wanted = track.pick if track else None
+        self.loaded.emit()
+        self.moved.emit()
+        self.changed.emit()
+
+    def clear(self) -> None:
+        self._session.engine.cancel("track")
+        self.pause()
+        self._show(None, 0.0)
+
+    def _refresh(self) -> None:
+        """Follow a correction, the end of the track's analysis, or its removal from the library."""
+        old, snapshot = self.track, self._session.snapshot
+        if old is None or self._session.engine.busy("track"):
+            return
+        now = recording_of(snapshot, old.pick)
+        if (old.recording and not now) or (
+            isinstance(old.pick, Entry) and old.pick.id not in snapshot.entries
+        ):
+            self.clear()
+        elif now is old.recording:
+            return
+        elif now and old.recording and _drawn_from(now) == _drawn_from(old.recording):
+            self._update(replace(old, recording=now, path=path_of(snapshot, old.pick)))
+        else:
+            self._fetch(lambda library: load_track(library, old.pick), self._update)
+
+    def _update(self, track: Track) -> None:
+        if self.track and self.track.pick is track.pick:
+            self.track = track
+            self.loaded.emit()
+            self.changed.emit()
+        if self._play_when_loaded:
+            self.play()
+
+    def toggle(self) -> None:
+        if self.playing or self._play_when_loaded:
+            self.pause()
+        else:
+            self.play()
+
+    def play(self) -> None:
+        """From the playhead: to the end of the selection if it is in one, and otherwise of the file."""
+        self._play_when_loaded = self._session.engine.busy("track")
+        if self._play_when_loaded or not (track := self.track):
+            return
+        whole = self.selection or Span(0.0, track.outline.duration if track.outline else inf)
+        start = self.time if whole.start <= self.time < whole.end - 0.1 else whole.start
+        spans = [Span(start, whole.end)]
+        if self.singing_only and track.passages and not self.selection:
+            spans = [Span(max(s.start, start), s.end) for s in track.passages if s.end > start + 0.1]
+            spans = spans or track.passages
+            again = [Span(s.start, min(s.end, spans[0].start)) for s in track.passages]
+        else:
+            again = [Span(whole.start, start)]
+        if self.loop:
+            spans += [span for span in again if span.length > 0]
+        level = track.piece(self.selection or track.part_at(start) or whole)
+        self._samples = ()
+        self._start([replace(level, start=span.start, end=span.end) for span in spans], loop=self.loop)
+
+    def play_span(self, span: Span) -> None:
+        if self.track:
+            self._samples = ()
+            self._start([self.track.piece(span)])
+
+    def play_samples(self, picks: Sequence[Pick]) -> None:
+        """A few seconds of clear singing from each, with the waveform following."""
+        self.pause()
+
+        def done(tracks: list[Track]) -> None:
+            self._samples = tracks
+            self._show(tracks[0], tracks[0].opening)
+            self.sampling.emit(tracks[0].pick)
+            self._start([t.piece(Span(t.opening, t.opening + SAMPLE_SECONDS)) for t in tracks])
+
+        if picks:
+            self._fetch(lambda library: [load_track(library, pick) for pick in picks], done)
+
+    def _start(self, pieces: Sequence[Piece], *, loop: bool = False) -> None:
+        try:
+            self._player.play(pieces, loop=loop)
+        except VocalorgError as error:
+            self._silence()
+            self._session.warned.emit(str(error))
+        else:
+            self._timer.start()
+            self._follow()
+            self.changed.emit()
+
+    def pause(self) -> None:
+        self._play_when_loaded = False
+        self._silence()
+
+    def _silence(self) -> None:
+        self._player.stop()
+        self._timer.stop()
+        self._samples = ()
+        self.changed.emit()
+
+    def seek(self, time: float) -> None:
+        self.time = time
+        self.moved.emit()
+        self.changed.emit()
+        self.replan()
+
+    def replan(self) -> None:
+        """Go on from here under the present switches."""
+        if self.playing:
+            self.play()
+
+    def select(self, span: Span | None) -> None:
+        self.selection = span
+        self.changed.emit()
+        if span:
+            self.seek(span.start)
+
+    def step(self, direction: int) -> None:
+        """Go to the next or the previous sung passage or, among samples, to the next or previous one."""
+        if self._samples and (position := self._player.position):
+            self.play_samples([track.pick for track in self._samples[max(position[0] + direction, 0) :]])
+        elif self.track:
+            starts = [span.start for span in self.track.passages]
+            later, earlier = (
+                [s for s in starts if s > self.time + 0.05],
+                [s for s in starts if s < self.time - 1],
+            )
+            self.select(None)
+            self.seek(next(iter(later), self.time) if direction > 0 else next(reversed(earlier), 0.0))
+
+    def _follow(self) -> None:
+        if (position := self._player.position) is None:
+            error = self._player.error
+            self._silence()
+            if error:
+                self._session.warned.emit(str(error))
+            return
+        index, self.time = position
+        if self._samples and self.track and self._samples[index].pick is not self.track.pick:
+            self._show(self._samples[index], self.time)
+            self.sampling.emit(self._samples[index].pick)
+        self.moved.emit()
+
+    def close(self) -> None:
+        self._timer.stop()
+        self._player.close()
+
+
+def _drawn_from(recording: Recording) -> object:
+    return recording.id, recording.status is Status.PENDING, corrections(recording.decisions)
+
+
+def _same(one: Pick, other: Pick | None) -> bool:
+    if isinstance(one, Part) and isinstance(other, Part):
+        return one.key == other.key
+    if isinstance(one, Entry | Recording) and isinstance(other, Entry | Recording):
+        return type(one) is type(other) and one.id == other.id
+    return one is other

@@ -1,0 +1,156 @@
+"""What can be done to the chosen recordings or parts, in whichever view they were chosen."""
+
+import os
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+
+from PySide6.QtCore import QObject, QUrl
+from PySide6.QtGui import QDesktopServices
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from vocalorg.gui import words
+from vocalorg.gui.actions import Actions, Do
+from vocalorg.gui.picks import Pick, parts_of, passages_of, path_of, recording_of, recordings_of
+from vocalorg.gui.session import Session
+from vocalorg.gui.widgets.basics import unmarked
+from vocalorg.gui.widgets.prompts import NameField, ask, ask_text
+from vocalorg.library import Library, Part, Recording, Singer
+from vocalorg.library.names import counted
+
+PICK_MENU = (
+    *(Do.PLAY, Do.FIND_THIS, None, Do.NAME, Do.NAME_ALSO, Do.YES, Do.NO, Do.UNNAME, Do.ADOPT_TAGS, None),
+    *(Do.NOT_A_COPY, Do.IDENTIFIER, Do.EXPORT, Do.REVEAL, None, Do.FORGET_RECORDINGS),
+)
+
+
+class Naming(QObject):
+    def __init__(self, window: QWidget, session: Session, actions: Actions) -> None:
+        super().__init__(window)
+        self._window, self._session, self._actions = window, session, actions
+        session.changed.connect(self._show_steps)
+        actions.bind(Do.UNDO, lambda: self._replay(backwards=True), lambda: session.snapshot.undo_label)
+        actions.bind(Do.REDO, lambda: self._replay(backwards=False), lambda: session.snapshot.redo_label)
+        actions.bind(Do.NAME, lambda: self.ask_name(session.picks), self._any)
+        actions.bind(Do.NAME_ALSO, lambda: self.ask_name(session.picks, also=True), self._named)
+        actions.bind(Do.YES, lambda: self._answer(yes=True), self._suggested)
+        actions.bind(Do.NO, lambda: self._answer(yes=False), self._suggested)
+        actions.bind(Do.UNNAME, self._unname, self._named)
+        actions.bind(
+            Do.NOT_A_COPY, self._not_a_copy, lambda: (r := self._one()) and r.id in session.snapshot.copies
+        )
+        actions.bind(Do.IDENTIFIER, self._identify, self._one)
+        actions.bind(Do.REVEAL, self._reveal, lambda: path_of(session.snapshot, session.focus))
+        actions.bind(Do.FORGET_RECORDINGS, self._forget, self._any)
+
+    def _one(self) -> Recording | None:
+        return (
+            recording_of(self._session.snapshot, self._session.focus)
+            if len(self._session.picks) == 1
+            else None
+        )
+
+    def _any(self) -> bool:
+        return len(self._session.picks) > 1 or self._one() is not None
+
+    def _named(self) -> bool:
+        return len(self._session.picks) > 1 or bool((recording := self._one()) and recording.singers)
+
+    def _suggested(self) -> bool:
+        snapshot, grouping = self._session.snapshot, self._session.grouping
+        parts = parts_of(snapshot, self._session.picks[:50])
+        return any(words.open_suggestion(snapshot, grouping, part) for part in parts)
+
+    def _show_steps(self) -> None:
+        snapshot = self._session.snapshot
+        for do, step in ((Do.UNDO, snapshot.undo_label), (Do.REDO, snapshot.redo_label)):
+            self._actions[do].setText(f"{do.text}: {unmarked(step[:60])}" if step else do.text)
+
+    def _replay(self, *, backwards: bool) -> None:
+        verb = "Undone" if backwards else "Redone"
+        self._session.decide(
+            lambda library: library.history.undo() if backwards else library.history.redo(),
+            lambda _: self._session.replayed.emit(),
+            said=lambda step: f"{verb}: {step}" if step else "",
+        )
+
+    def ask_name(
+        self,
+        picks: Sequence[Pick],
+        *,
+        also: bool = False,
+        proposal: str = "",
+        then: Callable[[], object] = lambda: None,
+    ) -> None:
+        snapshot = self._session.snapshot
+        what = f"these {len(picks):,}"
+        if len(picks) == 1:
+            pick = picks[0]
+            title = words.part_title(snapshot, pick) if isinstance(pick, Part) else None
+            what = f"“{title or words.title(recording_of(snapshot, pick))}”"
+
+        def name(typed: str) -> None:
+            self._session.decide(
+                lambda library: library.name(passages_of(library.snapshot(), picks), typed, also=also)
+            )
+            then()
+
+        question = f"Who else sings in {what}?" if also else f"Who sings in {what}?"
+        ask_text(self._window, question, NameField(self._session.names), "Name", name, proposal)
+
+    def _answer(self, *, yes: bool) -> None:
+        picks, snapshot, grouping = self._session.picks, self._session.snapshot, self._session.grouping
+
+        def work(library: Library) -> None:
+            asked: dict[Singer, list[Part]] = defaultdict(list)
+            for part in parts_of(snapshot, picks):
+                if suggestion := words.open_suggestion(snapshot, grouping, part):
+                    asked[suggestion.singer].append(part)
+            for singer, parts in asked.items():
+                (library.name if yes else library.reject)(parts, singer)
+
+        self._session.decide(work)
+
+    def _unname(self) -> None:
+        picks = self._session.picks
+        self._session.decide(lambda library: library.unname(passages_of(library.snapshot(), picks)))
+
+    def _not_a_copy(self) -> None:
+        if recording := self._one():
+            self._session.decide(lambda library: library.corrections.not_a_copy(recording.id))
+
+    def _identify(self) -> None:
+        if not (recording := self._one()):
+            return
+
+        def store(typed: str) -> None:
+            self._session.decide(lambda library: library.corrections.set_identifier(recording.id, typed))
+
+        question = f"The archive's own identifier for “{words.title(recording)}”, which goes into exports:"
+        ask_text(
+            self._window, question, QLineEdit(accessibleName="Identifier"), "Set", store, recording.identifier
+        )
+
+    def _reveal(self) -> None:
+        folder = os.path.dirname(path_of(self._session.snapshot, self._session.focus))
+        if not QDesktopServices.openUrl(QUrl.fromLocalFile(folder)):
+            self._session.warned.emit(f"No file manager could show {folder}. Check that it is connected.")
+
+    def _forget(self) -> None:
+        recordings = recordings_of(self._session.snapshot, self._session.picks)
+        if not recordings:
+            return
+        what = (
+            f"“{words.title(recordings[0])}”"
+            if len(recordings) == 1
+            else counted(len(recordings), "recording")
+        )
+        ask(
+            self._window,
+            f"Forget {what}?",
+            "Names, corrections and history are erased from the library and its backups. This cannot be "
+            "undone. No audio file is touched, so a later scan of its folder finds it as new.",
+            (
+                "Forget for good",
+                lambda: self._session.decide(lambda it: it.forget(recordings), said=f"Forgot {what}"),
+            ),
+        )

@@ -1,0 +1,52 @@
+"""What the window remembers from one start to the next. A library's own settings are in its catalogue."""
+
+import os
+from pathlib import Path
+
+from PySide6.QtCore import QByteArray, QSettings
+
+from vocalorg.library.places import data_folder
+from vocalorg.library.progress import cores
+
+RECENT = 8
+
+
+class Preferences:
+    def __init__(self) -> None:
+        self._stored = QSettings(str(data_folder() / "window.ini"), QSettings.Format.IniFormat)
+
+    @property
+    def person(self) -> str:
+        """Empty for the login name."""
+        return str(self._stored.value("person", ""))
+
+    @property
+    def cores(self) -> int:
+        return min(int(str(self._stored.value("cores", cores()))), cores())
+
+    @property
+    def appearance(self) -> str:
+        return str(self._stored.value("appearance", "system"))
+
+    def change(self, *, person: str, cores: int, appearance: str) -> None:
+        for key, value in (("person", person), ("cores", cores), ("appearance", appearance)):
+            self._stored.setValue(key, value)
+
+    @property
+    def recent(self) -> list[Path]:
+        """Libraries, the latest first."""
+        return [Path(os.fsdecode(path)) for path in bytes(self.state("recent").data()).split(b"\0") if path]
+
+    def note_opened(self, library: Path) -> None:
+        paths = [library, *(path for path in self.recent if path != library)][:RECENT]
+        self.set_state("recent", QByteArray(b"\0".join(map(os.fsencode, paths))))
+
+    def state(self, name: str) -> QByteArray:
+        value = self._stored.value(f"state/{name}")
+        return value if isinstance(value, QByteArray) else QByteArray()
+
+    def set_state(self, name: str, value: QByteArray) -> None:
+        self._stored.setValue(f"state/{name}", value)
+
+    def save(self) -> None:
+        self._stored.sync()

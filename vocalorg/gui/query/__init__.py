@@ -1,0 +1,1 @@
+"""Find a voice: who a clip is, and what sounds like it."""

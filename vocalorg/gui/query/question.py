@@ -1,0 +1,61 @@
+"""One voice that was asked about, and its answer."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+from vocalorg.gui import words
+from vocalorg.gui.listening import Track, load_track
+from vocalorg.library import Library, Part, Probe
+from vocalorg.library.records import PartKey
+from vocalorg.library.search import Identity, Match
+
+MATCHES = 50
+
+
+@dataclass(eq=False)
+class Question:
+    probe: Probe
+    part: Part | None
+    """None if nobody sings in it."""
+    title: str
+    marks: dict[PartKey, tuple[Match, bool]] = field(default_factory=dict)
+    """The results that a person called right or wrong."""
+
+    def marked(self, right: bool) -> list[Match]:
+        return [match for match, verdict in self.marks.values() if verdict == right]
+
+
+@dataclass(frozen=True)
+class Answer:
+    track: Track | None
+    identity: Identity
+    matches: list[Match]
+
+
+def questions_of(probe: Probe) -> list[Question]:
+    """One for each voice, since a tape side may hold several."""
+    title, voices = words.title(probe.recording, probe.path), probe.voices
+    if not voices:
+        return [Question(probe, None, title)]
+    whole = len(voices) == 1 and (not probe.recording or probe.recording.parts == probe.parts)
+    return [Question(probe, part, title if whole else f"{words.span(part)} in {title}") for part in voices]
+
+
+def answer(
+    library: Library, question: Question, right: Collection[Match], wrong: Collection[Match]
+) -> Answer:
+    """On a worker. Results marked wrong stay at the end, where the mark can be taken off again."""
+    probe, part = question.probe, question.part
+    track = None if probe.problem else load_track(library, probe)
+    if part is None:
+        return Answer(track, Identity(None, ()), [])
+    matches = library.search.query(
+        part,
+        top=MATCHES,
+        twin=probe.twin,
+        right=[match.part.key for match in right],
+        wrong=[match.part.key for match in wrong],
+    )
+    refused = {match.recording.id for match in wrong}
+    kept = [match for match in matches if match.recording.id not in refused]
+    return Answer(track, library.search.identify(part, top=3), [*kept, *wrong])

@@ -1,0 +1,120 @@
+"""The query panel: a dropped clip, who it probably is, and the recordings that sound like it."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QComboBox, QFrame, QSizePolicy
+
+from vocalorg.gui import words
+from vocalorg.gui.actions import Actions, Do
+from vocalorg.gui.listening import Listening
+from vocalorg.gui.picks import Pick
+from vocalorg.gui.query.question import Question
+from vocalorg.gui.session import Session
+from vocalorg.gui.theme import Tone
+from vocalorg.gui.widgets.basics import STRETCH, Glyph, Label, Line, button, column, frame, row, tool
+from vocalorg.gui.widgets.cells import Cell
+from vocalorg.gui.widgets.mini_player import MiniPlayer
+from vocalorg.gui.widgets.rows import Column
+from vocalorg.gui.widgets.table import DraggedRows, Table
+from vocalorg.library.search import Match
+
+
+class QueryView(QFrame):
+    rows_dropped = Signal(object)
+    closed = Signal()
+    naming_wanted = Signal()
+    expanded = Signal(bool)
+
+    def __init__(self, session: Session, actions: Actions, listening: Listening) -> None:
+        super().__init__()
+        self._session = session
+        self.question: Question | None = None
+        self.setAcceptDrops(True)
+        self.setAccessibleName("Find a voice")
+        self._invitation = frame(
+            column(
+                row(
+                    STRETCH,
+                    Glyph("account-search-outline", Tone.ACCENT, 22),
+                    Label("Who is this?", "strong"),
+                    STRETCH,
+                ),
+                Label("Drop a clip or a row here", "muted", centred=True),
+                margins=10,
+                spacing=2,
+            ),
+            "drop",
+        )
+        self._idle = frame(column(self._invitation, margins=10))
+
+        self.title = Line("", "strong", middle=True)
+        self.choice = QComboBox(accessibleName="Files and voices asked about")
+        self.choice.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.player = MiniPlayer(listening, "the query", 34)
+        self.verdict, self.detail = Line("", "title"), Label("", "muted", wrap=True)
+        self.results = Table[Match](
+            "Recordings that sound like it, closest first",
+            [
+                Column("", self._result),
+                Column("", lambda match: words.strength_cell(match.strength, match.score), 92),
+            ],
+            lines=2,
+        )
+        self.results.setDragEnabled(True)
+        self.results.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.name = button("Name…", self.naming_wanted.emit, role="link")
+        self.name.setToolTip("Name the results marked right or, with none marked, those selected")
+        head = column(
+            row(self.title, self.choice, tool("close", "Close the query", self.closed.emit)),
+            self.player,
+            self.verdict,
+            self.detail,
+            margins=(12, 6, 8, 8),
+            spacing=3,
+        )
+        tools = row(
+            actions.tool(Do.RIGHT, 16),
+            actions.tool(Do.WRONG, 16),
+            STRETCH,
+            self.name,
+            margins=(8, 2, 8, 2),
+            spacing=2,
+        )
+        self._busy = frame(column(frame(head, "top"), self.results, tools, spacing=0, grow=self.results))
+        self.setLayout(column(self._idle, self._busy, spacing=0))
+        self.expand(False)
+
+    def expand(self, wanted: bool) -> None:
+        if self._busy.isVisibleTo(self) != wanted:
+            self._busy.setVisible(wanted)
+            self._idle.setVisible(not wanted)
+            self.setMaximumHeight(1 << 20 if wanted else self._idle.sizeHint().height())
+            self.expanded.emit(wanted)
+
+    def _result(self, match: Match) -> Cell:
+        snapshot = self._session.snapshot
+        who = words.who(snapshot, self._session.grouping, snapshot.part(match.part.key))
+        cell = replace(words.part_cell(snapshot, match.part), below=who.text or "Unnamed")
+        if self.question and (mark := self.question.marks.get(match.part.key)):
+            icon, tone = ("thumb-up", Tone.GOOD) if mark[1] else ("thumb-down", Tone.BAD)
+            return replace(
+                cell, badge=icon, badge_tone=tone, tip="Marked right" if mark[1] else "Marked wrong"
+            )
+        return cell
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(bool(self._dragged(event)))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        if picks := self._dragged(event):
+            event.accept()
+            self.rows_dropped.emit(picks)
+
+    def _dragged(self, event: QDropEvent) -> list[Pick]:
+        dragged = event.mimeData()
+        items = dragged.items if isinstance(dragged, DraggedRows) else ()
+        return [
+            item.part if isinstance(item, Match) else item for item in items if isinstance(item, Match | Pick)
+        ]

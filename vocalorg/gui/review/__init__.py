@@ -1,0 +1,1 @@
+"""The Review tab: suggestions, answered by keyboard."""

@@ -1,0 +1,218 @@
+"""The open library as the window knows it, and the only way in which the window reaches it."""
+
+import time
+from collections.abc import Callable, Hashable, Sequence
+from concurrent.futures import wait
+from pathlib import Path
+from typing import TypeVar
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from vocalorg.engine import Engine, Job, Lane
+from vocalorg.gui.picks import Pick
+from vocalorg.gui.preferences import Preferences
+from vocalorg.library import Control, Grouping, Library, Progress, Snapshot
+
+T = TypeVar("T")
+
+NOTHING = Snapshot(-1, "", {}, {}, {}, {}, {}, None, None)
+LOOK_SECONDS = 0.7
+"""Between looks for what analysis, or a command in another program, has changed."""
+ROWS_A_SECOND = 10_000
+"""Larger libraries are looked at less often, since each new snapshot takes time from analysis."""
+CLUSTERING_SHARE = 0.05
+"""Of the time, at most, goes to clustering what analysis has just added."""
+CLUSTERING_SECONDS = 4.0
+
+
+class Session(QObject):
+    opened = Signal()
+    """Another library, or none, is open. Nothing of the earlier one may stay on show."""
+    closing = Signal()
+    """The last moment at which a decision can be queued."""
+    changed = Signal()
+    """There is a new snapshot or a new grouping."""
+    grouped = Signal()
+    picked = Signal()
+    decided = Signal()
+    replayed = Signal()
+    """A step was undone or redone."""
+    work_changed = Signal()
+    """A decision has been queued that changes which files are to be analysed, or how."""
+    said = Signal(object)
+    warned = Signal(object)
+
+    def __init__(self, preferences: Preferences, parent: QObject) -> None:
+        super().__init__(parent)
+        self.preferences = preferences
+        self.engine = Engine(preferences.cores, self)
+        self.folder: Path | None = None
+        self.library: Library | None = None
+        self._held: list[Library] = []  # touched only on the lane of decisions
+        self._looking = QTimer(self, singleShot=True)
+        self._looking.timeout.connect(self.look)
+        self._reset()
+
+    def _reset(self) -> None:
+        self.snapshot = NOTHING
+        self.grouping: Grouping | None = None
+        self.grain = 0
+        self.analysing = False
+        self.picks: Sequence[Pick] = ()
+        self.focus: Pick | None = None
+        self._grouped_for: tuple[Snapshot, int] | None = None
+        self._rest_until = 0.0
+
+    def open(
+        self,
+        folder: Path,
+        then: Callable[[], object] = lambda: None,
+        *,
+        create: bool = True,
+        first: Callable[[], object] = lambda: None,
+    ) -> None:
+        """`first` runs on a worker, once the earlier library is closed."""
+        self._close_library()
+        self.folder = folder
+        self.opened.emit()
+        person = self.preferences.person or None
+
+        def work(_: Control) -> tuple[Library, Snapshot]:
+            first()
+            self._held.append(library := Library(folder, create=create, person=person))
+            return library, _read(library)
+
+        def done(result: tuple[Library, Snapshot]) -> None:
+            self.library, self.snapshot = result
+            self.folder = self.library.folder
+            self.opened.emit()
+            self._take(self.snapshot, news=True)
+            then()
+
+        def failed(error: BaseException) -> None:
+            self.folder = None
+            self.opened.emit()
+            self.engine.failed.emit(error)
+
+        self.engine.run(Lane.DECISIONS, work, done, failed=failed)
+
+    def _close_library(self) -> None:
+        self.closing.emit()
+        self._looking.stop()
+        unfinished = self.engine.cancel_all()
+        self.library = None
+        self._reset()
+
+        def work(_: Control) -> None:
+            wait(unfinished)
+            while self._held:
+                self._held.pop().close()
+
+        self.engine.run(Lane.DECISIONS, work)
+
+    def close(self) -> None:
+        """Returns once every decision is stored and no worker runs."""
+        self._close_library()
+        self.engine.close()
+
+    def run(
+        self,
+        lane: Lane,
+        work: Callable[[Library, Control], T],
+        done: Callable[[T], object] | None = None,
+        *,
+        key: Hashable = None,
+        failed: Callable[[BaseException], object] | None = None,
+        progress: Callable[[Progress], object] | None = None,
+    ) -> Job | None:
+        """`Engine.run` on the open library, if there is one."""
+        if (library := self.library) is None:
+            return None
+        return self.engine.run(
+            lane, lambda control: work(library, control), done, key=key, failed=failed, progress=progress
+        )
+
+    def decide(
+        self,
+        work: Callable[[Library], T],
+        done: Callable[[T], object] | None = None,
+        *,
+        said: str | Callable[[T], str] = "",
+        failed: Callable[[BaseException], object] | None = None,
+    ) -> None:
+        """Change the library, after every earlier change. `done` sees the new snapshot.
+
+        The status bar then shows `said` or, by default, the step as the history has it.
+        """
+
+        def stored(library: Library, _: Control) -> tuple[T, Snapshot, bool]:
+            before = library.store.catalogue.revision()
+            result, snapshot = work(library), _read(library)
+            return result, snapshot, snapshot.revision != before
+
+        def shown(outcome: tuple[T, Snapshot, bool]) -> None:
+            result, snapshot, changed = outcome
+            self._rest_until = 0.0
+            self._take(snapshot)
+            step = f"Done: {snapshot.undo_label}" if changed else "Nothing needed to change"
+            self.said.emit((said(result) if callable(said) else said) or step)
+            self.decided.emit()
+            if done:
+                done(result)
+
+        self.run(Lane.DECISIONS, stored, shown, failed=failed)
+
+    def pick(self, picks: Sequence[Pick], focus: Pick | None = None) -> None:
+        """Say what the commands now apply to, and which of them is to be shown and heard."""
+        self.picks, self.focus = picks, focus or next(iter(picks), None)
+        self.picked.emit()
+
+    def names(self) -> list[str]:
+        return sorted((s.label for s in self.snapshot.singers.values() if s.name), key=str.casefold)
+
+    def set_grain(self, grain: int) -> None:
+        self.grain, self._rest_until = grain, 0.0
+        self._regroup()
+
+    def look(self) -> None:
+        """Notice what analysis and other programs have changed."""
+        self.run(Lane.LISTS, lambda library, _: _read(library), self._take, key="look")
+
+    def _take(self, snapshot: Snapshot, *, news: bool = False) -> None:
+        if news or (snapshot is not self.snapshot and snapshot.revision >= self.snapshot.revision):
+            self.snapshot = snapshot
+            self.changed.emit()
+        self._regroup()
+        self._looking.start(
+            round(1000 * max(LOOK_SECONDS, len(snapshot.entries) / ROWS_A_SECOND * self.analysing))
+        )
+
+    def _regroup(self) -> None:
+        wanted = (self.snapshot, self.grain)
+        resting = self.analysing and time.monotonic() < self._rest_until
+        if wanted == self._grouped_for or resting or self.engine.busy("clusters"):
+            return
+        self._grouped_for, grain, began = wanted, self.grain, time.monotonic()
+        self._rest_until = began + CLUSTERING_SECONDS
+
+        def done(grouping: Grouping) -> None:
+            if self._rest_until:
+                self._rest_until += (time.monotonic() - began) / CLUSTERING_SHARE
+            self.grouping = grouping
+            self._regroup()
+            self.grouped.emit()
+            self.changed.emit()
+
+        self.run(
+            Lane.CLUSTERS,
+            lambda library, control: library.clusters.find(grain=grain, control=control),
+            done,
+            key="clusters",
+        )
+
+
+def _read(library: Library) -> Snapshot:
+    """The snapshot, with what the window's thread will ask of it worked out already."""
+    snapshot = library.snapshot()
+    _ = snapshot.statuses, snapshot.recordings_by_singer
+    return snapshot

@@ -1,0 +1,184 @@
+"""Colours and icons, light or dark as the system is."""
+
+from dataclasses import asdict, dataclass
+from enum import StrEnum
+from functools import cache
+from importlib.resources import files
+from string import Template
+
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtGui import QAction, QColor, QIcon, QPalette, QPixmap
+from PySide6.QtWidgets import QAbstractButton, QApplication
+
+
+class Tone(StrEnum):
+    """The fields of `Theme` that text and icons are drawn in."""
+
+    TEXT = "text"
+    MUTED = "muted"
+    ACCENT = "accent"
+    ON_ACCENT = "on_accent"
+    GOOD = "good"
+    SUGGESTED = "suggested"
+    WARNING = "warning"
+    BAD = "bad"
+
+
+@dataclass(frozen=True)
+class Theme:
+    """Every tone has a contrast of 4.5 or more against `base`."""
+
+    window: str
+    base: str
+    raised: str
+    hover: str
+    line: str
+    selected: str
+    faint: str
+    text: str
+    muted: str
+    accent: str
+    on_accent: str
+    good: str
+    suggested: str
+    warning: str
+    warning_base: str
+    bad: str
+    voices: tuple[str, ...]
+
+
+LIGHT = Theme(
+    window="#f3f4f6",
+    base="#ffffff",
+    raised="#ffffff",
+    hover="#e8eaee",
+    line="#d8dce2",
+    selected="#dce9fb",
+    faint="#aab1bb",
+    text="#1b2028",
+    muted="#5f6875",
+    accent="#1f66d0",
+    on_accent="#ffffff",
+    good="#187a43",
+    suggested="#7a48c8",
+    warning="#9a5b00",
+    warning_base="#fdf3dc",
+    bad="#c2322b",
+    voices=(
+        *("#2f7de1", "#e8772e", "#1fa37a", "#d6458b", "#8a5fd6", "#c9a10e"),
+        *("#17a2bf", "#d9483f", "#6ba32a", "#a4693c", "#5560c9", "#c45fcf"),
+    ),
+)
+DARK = Theme(
+    window="#22252b",
+    base="#191b20",
+    raised="#2e323a",
+    hover="#343942",
+    line="#383d46",
+    selected="#243b5e",
+    faint="#5d6470",
+    text="#e6e9ee",
+    muted="#9ba3b0",
+    accent="#63a4ff",
+    on_accent="#0d1726",
+    good="#5fcb8d",
+    suggested="#bb9cf5",
+    warning="#ecb24e",
+    warning_base="#3a301b",
+    bad="#ff8178",
+    voices=(
+        *("#5ba1f7", "#f79552", "#43c79d", "#f073ae", "#ab88ee", "#e3c241"),
+        *("#47c3dc", "#f2736a", "#93c754", "#c99468", "#858ff0", "#dd8be6"),
+    ),
+)
+
+_current = LIGHT
+
+
+def current() -> Theme:
+    return _current
+
+
+def colour(tone: Tone) -> QColor:
+    return QColor(getattr(_current, tone))
+
+
+def faded(solid: QColor | str, opacity: float) -> QColor:
+    result = QColor(solid)
+    result.setAlphaF(opacity)
+    return result
+
+
+def voice_colour(number: int) -> QColor:
+    """Of a cluster or a singer; grey for 0."""
+    return QColor(_current.voices[(number - 1) % len(_current.voices)] if number else _current.faint)
+
+
+def icon(name: str, tone: Tone = Tone.TEXT) -> QIcon:
+    return _icon(name, getattr(_current, tone), _current.faint)
+
+
+@cache
+def _icon(name: str, normal: str, disabled: str) -> QIcon:
+    import qtawesome
+
+    return qtawesome.icon(f"mdi6.{name}", color=normal, color_disabled=disabled)
+
+
+@cache
+def glyph(name: str, rgb: str, size: int, ratio: float) -> QPixmap:
+    """For painting in lists, where drawing from the font each time would be slow."""
+    pixmap = _icon(name, rgb, rgb).pixmap(round(size * ratio))
+    pixmap.setDevicePixelRatio(pixmap.width() / size)
+    return pixmap
+
+
+def set_icon(target: QAction | QAbstractButton, name: str, tone: Tone = Tone.TEXT) -> None:
+    """Give an icon that follows the theme."""
+    target.setProperty("glyph", [name, tone.value])
+    target.setIcon(icon(name, tone))
+
+
+def application_icon() -> QIcon:
+    return QIcon(str(files(__package__) / "icon.svg"))
+
+
+def apply(choice: str = "system") -> None:
+    """`choice` is system, light or dark."""
+    global _current
+    app = QApplication.instance()
+    assert isinstance(app, QApplication)
+    system_dark = app.styleHints().colorScheme() == Qt.ColorScheme.Dark
+    wanted = DARK if choice == "dark" or (choice == "system" and system_dark) else LIGHT
+    if wanted is _current and app.styleSheet():
+        return
+    _current = wanted
+    if not app.styleSheet():
+        app.setStyle("Fusion")
+    app.setPalette(_palette(wanted))
+    sheet = (files(__package__) / "style.qss").read_text(encoding="utf-8")
+    points = app.font().pointSizeF()
+    app.setStyleSheet(Template(sheet).substitute(asdict(wanted), title=points * 1.45, small=points * 0.9))
+    for window in app.topLevelWidgets():
+        for target in window.findChildren(QObject):
+            if isinstance(target, QAction | QAbstractButton) and (drawn := target.property("glyph")):
+                target.setIcon(icon(drawn[0], Tone(drawn[1])))
+
+
+def _palette(theme: Theme) -> QPalette:
+    role = QPalette.ColorRole
+    palette = QPalette(QColor(theme.raised), QColor(theme.window))
+    texts = (role.Text, role.WindowText, role.ButtonText, role.ToolTipText)
+    for roles, value in (
+        (texts, theme.text),
+        ((role.Base, role.AlternateBase), theme.base),
+        ((role.ToolTipBase,), theme.raised),
+        ((role.Highlight, role.Link, role.Accent), theme.accent),
+        ((role.HighlightedText,), theme.on_accent),
+        ((role.PlaceholderText,), theme.muted),
+    ):
+        for each in roles:
+            palette.setColor(each, QColor(value))
+    for each in texts:
+        palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(theme.faint))
+    return palette

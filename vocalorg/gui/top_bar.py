@@ -1,0 +1,65 @@
+"""The tabs, the search field and the way to a query."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QKeyEvent
+from PySide6.QtWidgets import QFrame, QLineEdit, QTabBar
+
+from vocalorg.gui import theme
+from vocalorg.gui.actions import Actions, Do
+from vocalorg.gui.theme import Tone
+from vocalorg.gui.widgets.basics import STRETCH, row
+
+TABS = (Do.LIBRARY_TAB, Do.CLUSTERS_TAB, Do.REVIEW_TAB, Do.SINGERS_TAB)
+SEARCHES = ("Search titles, tags and singers", "Search clusters", "", "Search singers and notes")
+
+
+class SearchField(QLineEdit):
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Escape, Enter and Down all hand the keyboard back to the list."""
+        if event.key() == Qt.Key.Key_Escape:
+            self.clear()
+        if event.key() in (Qt.Key.Key_Escape, Qt.Key.Key_Down, Qt.Key.Key_Enter):
+            self.returnPressed.emit()
+        else:
+            super().keyPressEvent(event)
+
+
+class TopBar(QFrame):
+    def __init__(self, actions: Actions) -> None:
+        super().__init__()
+        self.setProperty("role", "top")
+        self.tabs = QTabBar(accessibleName="Views", expanding=False, usesScrollButtons=False)
+        self.tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        for do in TABS:
+            self.tabs.setTabToolTip(self.tabs.addTab(do.text), actions[do].toolTip())
+        self.search = SearchField(accessibleName="Search", clearButtonEnabled=True)
+        self.search.setFixedWidth(260)
+        magnifier = QAction("Search", self)
+        theme.set_icon(magnifier, "magnify", Tone.MUTED)
+        self.search.addAction(magnifier, QLineEdit.ActionPosition.LeadingPosition)
+        add, find = (
+            actions.button(Do.ADD_FOLDER, "Add folder"),
+            actions.button(Do.FIND_FILE, "Find a voice", role="primary"),
+        )
+        self.setLayout(row(self.tabs, STRETCH, self.search, add, find, margins=(6, 0, 10, 0), spacing=8))
+        self.layout().setAlignment(self.tabs, Qt.AlignmentFlag.AlignBottom)
+        self.setMinimumHeight(44)
+        self.tabs.currentChanged.connect(self._show_search)
+        self._show_search(0)
+        actions.bind(Do.SEARCH, self._begin_search, self.isVisible)
+        for n, do in enumerate(TABS):
+            actions.bind(do, lambda n=n: self.tabs.setCurrentIndex(n), self.isVisible)
+
+    def show_review_count(self, count: int) -> None:
+        self.tabs.setTabText(TABS.index(Do.REVIEW_TAB), f"Review ({count:,})" if count else "Review")
+
+    def _show_search(self, tab: int) -> None:
+        self.search.clear()
+        self.search.setPlaceholderText(SEARCHES[tab] or "Search")
+        self.search.setEnabled(bool(SEARCHES[tab]))
+
+    def _begin_search(self) -> None:
+        if not self.search.isEnabled():
+            self.tabs.setCurrentIndex(0)
+        self.search.setFocus()
+        self.search.selectAll()

@@ -1,0 +1,1 @@
+"""The transport and the waveform along the bottom of the window."""

@@ -1,0 +1,72 @@
+"""The transport, with room for the plot once there is something to draw."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFrame, QStackedWidget
+
+from vocalorg.gui.actions import Actions, Do
+from vocalorg.gui.widgets.basics import Label, Line, column, frame, row
+from vocalorg.gui.widgets.strip import Strip
+
+if TYPE_CHECKING:
+    from vocalorg.gui.waveform.plot import WaveformPlot
+
+
+class WaveformView(QFrame):
+    plot_made = Signal(object)
+
+    def __init__(self, actions: Actions) -> None:
+        super().__init__()
+        self.plot: WaveformPlot | None = None
+        self.title, self.clock = Line("", "strong"), Label("", "muted")
+        self.overview = Strip("Overview of the recording", 20)
+        self.message = Label("", "muted", centred=True)
+        self._stack = QStackedWidget()
+        self._stack.addWidget(self.message)
+        self._stack.setMinimumHeight(96)
+        self.selection_tools = frame(
+            row(
+                actions.button(Do.FIND_THIS, role="link"),
+                actions.button(Do.NAME_PASSAGE, role="link"),
+                Label("  Mark as", "muted"),
+                actions.button(Do.MARK_SUNG, "sung", role="link"),
+                actions.button(Do.MARK_UNSUNG, "not sung", role="link"),
+                actions.button(Do.MARK_SPOKEN, "speech", role="link"),
+                12,
+                spacing=2,
+            )
+        )
+        transport = row(
+            actions.tool(Do.PREVIOUS),
+            actions.tool(Do.PLAY, 24),
+            actions.tool(Do.NEXT),
+            8,
+            *map(actions.tool, (Do.SINGING_ONLY, Do.LOOP, Do.ANNOUNCEMENT)),
+            10,
+            self.clock,
+            10,
+            self.title,
+            self.selection_tools,
+            *map(actions.tool, (Do.SPECTROGRAM, Do.ZOOM_OUT, Do.ZOOM_IN, Do.ZOOM_ALL)),
+            margins=(8, 1, 8, 1),
+            spacing=2,
+            grow=self.title,
+        )
+        picture = frame(column(self._stack, self.overview, margins=(10, 0, 10, 3), spacing=3), "paper")
+        self.setLayout(column(transport, picture, spacing=0, grow=picture))
+
+    def show_message(self, text: str) -> None:
+        self.message.setText(text)
+        self._stack.setCurrentWidget(self.message)
+        self.overview.show_outline(None)
+
+    def show_plot(self) -> "WaveformPlot":
+        if self.plot is None:
+            from vocalorg.gui.waveform.plot import WaveformPlot
+
+            self.plot = WaveformPlot()
+            self._stack.addWidget(self.plot)
+            self.plot_made.emit(self.plot)
+        self._stack.setCurrentWidget(self.plot)
+        return self.plot

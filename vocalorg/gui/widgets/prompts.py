@@ -1,0 +1,126 @@
+"""Questions for a person. None blocks: each calls back once it is answered."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QPoint, QStringListModel, Qt
+from PySide6.QtGui import QFocusEvent
+from PySide6.QtWidgets import QCompleter, QDialog, QFileDialog, QLineEdit, QMenu, QPushButton, QWidget
+
+from vocalorg.gui.actions import Actions, Do
+from vocalorg.gui.widgets.basics import STRETCH, Item, Label, button, column, row
+
+
+class Dialog(QDialog):
+    def __init__(self, parent: QWidget, title: str) -> None:
+        super().__init__(parent.window())
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+
+    def arrange(self, *items: Item, buttons: Sequence[Item], grow: Item = None, width: int = 440) -> None:
+        self.setLayout(column(*items, 6, row(STRETCH, *buttons), margins=18, spacing=10, grow=grow))
+        self.setMinimumWidth(width)
+        self.resize(width, max(self.heightForWidth(width), self.minimumSizeHint().height()))
+
+    def choice(self, text: str, then: Callable[[], object] | None = None) -> QPushButton:
+        """A button that closes the dialog, and then acts."""
+
+        def chosen() -> None:
+            self.accept()
+            if then:
+                then()
+
+        return button(text, chosen)
+
+
+def ask(
+    parent: QWidget, title: str, text: str, *choices: tuple[str, Callable[[], object]], leave: str = "Cancel"
+) -> QDialog:
+    """Enter takes the way out, so that nothing is erased by habit."""
+    dialog = Dialog(parent, "vocalorg")
+    way_out, body = button(leave, dialog.reject), Label(text, wrap=True)
+    body.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    buttons = [*(dialog.choice(*choice) for choice in choices), way_out]
+    dialog.arrange(Label(title, "title", wrap=True), body, buttons=buttons)
+    way_out.setDefault(True)
+    way_out.setFocus()
+    dialog.open()
+    return dialog
+
+
+class NameField(QLineEdit):
+    """Completes the names that the library has."""
+
+    def __init__(self, names: Callable[[], list[str]]) -> None:
+        super().__init__()
+        self._names, self._model = names, QStringListModel(self)
+        self.setAccessibleName("Singer's name")
+        completer = QCompleter(self._model, self)
+        completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
+        completer.setFilterMode(Qt.MatchFlag.MatchContains)
+        self.setCompleter(completer)
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        if event.reason() is not Qt.FocusReason.PopupFocusReason:
+            self._model.setStringList(self._names())
+        super().focusInEvent(event)
+
+
+def ask_text(
+    parent: QWidget, question: str, field: QLineEdit, verb: str, then: Callable[[str], object], text: str = ""
+) -> None:
+    dialog = Dialog(parent, verb)
+    go = dialog.choice(verb, lambda: then(field.text()))
+    field.textChanged.connect(lambda typed: go.setEnabled(bool(typed.strip())))
+    go.setEnabled(False)
+    field.setText(text)
+    field.selectAll()
+    dialog.arrange(Label(question, wrap=True), field, buttons=[button("Cancel", dialog.reject), go])
+    go.setDefault(True)
+    dialog.open()
+
+
+def choose_files(parent: QWidget, title: str, then: Callable[[list[Path]], object], kinds: str = "") -> None:
+    dialog = _file_dialog(parent, title, QFileDialog.FileMode.ExistingFiles, then)
+    dialog.setNameFilters([kinds, "All files (*)"] if kinds else [])
+    dialog.open()
+
+
+def choose_file(parent: QWidget, title: str, then: Callable[[Path], object], kinds: str) -> None:
+    dialog = _file_dialog(parent, title, QFileDialog.FileMode.ExistingFile, lambda paths: then(paths[0]))
+    dialog.setNameFilters([kinds, "All files (*)"])
+    dialog.open()
+
+
+def choose_folder(parent: QWidget, title: str, then: Callable[[Path], object]) -> None:
+    dialog = _file_dialog(parent, title, QFileDialog.FileMode.Directory, lambda paths: then(paths[0]))
+    dialog.setOption(QFileDialog.Option.ShowDirsOnly)
+    dialog.open()
+
+
+def choose_target(parent: QWidget, title: str, name: str, then: Callable[[Path], object]) -> None:
+    """`name` is the proposed one, and its extension is added to a name without any."""
+    dialog = _file_dialog(parent, title, QFileDialog.FileMode.AnyFile, lambda paths: then(paths[0]))
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(Path(name).suffix)
+    dialog.selectFile(name)
+    dialog.open()
+
+
+def _file_dialog(
+    parent: QWidget, title: str, mode: QFileDialog.FileMode, then: Callable[[list[Path]], object]
+) -> QFileDialog:
+    dialog = QFileDialog(parent.window(), title)
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.setFileMode(mode)
+    dialog.accepted.connect(lambda: then([*map(Path, dialog.selectedFiles())]))
+    return dialog
+
+
+def pop_up(parent: QWidget, actions: Actions, items: Sequence[Do | None], at: QPoint) -> None:
+    """A context menu of those actions that apply now."""
+    actions.refresh()
+    menu = actions.fill(QMenu(parent), items, only_enabled=True)
+    menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    if not menu.isEmpty():
+        menu.popup(at)

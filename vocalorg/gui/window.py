@@ -1,0 +1,169 @@
+"""The main window. It places the views and connects them, and does nothing else."""
+
+from collections.abc import Iterator
+
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QCloseEvent
+from PySide6.QtWidgets import QHeaderView, QMainWindow, QSplitter, QStackedWidget
+
+from vocalorg.gui import theme, words
+from vocalorg.gui.actions import Actions, Do
+from vocalorg.gui.adding import Adding
+from vocalorg.gui.browser.control import BrowserControl
+from vocalorg.gui.browser.listing import Filter, Scope
+from vocalorg.gui.browser.view import BrowserView
+from vocalorg.gui.clusters.control import ClustersControl
+from vocalorg.gui.clusters.editing import ClusterEditing
+from vocalorg.gui.clusters.view import ClustersView
+from vocalorg.gui.dialogs.opening import Dialogs
+from vocalorg.gui.dropping import DropTargets
+from vocalorg.gui.inspector import Inspector
+from vocalorg.gui.libraries import Libraries
+from vocalorg.gui.listening import Listening
+from vocalorg.gui.menus import fill_menu_bar
+from vocalorg.gui.naming import Naming
+from vocalorg.gui.preferences import Preferences
+from vocalorg.gui.query.control import QueryControl
+from vocalorg.gui.query.view import QueryView
+from vocalorg.gui.review.control import ReviewControl
+from vocalorg.gui.review.view import ReviewView
+from vocalorg.gui.session import Session
+from vocalorg.gui.singers.control import SingersControl
+from vocalorg.gui.singers.view import SingersView
+from vocalorg.gui.status import StatusLine
+from vocalorg.gui.top_bar import TopBar
+from vocalorg.gui.trouble import Trouble
+from vocalorg.gui.waveform.control import WaveformControl
+from vocalorg.gui.waveform.editing import Editing
+from vocalorg.gui.waveform.view import WaveformView
+from vocalorg.gui.welcome import Welcome
+from vocalorg.gui.widgets.basics import column, frame, splitter
+from vocalorg.library.places import default_library
+
+FIRST_SIZE = QSize(1440, 880)
+
+
+class MainWindow(QMainWindow):
+    def __init__(self, preferences: Preferences) -> None:
+        super().__init__()
+        theme.apply(preferences.appearance)
+        self.setWindowIcon(theme.application_icon())
+        self.session = session = Session(preferences, self)
+        self.commands = actions = Actions(self)
+        self.listening = listening = Listening(session)
+        self.trouble = Trouble(self, session)
+        self.adding = Adding(self, session, actions)
+        self.libraries = Libraries(self, session, actions, self.adding)
+        naming = Naming(self, session, actions)
+
+        self.top = TopBar(actions)
+        self.browser = BrowserView(session, actions)
+        self.clusters = ClustersView(session, actions)
+        self.review = ReviewView(session, actions, listening)
+        self.singers = SingersView(session, actions)
+        self.inspector = Inspector(session, naming.ask_name)
+        self.query = QueryView(session, actions, listening)
+        self.waveform = WaveformView(actions)
+        self.welcome = Welcome(actions)
+        self.status = StatusLine(session, actions, self.adding)
+        self._place()
+
+        self._browsing = BrowserControl(self.browser, session, actions, listening)
+        clusters = ClustersControl(self.clusters, session, actions, listening)
+        ClusterEditing(self.clusters, session, actions)
+        review = ReviewControl(self.review, session, actions, listening)
+        singers = SingersControl(self.singers, session, actions, listening)
+        query = QueryControl(self.query, session, actions, listening, naming)
+        WaveformControl(self.waveform, session, actions, listening)
+        Editing(self.waveform, session, actions, listening)
+        Dialogs(self, session, actions, listening, singers.singer)
+
+        self.targets = DropTargets(self)
+        self.targets.to_add.connect(self.adding.add)
+        self.targets.to_ask.connect(query.ask_files)
+        self.libraries.to_ask.connect(query.ask_files)
+        review.counted.connect(self.top.show_review_count)
+        for search in (self._browsing.search, clusters.search, singers.search):
+            self.top.search.textChanged.connect(search)
+        self.top.search.returnPressed.connect(self._focus_list)
+        self.top.tabs.currentChanged.connect(self._show_tab)
+        self.query.expanded.connect(lambda: self._side.setSizes([self.height() // 8, self.height() // 2]))
+        session.closing.connect(lambda: self.top.tabs.setCurrentIndex(0))
+        for signal in (session.opened, session.changed, self.adding.changed, self.libraries.changed):
+            signal.connect(self._show_state)
+        for signal in (session.picked, listening.changed):
+            signal.connect(actions.refresh)
+        actions.bind(Do.QUIT, self.close)
+        actions.bind(Do.SHOW_PROBLEMS, self._show_problems, self.top.isVisible)
+        fill_menu_bar(self.menuBar(), actions, self.libraries.recent)
+        self._restore()
+        self._show_state()
+
+    def _place(self) -> None:
+        self._tabs = QStackedWidget()
+        for page in (self.browser, self.clusters, self.review, self.singers):
+            self._tabs.addWidget(page)
+        self._side = splitter("", (self.inspector, 400, 1), (self.query, 80, 2), vertical=True)
+        self._side.setMinimumWidth(250)
+        upper = splitter("upper", (self._tabs, 1066, 1), (self._side, 300, 0))
+        work = splitter("work", (upper, 500, 1), (self.waveform, 178, 0), vertical=True)
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self.welcome)
+        self._pages.addWidget(frame(column(self.top, work, spacing=0, grow=work)))
+        notes = (self.libraries.banner, self.trouble.banner)
+        self.setCentralWidget(frame(column(*notes, self._pages, spacing=0, grow=self._pages)))
+        self.setStatusBar(self.status)
+
+    def _show_state(self) -> None:
+        session, stocked = self.session, bool(self.session.snapshot.entries)
+        waits = {
+            "Opening the library…": session.folder and not session.library,
+            "Synthesising a few dozen songs…": self.libraries.synthesising,
+            "Looking for audio files…": self.adding.scans or self.adding.running,
+        }
+        waiting_for = next((text for text, now in waits.items() if now), "")
+        self.welcome.show_state(is_open=session.library is not None, waiting_for=waiting_for)
+        if self._pages.currentIndex() != stocked:
+            self._pages.setCurrentIndex(int(stocked))
+            self._focus_list()
+        self.targets.can_ask = stocked
+        self.setAcceptDrops(session.library is not None)
+        named = "Demo" if self.libraries.in_demo else words.file_name(session.folder or "")
+        self.setWindowTitle(
+            f"{named} – vocalorg" if named and session.folder != self._default else "vocalorg"
+        )
+        self.commands.refresh()
+
+    def _show_tab(self, index: int) -> None:
+        self._tabs.setCurrentIndex(index)
+        self._focus_list()
+        self.commands.refresh()
+
+    def _focus_list(self) -> None:
+        lists = (self.browser.table, self.clusters.list, self.review.queue, self.singers.list)
+        lists[self._tabs.currentIndex()].setFocus()
+
+    def _show_problems(self) -> None:
+        self.top.tabs.setCurrentIndex(0)
+        self._browsing.show_scope(Scope(Filter.PROBLEMS))
+
+    def _remembered(self) -> Iterator[QSplitter | QHeaderView]:
+        parts = [*self.findChildren(QSplitter), *self.findChildren(QHeaderView)]
+        return (part for part in parts if part.objectName())
+
+    def _restore(self) -> None:
+        preferences, self._default = self.session.preferences, default_library()
+        if not self.restoreGeometry(preferences.state("window")):
+            self.resize(self.screen().availableSize().boundedTo(FIRST_SIZE))
+        for part in self._remembered():
+            part.restoreState(preferences.state(part.objectName()))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        preferences = self.session.preferences
+        preferences.set_state("window", self.saveGeometry())
+        for part in self._remembered():
+            preferences.set_state(part.objectName(), part.saveState())
+        preferences.save()
+        self.hide()  # at once, while the workers come to a stop
+        self.listening.close()
+        self.session.close()

@@ -1,0 +1,140 @@
+"""How the window puts things, so that each is worded one way in every view."""
+
+import os
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+from vocalorg.gui.theme import Tone
+from vocalorg.gui.widgets.cells import Cell
+from vocalorg.library import (
+    Cluster,
+    Grouping,
+    Part,
+    Recording,
+    Singer,
+    Snapshot,
+    State,
+    Status,
+    Strength,
+    Suggestion,
+)
+from vocalorg.library.places import readable
+from vocalorg.library.records import Decision
+from vocalorg.timeline import SegmentKind, Span, clock
+
+STATUSES = {
+    Status.PENDING: Cell("Waiting", Tone.MUTED, "clock-outline"),
+    Status.ANALYSED: Cell("Analysed", Tone.MUTED),
+    Status.NO_VOCALS: Cell("No vocals", Tone.MUTED, "microphone-off"),
+    Status.TOO_SHORT: Cell("Too short", Tone.MUTED, "timer-sand-empty"),
+    Status.UNREADABLE: Cell("Unreadable", Tone.BAD, "alert-circle-outline", Tone.BAD),
+    Status.OFFLINE: Cell("Offline", Tone.WARNING, "lan-disconnect", Tone.WARNING),
+}
+STATES = {
+    State.CONFIRMED: ("Confirmed", "check-circle"),
+    State.IMPORTED: ("Imported", "tag-check-outline"),
+    State.ACCEPTED: ("With cluster", "check-circle-outline"),
+}
+SUGGESTED, GROUPED = "Suggested", "Grouped"
+STRENGTHS = {Strength.STRONG: "Strong", Strength.POSSIBLE: "Possible", Strength.WEAK: "Weak"}
+COHESIONS = {Strength.STRONG: "very alike", Strength.POSSIBLE: "fairly alike", Strength.WEAK: "loosely alike"}
+KINDS = {SegmentKind.VOCAL: "Sung", SegmentKind.NON_VOCAL: "Not sung", SegmentKind.SPEECH: "Speech"}
+
+
+def file_name(path: str | os.PathLike[str]) -> str:
+    return readable(os.path.basename(path) or path)
+
+
+def title(recording: Recording | None, path: str = "") -> str:
+    if recording and recording.tags.title:
+        return recording.tags.title
+    return file_name(path or (recording.path if recording else ""))
+
+
+def span(passage: Span) -> str:
+    return f"{clock(passage.start)}–{clock(passage.end)}"
+
+
+def part_title(snapshot: Snapshot, part: Part) -> str:
+    recording = snapshot.recordings.get(part.recording)
+    return title(recording) + (f" · {span(part)}" if recording and len(recording.parts) > 1 else "")
+
+
+def part_cell(snapshot: Snapshot, part: Part) -> Cell:
+    recording = snapshot.recordings.get(part.recording)
+    icon = "content-copy" if part.recording in snapshot.copies else ""
+    return Cell(part_title(snapshot, part), icon=icon, tip=readable(recording.path) if recording else "")
+
+
+def duration(seconds: float) -> str:
+    minutes = round(seconds / 60)
+    if seconds < 59.5:
+        return f"{round(seconds)} s"
+    return f"{minutes} min" if minutes < 60 else f"{minutes // 60:,} h {minutes % 60} min"
+
+
+def moment(when: datetime | str) -> str:
+    return f"{(datetime.fromisoformat(when) if isinstance(when, str) else when).astimezone():%Y-%m-%d %H:%M}"
+
+
+def ago(when: datetime) -> str:
+    seconds = (datetime.now(UTC) - when).total_seconds()
+    if seconds < 60:
+        return "just now"
+    return f"{duration(seconds)} ago" if seconds < 3600 else moment(when)
+
+
+def names_in(of: Recording | Part) -> Sequence[Decision]:
+    if isinstance(of, Part):
+        return of.names
+    return [*(name for part in of.parts for name in part.names), *of.unplaced] if of.decisions else ()
+
+
+def open_suggestion(snapshot: Snapshot, grouping: Grouping | None, part: Part) -> Suggestion | None:
+    """The grouping's question about a part as it is now, unless a person has answered it since."""
+    asked = grouping.suggestions.get(part.key) if grouping else None
+    if asked is None or asked.singer.id not in snapshot.singers:
+        return None
+    return asked if (asked.part.names, asked.part.rejections) == (part.names, part.rejections) else None
+
+
+def who(snapshot: Snapshot, grouping: Grouping | None, of: Recording | Part | None) -> Cell:
+    """Whom people have named there or, failing that, whom the machine suggests. `tip` is the state."""
+    if of is None:
+        return Cell()
+    names = [name for name in names_in(of) if name.singer in snapshot.singers]
+    singers = [snapshot.singers[key] for key in dict.fromkeys(name.singer or 0 for name in names)]
+    labels = ", ".join(singer.label for singer in singers)
+    if any(singer.name for singer in singers):
+        state, icon = STATES[names[0].state]
+        return Cell(labels, icon=icon, icon_tone=Tone.GOOD, tip=state)
+    for part in (of,) if isinstance(of, Part) else of.parts:
+        if asked := open_suggestion(snapshot, grouping, part):
+            guess = f"{snapshot.singers[asked.singer.id].label}?"
+            return Cell(guess, Tone.SUGGESTED, "help-circle-outline", Tone.SUGGESTED, tip=SUGGESTED)
+    return Cell(labels, Tone.MUTED, "account-outline", tip=GROUPED) if labels else Cell()
+
+
+def singer_of(snapshot: Snapshot, cluster: Cluster) -> Singer | None:
+    """As of this snapshot, so that a new name shows before the library has been clustered again."""
+    first = cluster.members[0]
+    now = snapshot.part(first.key)
+    if now and now.names != first.names:
+        return snapshot.singers.get(now.names[0].singer or 0) if now.names else None
+    return snapshot.singers.get(cluster.singer.id) if cluster.singer else None
+
+
+def cluster_title(snapshot: Snapshot, cluster: Cluster) -> str:
+    singer = singer_of(snapshot, cluster)
+    return singer.label if singer else f"Cluster {cluster.number}"
+
+
+def strength_cell(strength: Strength, score: float | None) -> Cell:
+    bars = {Strength.STRONG: 3, Strength.POSSIBLE: 2, Strength.WEAK: 1}[strength]
+    return Cell(
+        STRENGTHS[strength],
+        Tone.MUTED if strength is Strength.WEAK else Tone.TEXT,
+        f"signal-cellular-{bars}",
+        Tone.GOOD if strength is Strength.STRONG else Tone.MUTED,
+        tip="" if score is None else f"Score {score:.2f}",
+    )
