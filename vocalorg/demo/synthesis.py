@@ -7,13 +7,14 @@ from vocalorg.audio import SAMPLE_RATE
 from vocalorg.demo.instruments import Arrangement, play
 from vocalorg.demo.voice import Voice, sing
 
+# Picked from many plausible settings as those that the voiceprint method tells apart best.
 _VOICES = (
-    Voice("Synthetic alto", 61, 1.10, (1.04, 3900, 4900), 900, 0.15, 1.0, (5.3, 0.45)),
-    Voice("Synthetic bass", 45, 0.87, (0.98, 2750, 3500), 1500, 0.05, 0.8, (4.8, 0.35)),
-    Voice("Synthetic soprano", 72, 1.18, (1.0, 4000, 5000), 1500, 0.05, 1.2, (6.2, 0.8)),
-    Voice("Synthetic tenor", 57, 1.00, (1.05, 3100, 3900), 6000, 0.04, 0.9, (5.8, 0.55)),
-    Voice("Synthetic treble", 66, 1.36, (1.0, 4900, 6000), 3500, 0.5, 1.4, (5.5, 0.15)),
-    Voice("Synthetic baritone", 51, 0.97, (0.92, 3600, 4500), 450, 0.45, 1.5, (5.0, 0.18)),
+    Voice("Synthetic alto", 63, 1.16, (0.91, 4030, 4660), 2800, 0.35, 1.2, (5.0, 0.67)),
+    Voice("Synthetic bass", 48, 0.92, (1.06, 2980, 4160), 3100, 0.35, 0.9, (5.8, 0.66)),
+    Voice("Synthetic soprano", 65, 1.15, (1.06, 4350, 5220), 500, 0.35, 0.9, (5.1, 0.66)),
+    Voice("Synthetic tenor", 60, 1.01, (0.9, 3280, 3940), 2400, 0.55, 0.8, (5.4, 0.29)),
+    Voice("Synthetic treble", 67, 1.38, (1.08, 4840, 5690), 400, 0.35, 1.1, (5.6, 0.58)),
+    Voice("Synthetic baritone", 55, 1.08, (1.02, 3740, 4610), 5000, 0.35, 0.9, (5.1, 0.18)),
 )
 SINGERS = tuple(voice.label for voice in _VOICES)
 """A singer's number is their place here."""
