@@ -94,7 +94,7 @@ def test_frame_accuracy_needs_truth_and_ignores_corrections(library, collection,
     found = evaluate(library, sheet(tmp_path / "sung.csv", *rows, header="path,start,end"))
 
     assert (found.voices, found.segmentation.frames.value) == (None, pytest.approx(0.5, abs=0.01))
-    assert found.unused_rows == ("sung.csv, line 3: No file in the library has this name.",)
+    assert found.unused_rows == ("sung.csv, line 3: The library has no such file.",)
     write_report(library, found, tmp_path / "report.html")
     assert "1 row of the truth could not be used" in (tmp_path / "report.html").read_text(encoding="utf-8")
 

@@ -1,6 +1,7 @@
 """Where vocalorg keeps its own files, and how paths are compared."""
 
 import os
+import sys
 from pathlib import Path
 
 from platformdirs import user_data_path
@@ -36,4 +37,4 @@ def is_under(path: str, folder: str) -> bool:
 
 def readable(path: AnyPath) -> str:
     """A path fit to show or print: bytes that are not UTF-8 become replacement marks."""
-    return os.fsencode(path).decode(errors="replace")
+    return os.fspath(path).encode(errors=sys.getfilesystemencodeerrors()).decode(errors="replace")

@@ -184,13 +184,14 @@ def test_a_name_typed_over_another_in_our_sheet_is_not_taken_for_the_old_singer(
     for either in (library, other):
         take(either, out / "names.csv", replace=True)
         assert [either.singers_of(song) for song in collection.all_songs[:3]] == [["Bob"], ["Ann"], ["Cat"]]
+    assert [part_of(other, song).names[0].who for song in (first, second)] == ["colleague", "tester"]
 
 
 def test_a_file_is_found_however_a_person_writes_it(library, collection, out):
     songs = collection.all_songs
     songs[6] = renamed(library, songs[6], unicodedata.normalize("NFD", "Róisín.flac"))
     library.corrections.set_identifier(whole(library, songs[7]).recording, "CC 17")
-    files = [songs[0], "SONG 02.FLAC", "song 03", r"box 1\song 04.flac", r"Z:\Tapes\box 1\song 05.flac"]
+    files = [songs[0], "SONG 02.FLAC", "song 03", r"box 1\song 04.flac", r"Z:\Tapes\Share\box 1\song 05.flac"]
     files += ["../share/box 1/song 06.flac", "Róisín.flac"]
     rows = [(file, "", f"S{n}") for n, file in enumerate(files)] + [("", "cc 17", "S7")]
 
@@ -209,7 +210,8 @@ def test_doubtful_rows_are_listed_and_never_guessed(library, collection, out):
         ("ambiguous", r"Y:\box 1\song 03.flac", "Ann"),
         ("ambiguous", r"Z:\box 1\song 03.flac", "Bob"),
         ("unmatched", "box 9/song 04.flac", "Ann"),
-        ("unmatched", write(out / "box 1" / "song 05.flac", sung(0, 0)), "Ann"),
+        ("unmatched", r"Z:\another archive\box 1\song 04.flac", "Ann"),
+        ("ambiguous", write(out / "song 05.flac", sung(0, 0)).name, "Ann"),
         ("unmatched", collection.broken, "Ann"),
         ("invalid", songs[1].name, "Doyle", "", "", "", "", "", "Mary"),
         ("invalid", songs[1].name, "Ann", "0:05", "3:00"),

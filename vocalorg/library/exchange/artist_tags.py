@@ -18,6 +18,7 @@ from vocalorg.library.progress import Control
 from vocalorg.library.records import Kind, Recording, State
 from vocalorg.library.voices import Voices
 from vocalorg.matching.bonds import group_sums
+from vocalorg.methods.protocol import Grades
 
 BLOCK = 512
 """Recordings compared with every artist at once."""
@@ -84,15 +85,25 @@ def disagreements(library: Library, *, control: Control | None = None) -> list[D
             own, cohesion = artists.fit(recording, rows_of[key])
             cosines[artists.unfit_rivals(recording)] = -np.inf
             rival = int(cosines.argmax())
-            outdone = cosines[rival] >= (grades.strong if own is None else max(grades.possible, own))
-            if own is None:
-                listed = outdone
-            else:
-                listed = own < grades.possible and (outdone or cohesion >= grades.possible)
-            if listed:
-                other = (artists.names[rival], float(cosines[rival])) if outdone else (None, None)
+            if _belied(own, cohesion, cosines[rival], grades):
+                alike = cosines[rival] >= grades.possible
+                other = (artists.names[rival], float(cosines[rival])) if alike else (None, None)
                 found.append(Disagreement(recording, own, *other))
-    return sorted(found, key=lambda d: (d.similarity or 0) - (d.rival_similarity or grades.possible))
+    return sorted(
+        found,
+        key=lambda d: (
+            (grades.possible if d.similarity is None else d.similarity)
+            - (d.rival_similarity or grades.possible)
+        ),
+    )
+
+
+def _belied(own: float | None, cohesion: float, rival: float, grades: Grades) -> bool:
+    """Somebody else fits a whole grade better, or the artist's voice is steady and this is far from it."""
+    if own is None:
+        return rival >= grades.strong
+    grade = grades.strong - grades.possible
+    return rival - own >= grade or (cohesion >= grades.possible and own < grades.possible - grade)
 
 
 class _Artists:

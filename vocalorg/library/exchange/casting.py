@@ -10,22 +10,16 @@ from vocalorg.library.records import Singer
 from vocalorg.library.snapshot import Snapshot
 
 
-def cast(
-    snapshot: Snapshot, billings: Iterable[Billing], *, verbatim: bool
-) -> dict[Billing, Singer | Billing | str]:
+def cast(snapshot: Snapshot, billings: Iterable[Billing]) -> dict[Billing, Singer | Billing | str]:
     """For each billing the library's singer, the one billing that stands for a new singer, or why neither."""
     by_uid = {singer.uid: singer for singer in snapshot.singers.values()}
     roles: dict[Billing, Singer | Billing | str] = {}
     distinct = list(dict.fromkeys(billings))
-    for billing in distinct:
-        singer = by_uid.get(billing.uid)
-        # In a sheet, a name typed over another leaves the old id behind.
-        if singer and (verbatim or not billing.name or name_key(billing.name) == name_key(singer.name or "")):
-            roles[billing] = singer
+    roles.update({billing: by_uid[billing.uid] for billing in distinct if billing.uid in by_uid})
     taken = set(roles.values())
     bearers: dict[str, dict[str, Billing]] = defaultdict(dict)
     for billing in distinct:
-        if billing.uid and billing.name and (billing in roles or billing.uid not in by_uid):
+        if billing.uid and billing.name:
             bearers[name_key(billing.name)].setdefault(billing.uid, billing)
 
     newcomers: dict[str, Billing] = {}

@@ -87,7 +87,7 @@ class Source:
     claims: Sequence[Claim]
     left_out: Sequence[Row] = ()
     verbatim: bool = False
-    """True of a dump, which no hand has edited: ids outrank names, and every decision is kept in order."""
+    """True of a dump, which no hand has edited: every decision is kept, even a repeated one, in order."""
     singers: Sequence[Billing] = ()
     """To be made even if no claim mentions them."""
     durations: Mapping[str, float] = field(default_factory=dict)

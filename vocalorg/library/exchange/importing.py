@@ -50,7 +50,7 @@ class _Plan:
         self._amended: list[tuple[Singer, dict[str, str | None]]] = []
         self._work: list[tuple[Recording, list[Step]]] = []
         billings = [*source.singers, *(claim.singer for claim in source.claims if claim.singer)]
-        self._roles = cast(snapshot, billings, verbatim=source.verbatim)
+        self._roles = cast(snapshot, billings)
         for billing in source.singers:
             self._plan_singer(billing)
         by_recording = defaultdict(list)

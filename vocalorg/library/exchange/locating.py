@@ -16,6 +16,7 @@ from vocalorg.library.records import Entry, Recording
 from vocalorg.library.snapshot import Snapshot
 
 EXAMPLES = 3
+_DRIVE = re.compile("[a-z]:")
 
 LOCATING_HEADINGS = {
     "path": ("path", "file path", "full path", "file", "file name", "audio file", "files", "recording"),
@@ -73,38 +74,31 @@ class Finder:
         return found[0] if found else Miss(Verdict.UNMATCHED, "No recording has this identifier.")
 
     def _by_path(self, path: str) -> Recording | Miss:
-        if entries := self._direct(path):
-            return self._one(entries, path)
-        if entries := self._moved(path):
-            rivals = self._moved_from.get(entries[0].id, set())
-            if len(rivals) > 1:
-                detail = f"{len(rivals)} paths in the sheet could be {readable(entries[0].path)}."
-                return Miss(Verdict.AMBIGUOUS, detail)
-            return self._one(entries, path)
-        return Miss(Verdict.UNMATCHED, "No file in the library has this name.")
-
-    def _direct(self, path: str) -> Sequence[Entry]:
-        """The file at this very path, or else those whose paths end with it."""
-        by_path, joined = self._snapshot.entries_by_path, os.path.normpath(os.path.join(self._beside, path))
-        if entry := by_path.get(joined):
-            return [entry]
-        if entries := self._endings.get("/".join(_folded(path))):
-            return entries
-        entry = by_path.get(listed_path(joined)) if self._is_local_file(joined) else None
-        return [entry] if entry else []
-
-    def _moved(self, path: str) -> Sequence[Entry]:
-        """Files that lie in their collection as this path lies in another folder, or on another computer."""
-        if self._is_local_file(os.path.join(self._beside, path)):
-            return []
+        joined = os.path.normpath(os.path.join(self._beside, path))
+        by_path, size = self._snapshot.entries_by_path, _size(joined)
+        if entry := by_path.get(joined) or (size is not None and by_path.get(listed_path(joined))):
+            return self._one([entry], path)
         steps = _folded(path)
+        if not (entries := self._endings.get("/".join(steps))):
+            if not (entries := self._moved(steps)):
+                namesakes = self._endings.get(steps[-1])
+                hint = f" Only the name fits {readable(namesakes[0].path)}." if namesakes else ""
+                return Miss(Verdict.UNMATCHED, f"The library has no such file.{hint}")
+            if (rivals := len(self._moved_from[entries[0].id])) > 1:
+                return Miss(
+                    Verdict.AMBIGUOUS, f"{rivals} paths in the sheet could be {readable(entries[0].path)}."
+                )
+        found = self._one(entries, path)
+        if isinstance(found, Recording) and size is not None and size != _size(found.path):
+            return _several([joined, found.path], 2)
+        return found
+
+    def _moved(self, steps: Sequence[str]) -> Sequence[Entry]:
+        """The same file as another computer sees it: its collection is in another folder, or is a drive."""
+        if _DRIVE.fullmatch(steps[0]) and (entries := self._endings.get("/".join(steps[1:]))):
+            return entries
         tails = ("/".join(steps[n:]) for n in range(1, len(steps)))
         return next((self._inside[tail] for tail in tails if tail in self._inside), [])
-
-    @staticmethod
-    def _is_local_file(path: str) -> bool:
-        # Looking at \\server\share would call a computer of the sheet's choosing.
-        return not path.startswith(("\\\\", "//")) and os.path.isfile(path)
 
     def _one(self, entries: Sequence[Entry], path: str) -> Recording | Miss:
         if len(entries) > 1:
@@ -141,20 +135,20 @@ class Finder:
 
     @cached_property
     def _inside(self) -> dict[str, list[Entry]]:
-        """Entries by their paths within their collections."""
-        found, folders = defaultdict(list), self._snapshot.folders
+        """Entries by their paths from the name of their collection's folder on."""
+        found = defaultdict(list)
+        above = {key: len(os.path.dirname(folder.path)) for key, folder in self._snapshot.folders.items()}
         for entry in self._snapshot.entries.values():
-            if entry.folder in folders:
-                found["/".join(_folded(entry.path[len(folders[entry.folder].path) :]))].append(entry)
+            found["/".join(_folded(entry.path[above.get(entry.folder, 0) :]))].append(entry)
         return dict(found)
 
     @cached_property
-    def _moved_from(self) -> dict[int, set[tuple[str, ...]]]:
+    def _moved_from(self) -> dict[int, set[str]]:
         found = defaultdict(set)
-        for path in filter(None, self._paths):
-            if entries := self._direct(path) or self._moved(path):
-                found[entries[0].id].add(tuple(_folded(path)))
-        return dict(found)
+        for steps in map(_folded, self._paths):
+            if entries := self._moved(steps):
+                found[entries[0].id].add("/".join(steps))
+        return found
 
     @cached_property
     def _identifiers(self) -> dict[str, list[Recording]]:
@@ -163,6 +157,12 @@ class Finder:
             if recording.paths and recording.identifier:
                 found[name_key(recording.identifier)].append(recording)
         return dict(found)
+
+
+def _size(path: str) -> int | None:
+    if path.startswith(("\\\\", "//")):  # looking would call a computer of the sheet's choosing
+        return None
+    return os.path.getsize(path) if os.path.isfile(path) else None
 
 
 def _steps(path: str) -> list[str]:

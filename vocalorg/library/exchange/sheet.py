@@ -3,7 +3,6 @@
 import os
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -26,7 +25,7 @@ HEADINGS = {
     **LOCATING_HEADINGS,
     "start": ("start", "start time"),
     "end": ("end", "end time"),
-    "singer": ("singer", "singer name", "singers", "vocalist", "performer", "artist", "artist name", "name"),
+    "singer": ("singer", "singer name", "singers", "vocalist", "performer", "artist", "artist name"),
     "singer_id": ("singer id",),
     "state": ("state",),
     "who": ("who",),
@@ -60,28 +59,26 @@ def read_sheet(snapshot: Snapshot, path: Path, *, encoding: str | None, control:
     table = read_table(path, HEADINGS, [LOCATING_HEADINGS, ["singer"]], encoding=encoding)
     # In a person's own sheet, "state" and "when" may be where and when the song was recorded.
     ours = any(record["state"].casefold() in _STATES for record in table.records)
-    owners = _owners(table.records)
+    owners = _owners(snapshot, table.records)
     claims, left_out = [], []
     for record, found in located(snapshot, path, table, control):
         file, name = record["path"] or record["identifier"] or record["content_hash"], record["singer"]
-        state = record["state"].casefold() if ours else ""
-        uid = record["singer_id"] if owners.get(record["singer_id"], "") == name_key(name) else ""
-        billed = (name or uid) and state != SUGGESTED and (state or (name and name_key(name) not in NOBODY))
         identifier = record["identifier"] if record["path"] or record["content_hash"] else ""
         if isinstance(found, Recording) and identifier not in ("", found.identifier):
             about = 0.0, found.duration, record.line, file, found.content_hash
             claims.append(Claim(*about, Kind.IDENTIFIER, identifier))
-        if not billed and not record.fault:
-            why = "A suggestion is not a decision." if state == SUGGESTED else "It names no singer."
+        state = record["state"].casefold() if ours else ""
+        uid = record["singer_id"] if owners.get(record["singer_id"]) == name_key(name) else ""
+        if (why := _why_no_decision(name, uid, state)) and not record.fault:
             left_out.append(Row(record.line, Verdict.SKIPPED, file, name, why))
         elif isinstance(found, Miss):
             left_out.append(Row(record.line, found.verdict, file, name, found.detail))
         else:
             try:
-                claim = _claim(table, record, found, file, Billing(singer_in(record), uid), state)
-                claims.append(
-                    replace(claim, who=record["who"], when=_moment(record["when"])) if state else claim
-                )
+                span = span_of(table, record, found)
+                about = span.start, span.end, record.line, file, found.content_hash
+                value, who, when = _provenance(record, state, retyped=uid != record["singer_id"])
+                claims.append(Claim(*about, Kind.SINGER, value, Billing(singer_in(record), uid), who, when))
             except (ValueError, VocalorgError) as error:
                 left_out.append(Row(record.line, Verdict.INVALID, file, name, str(error), found.id))
     agreed, torn = _consistent(claims)
@@ -113,14 +110,21 @@ def singer_in(record: Record) -> str | None:
     return tidy_name(record["singer"]) if record["singer"] else None
 
 
-def _claim(
-    table: Table, record: Record, recording: Recording, file: str, singer: Billing, state: str
-) -> Claim:
+def _why_no_decision(name: str, uid: str, state: str) -> str | None:
+    if state == SUGGESTED:
+        return "A suggestion is not a decision. Empty its state to make it one."
+    if (state and uid) or (name and name_key(name) not in NOBODY):
+        return None
+    return "It names no singer."
+
+
+def _provenance(record: Record, state: str, *, retyped: bool) -> tuple[str, str | None, str | None]:
+    """The state, who and when. Whoever gave the earlier name did not give one that was typed over it."""
     if state and state not in _STATES:
         raise ValueError(f"“{record['state']}” is not a state. Use {', '.join(State)}, or leave it empty.")
-    span = span_of(table, record, recording)
-    about = span.start, span.end, record.line, file, recording.content_hash
-    return Claim(*about, Kind.SINGER, state or State.IMPORTED, singer)
+    if state and not retyped:
+        return state, record["who"], _moment(record["when"])
+    return state if state in (State.ACCEPTED, State.REJECTED) else State.IMPORTED, None, None
 
 
 def _moment(text: str) -> str | None:
@@ -131,13 +135,16 @@ def _moment(text: str) -> str | None:
         return None
 
 
-def _owners(records: Sequence[Record]) -> dict[str, str]:
+def _owners(snapshot: Snapshot, records: Sequence[Record]) -> dict[str, str]:
     """The name that each singer id goes with. A row with another name was typed over, and loses the id."""
     uses = Counter(
         (record["singer_id"], name_key(record["singer"])) for record in records if record["singer_id"]
     )
     ids = Counter(name for _, name in uses)
-    return dict(sorted(uses, key=lambda use: (uses[use], -ids[use[1]])))
+    owners = dict(sorted(uses, key=lambda use: (uses[use], -ids[use[1]])))
+    held = {singer.uid: name_key(singer.name or "") for singer in snapshot.singers.values()}
+    # A voice that was exported without a name is still the same singer once it has one.
+    return {uid: name and held.get(uid, name) for uid, name in owners.items()}
 
 
 def _consistent(claims: Sequence[Claim]) -> tuple[list[Claim], list[Row]]:
