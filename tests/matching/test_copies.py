@@ -35,9 +35,11 @@ def test_a_quieter_copy_in_another_format_is_recognised(tmp_path, name, codec, r
     assert are_copies(SONG, decode(copy)[0])
 
 
-@given(before=st.integers(0, 100_000), after=st.integers(0, 100_000), level=st.floats(0.01, 2))
-def test_level_and_silence_at_the_ends_make_no_difference(before, after, level):
-    assert are_copies(SONG, level * np.pad(SONG, (before, after)))
+@given(st.integers(6, 30), st.tuples(*2 * [st.integers(0, 100_000)]), st.floats(0.01, 2))
+def test_level_and_silence_at_the_ends_make_no_difference(seconds, silences, level):
+    clip = SONG[-seconds * 16_000 :]
+
+    assert are_copies(clip, level * np.pad(clip, silences))
 
 
 @pytest.mark.parametrize(
@@ -62,9 +64,10 @@ def test_the_same_backing_does_not_make_a_copy(other):
         (np.zeros(160_000), np.zeros(170_000)),
         (tone(20, hertz=1000), tone(20, hertz=1000, level=0.2)),
         (noise(1), noise(2)),
+        (noise(1, 4), noise(2, 4)),
         (SONG[:100], SONG[:100]),
     ],
-    ids=["silence", "line-up tones", "hiss", "a moment"],
+    ids=["silence", "line-up tones", "hiss", "brief hiss", "a moment"],
 )
 def test_recordings_with_nothing_in_them_are_not_copies(one, other):
     assert not same_performance(fingerprint(one), fingerprint(other))

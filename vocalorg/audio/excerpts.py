@@ -69,7 +69,7 @@ def write_excerpt(path: AnyPath, start: float, end: float, target: AnyPath) -> N
 
 @contextmanager
 def _new_file(target: AnyPath) -> Iterator[str | bytes]:
-    """Claim the name. libsndfile cannot be given the descriptor: Windows forbids it, and a failure closes it."""
+    """Claim the name. libsndfile takes no descriptor on Windows, and elsewhere closes it on failure."""
     import soundfile
 
     try:

@@ -19,6 +19,9 @@ STEP_DB = 0.5
 QUIETEST_DB = -115.0
 """A band's level is stored in one byte, as steps above this. A full-scale tone is near 0."""
 
+_SILENCE = np.zeros((SMOOTHING + 1) * (SIZE // 2) * DECIMATION, np.float32)
+"""Put at both ends, so that a copy with silence of its own there looks no different."""
+
 
 class Fingerprinter:
     def __init__(self) -> None:
@@ -30,7 +33,7 @@ class Fingerprinter:
         # A row each for the real and the imaginary part.
         members = np.repeat(band, 2)[:, None] == np.arange(BANDS)
         self._filters = (members * 8 / (SIZE * DECIMATION) ** 2).astype(np.float32)
-        self._samples: FloatArray = np.zeros(0, np.float32)
+        self._samples: FloatArray = _SILENCE
         self._decimated: FloatArray = np.zeros(0, np.float32)
         self._power: FloatArray = np.zeros((0, BANDS), np.float32)
         self._levels = [np.zeros((0, BANDS), np.uint8)]
@@ -58,6 +61,8 @@ class Fingerprinter:
         self._levels.append(np.rint(steps).clip(0, 255).astype(np.uint8))
 
     def result(self) -> Arrays:
+        """Call it once, after the last block."""
+        self.feed(_SILENCE)
         return {"bands": np.concatenate(self._levels)}
 
 

@@ -29,10 +29,12 @@ STRETCH = round(2 / FRAME_SECONDS)
 """Frames over which differences are averaged: about a sung phrase."""
 WORST = 0.97
 """The quantile of stretches that is judged. It forgives a dropout, but not another verse."""
-TOLERANCE_DB = 1.3
+SLACK = 0.2
+"""The share of a level's change over three frames that is forgiven, since onsets interpolate badly."""
+TOLERANCE_DB = 1.2
 """Between the worst copy and the most alike pair of karaoke singers in benchmarks/copies.py."""
-CONTRAST = 1.5
-"""How many times more the sound must vary than the two differ. Any two steady tones or hisses are alike."""
+CONTRAST = 2.0
+"""How many times their difference the levels must range over, since all steady tones and hisses are alike."""
 
 
 def signature(fingerprint: Arrays) -> bytes:
@@ -79,7 +81,7 @@ def same_performance(a: Arrays, b: Arrays) -> bool:
 
 def difference(a: Arrays, b: Arrays) -> float:
     """Decibels by which the bands differ where they agree least; infinite if they cannot be compared."""
-    from scipy.ndimage import shift, uniform_filter1d
+    from scipy.ndimage import morphological_gradient, shift, uniform_filter1d
 
     one, other = band_amplitudes(a), band_amplitudes(b)
     if min(len(one), len(other)) * FRAME_SECONDS < SHORTEST:
@@ -90,14 +92,16 @@ def difference(a: Arrays, b: Arrays) -> float:
     own, others = one[first:last], other[first + whole : last + whole]
     if len(own) < STRETCH or own.sum() < SHARED * one.sum() or others.sum() < SHARED * other.sum():
         return np.inf
-    others = np.stack([shift(band, whole - delay, mode="nearest") for band in others.T], axis=1).clip(
-        min=1e-9
-    )
-    levels = _decibels(own)
-    squares = np.mean((levels - _decibels(others * own.mean(axis=0) / others.mean(axis=0))) ** 2, axis=1)
-    if levels.var(axis=0).mean() <= CONTRAST**2 * (squares.mean() + STEP_DB**2):
+    levels, others = _decibels(own), _decibels(others * own.mean(axis=0) / others.mean(axis=0))
+    others = np.stack([shift(band, whole - delay, mode="nearest") for band in others.T], axis=1)
+    # The first and last frames have no neighbour to be interpolated from.
+    gaps = np.abs(levels - others)[1:-1]
+    low, high = np.quantile(levels[own.mean(axis=1) >= FLOOR * own.mean()], [0.25, 0.75], axis=0)
+    if np.mean(high - low) <= CONTRAST * np.sqrt(np.mean(gaps**2) + STEP_DB**2):
         return np.inf
-    return float(np.sqrt(np.quantile(uniform_filter1d(squares, STRETCH), WORST)))
+    gaps -= SLACK * morphological_gradient((levels + others) / 2, size=(3, 1))[1:-1]
+    squares = np.mean(gaps.clip(min=0) ** 2, axis=1)
+    return float(np.sqrt(np.quantile(uniform_filter1d(squares, STRETCH), WORST).clip(min=0)))
 
 
 def _closest(a: IntArray, b: IntArray, vectors: FloatArray) -> set[tuple[int, int]]:
@@ -115,10 +119,7 @@ def _delay(one: FloatArray, other: FloatArray) -> float:
     from scipy.fft import irfft, next_fast_len, rfft
 
     size = next_fast_len(len(one) + len(other), real=True)
-    cross = sum(
-        rfft(np.diff(x), size).conj() * rfft(np.diff(y), size)
-        for x, y in zip(_decibels(one).T, _decibels(other).T)
-    )
+    cross = sum(rfft(np.diff(x), size).conj() * rfft(np.diff(y), size) for x, y in zip(one.T, other.T))
     correlation = irfft(cross, size)
     best = int(correlation.argmax())
     before, peak, after = correlation[np.arange(best - 1, best + 2) % size]
