@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from vocalorg.evaluation.evaluating import Evaluation
+from vocalorg.library.names import counted
 
 
 @dataclass(frozen=True)
@@ -33,8 +34,9 @@ def headlines(evaluation: Evaluation) -> list[Headline]:
             ),
             Headline(
                 "Clusters",
-                percent(tests.clustering.purity),
-                "would be named rightly if you heard one recording per cluster.",
+                percent(tests.clustering.auto_purity),
+                "would be named rightly by hearing one recording from each of "
+                f"{counted(tests.clustering.auto_count, 'cluster')}.",
             ),
             Headline(
                 "Finding a voice",

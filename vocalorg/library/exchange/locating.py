@@ -79,7 +79,8 @@ class Finder:
         if entry := by_path.get(joined) or (size is not None and by_path.get(listed_path(joined))):
             return self._one([entry], path)
         steps = _folded(path)
-        if not (entries := self._endings.get("/".join(steps))):
+        entries: Sequence[Entry] = self._endings.get("/".join(steps), [])
+        if not entries:
             if not (entries := self._moved(steps)):
                 namesakes = self._endings.get(steps[-1])
                 hint = f" Only the name fits {readable(namesakes[0].path)}." if namesakes else ""
