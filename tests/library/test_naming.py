@@ -119,6 +119,20 @@ def test_one_name_suggests_the_rest_and_a_no_is_not_asked_again(library, collect
     assert cluster_of(library, refused) is None
 
 
+def test_suggestions_of_several_singers_are_answered_in_one_step(library, collection):
+    for singer in (0, 1):
+        library.tag(f"Singer {singer}", collection.songs(singer)[0])
+
+    assert library.answer(library.clusters.find().review, yes=True) == 6
+
+    assert [library.singers_of(collection.songs(singer)[3]) for singer in (0, 1)] == [
+        ["Singer 0"],
+        ["Singer 1"],
+    ]
+    library.history.undo()
+    assert len(library.clusters.find().review) == 6
+
+
 def test_an_accepted_part_unlike_its_singer_trains_nothing_and_goes_to_review(library, collection):
     odd = collection.songs(1)[0]
     with library.history.edit() as edit:

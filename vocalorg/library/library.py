@@ -13,6 +13,7 @@ from vocalorg.library import forgetting, naming, scanning
 from vocalorg.library.backups import Backup
 from vocalorg.library.clusters import Clusters
 from vocalorg.library.corrections import Corrections
+from vocalorg.library.grouping import Suggestion
 from vocalorg.library.history import History
 from vocalorg.library.intake import Intake, Tally
 from vocalorg.library.names import counted
@@ -24,7 +25,7 @@ from vocalorg.library.scanning import Scan
 from vocalorg.library.search import Probe, Search
 from vocalorg.library.singers import Singers
 from vocalorg.library.snapshot import Snapshot
-from vocalorg.library.store import Store
+from vocalorg.library.store import Store, person_or_login
 from vocalorg.library.voices import VoiceKeeper, Voices
 from vocalorg.methods import load_method
 
@@ -68,6 +69,19 @@ class Library:
                 self.store.catalogue.back_up_if_due(closing=True)
         finally:
             self.store.catalogue.close()
+
+    @property
+    def person(self) -> str:
+        """Who goes on the record of each decision. Setting None returns to the login name."""
+        return self.store.person
+
+    @person.setter
+    def person(self, name: str | None) -> None:
+        self.store.person = person_or_login(name)
+
+    def revision(self) -> int:
+        """A number that rises with every change, by any program. It is cheaper than a snapshot."""
+        return self.store.catalogue.revision()
 
     def snapshot(self) -> Snapshot:
         """The library as it is now. It is the same object until something changes."""
@@ -177,6 +191,18 @@ class Library:
             singer = edit.singer(singer)
             changed = naming.reject(edit, _several(passages), singer)
             edit.label = f"Say that “{singer.label}” is not in {counted(changed, 'part')}"
+        return changed
+
+    def answer(self, suggestions: Sequence[Suggestion], *, yes: bool) -> int:
+        """Confirm or reject suggestions in one step. Returns how many parts changed."""
+        parts: dict[Singer, list[Passage]] = {}
+        for suggestion in suggestions:
+            parts.setdefault(suggestion.singer, []).append(suggestion.part)
+        with self.history.edit() as edit:
+            say = naming.name if yes else naming.reject
+            changed = sum(say(edit, theirs, edit.singer(singer)) for singer, theirs in parts.items())
+            whom = f" of “{next(iter(parts)).label}”" if len(parts) == 1 else ""
+            edit.label = f"{'Confirm' if yes else 'Reject'} {counted(changed, 'suggestion')}{whom}"
         return changed
 
     def unname(self, passages: Passage | Sequence[Passage], singer: Singer | None = None) -> int:

@@ -14,10 +14,14 @@ from vocalorg.library.snapshot import Snapshot
 from vocalorg.methods import DEFAULT_METHOD, load_method
 
 
+def person_or_login(name: str | None) -> str:
+    return name or getpass.getuser()
+
+
 class Store:
     def __init__(self, folder: Path, *, create: bool, person: str | None) -> None:
         self.catalogue = Catalogue(folder, create=create)
-        self.person = person or getpass.getuser()
+        self.person = person_or_login(person)
         self.worked = False
         """Whether a person has changed anything since the library was opened."""
         try:

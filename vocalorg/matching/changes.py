@@ -4,7 +4,7 @@ The singing is first cut wherever it changes at all, and neighbours that may be 
 """
 
 import heapq
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,7 +21,8 @@ CUT_COST = 2.0
 REST_DISCOUNT = 0.6
 """The share of that cost which is waived at a long rest."""
 LONG_REST = 6.0
-NOISE = 4.0
+LEAST_VOICE = 10.0
+NOISE = 8.0
 """The weight of singing at which a stretch's mean is as much chance as voice."""
 SAME_IN_SONG = 0.45
 SAME_ON_TAPE = 0.65
@@ -50,7 +51,7 @@ def changes(
     """The windows are those of the singing alone, in order."""
     if len(times) < 2 * SHORTEST:
         return []
-    weights = weights + 1e-3
+    weights = np.minimum(weights / (np.quantile(weights, 0.6) + 1e-6), 1.5) + 1e-3
     # A cut before window n falls midway from window n - 1, or in the longest rest between the two.
     cut_times, rested, ended = np.r_[0, (times[:-1] + times[1:]) / 2], *np.zeros((2, len(times)))
     for rest in sorted(rests, key=lambda rest: (rest.ends_song, rest.length)):
@@ -60,7 +61,13 @@ def changes(
     firsts = _first_cuts(vectors, weights, 1 - REST_DISCOUNT * rested - (1 - REST_DISCOUNT) * ended)
     totals, sums = np.add.reduceat(vectors * weights[:, None], firsts), np.add.reduceat(weights, firsts)
     usual = np.interp(rests[-1].end, SONG_LENGTHS, (SAME_IN_SONG, SAME_ON_TAPE))
-    stretches = _joined([*map(_Stretch, firsts, totals, sums)], np.where(ended, SAME_ACROSS_SONGS, usual))
+    bars = np.where(ended, SAME_ACROSS_SONGS, usual)
+    stretches = _joined([*map(_Stretch, firsts, totals, sums)], bars)
+    # A voice that is heard too briefly to tell goes to the neighbour that it is most like.
+    numbers, firsts = _numbered(stretches), np.array([stretch.first for stretch in stretches])
+    heard = np.bincount(numbers, [stretch.weight for stretch in stretches])[numbers]
+    brief = {first for first, seconds in zip(firsts, heard) if seconds < LEAST_VOICE}
+    stretches = _joined(stretches, bars, brief)
     numbers = _numbered(stretches)
     return [
         Change(float(cut_times[stretch.first]), number)
@@ -98,7 +105,7 @@ def _first_cuts(vectors: FloatArray, weights: FloatArray, costs: FloatArray) -> 
     return np.array(firsts[::-1])
 
 
-def _joined(stretches: list[_Stretch], bars: FloatArray) -> list[_Stretch]:
+def _joined(stretches: list[_Stretch], bars: FloatArray, brief: Collection[int] = ()) -> list[_Stretch]:
     """Join neighbours, the most alike first, while their cosine is above the bar of the cut between them."""
     alive = dict(enumerate(stretches))
     after, before = {n: n + 1 for n in alive}, {n: n - 1 for n in alive}
@@ -106,7 +113,9 @@ def _joined(stretches: list[_Stretch], bars: FloatArray) -> list[_Stretch]:
     def offer(n: int) -> None:
         if n in alive and after[n] in alive:
             left, right = alive[n], alive[after[n]]
-            if (margin := float(left.direction @ right.direction - bars[right.first])) > 0:
+            margin = float(left.direction @ right.direction - bars[right.first])
+            stray = any(side.first in brief and side.weight < LEAST_VOICE for side in (left, right))
+            if margin > 0 or (stray and bars[right.first] < SAME_ACROSS_SONGS):
                 heapq.heappush(heap, (-margin, n, after[n], left.weight + right.weight))
 
     heap: list[tuple[float, int, int, float]] = []
