@@ -1,6 +1,7 @@
 """Any ordinary file gives its sound, and anything else a plain reason."""
 
 import csv
+import os
 import struct
 
 import av
@@ -122,11 +123,12 @@ def test_public_sample_files_give_their_duration_or_a_reason(shared):
         ("a.wav", wav(b"", after=chunk(b"LIST", b"INFO")), "no sound"),
         ("a.wav", wav(b"\1\2" * 100, rate=1), "impossible sample rate"),
         ("a.mp3", b"<html>Not found</html>" * 100, "not in an audio format"),
+        ("a.afc", np.random.default_rng(0).bytes(100_000), "damaged"),
         ("a.flac", bytes(100_000), "damaged|no sound"),
         ("a.mp3", b"#EXTM3U\n#EXTINF:1,\nother.wav\n", "playlist"),
         ("a.mid", b"MThd\0\0\0\6\0\1\0\1\0\x60", "render it as WAV"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_what_holds_no_sound_gets_a_reason(tmp_path, name, data, reason):
     (tmp_path / name).write_bytes(data)
@@ -208,6 +210,24 @@ def test_a_wav_whose_sizes_are_wrong_is_read_whole(tmp_path, stated):
 
     assert audio.duration == 5
     assert likeness(heard[16_000:], SONG) > 0.999
+
+
+def test_a_compressed_wav_whose_size_is_early_is_read_whole(tmp_path):
+    path = write(tmp_path / "a.wav", np.tile(SONG, 20), subtype="ULAW")
+    head, samples = path.read_bytes().split(b"data", 1)
+    path.write_bytes(head + b"data" + struct.pack("<I", 2000) + samples[4:])
+
+    assert decode(path)[1].duration == 80
+
+
+def test_a_large_wav_that_was_wiped_is_refused_without_a_search(tmp_path, disk):
+    path = tmp_path / "a.wav"
+    path.write_bytes(wav(SONG)[:36])
+    os.truncate(path, 50_000_000)
+
+    with pytest.raises(UnreadableAudioError, match="damaged"):
+        decode(path)
+    assert disk.bytes_read < 3e6
 
 
 def test_joined_mp3s_play_one_after_the_other_without_their_tags(tmp_path):

@@ -16,13 +16,16 @@ CHUNK_SAMPLES = 1 << 17
 PREROLL = 0.5
 """Seconds decoded ahead of a seek's target. Lossy decoders need up to a few tenths to settle."""
 
+LOUDEST = 1e6
+"""Float files may be scaled like 16-bit integers, but a sample beyond this is damage."""
+
 
 @dataclass(frozen=True, slots=True)
 class Chunk:
     time: float
     rate: int
     samples: FloatArray
-    """float32 of shape (channels, samples), with full scale at 1."""
+    """Finite float32 of shape (channels, samples), with full scale at 1."""
 
     @property
     def end(self) -> float:
@@ -70,13 +73,15 @@ class FrameBuffer:
 
 
 def as_float(raw: np.ndarray) -> FloatArray:
-    """Samples of any type as float32 rows with full scale at 1."""
+    """Samples of any type as finite float32 rows with full scale at 1."""
     with np.errstate(over="ignore", invalid="ignore"):
         samples = np.require(raw, np.float32, "CAW")
+        if raw.dtype.kind == "f":
+            is_sane = np.dot(samples.ravel(), samples.ravel()) < LOUDEST**2
+            return samples if is_sane else np.where(np.abs(samples) < LOUDEST, samples, np.float32(0))
     if raw.dtype.kind == "u":
         samples -= 128
-    if raw.dtype.kind != "f":
-        samples *= 2.0 ** (1 - 8 * raw.itemsize)
+    samples *= 2.0 ** (1 - 8 * raw.itemsize)
     return samples
 
 

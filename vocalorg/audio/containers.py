@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from itertools import chain
 
 import av
-import numpy as np
 from av.container import InputContainer
 from av.stream import Discard
 
-from vocalorg.audio.chunks import CHUNK_SAMPLES, PREROLL, Chunk, FrameBuffer, new_digest
+from vocalorg.audio.chunks import CHUNK_SAMPLES, PREROLL, Chunk, FrameBuffer, as_float, new_digest
 from vocalorg.audio.source import END_BYTES, SourceFile
 
 JITTER = 0.05
@@ -155,7 +154,7 @@ class SndfileReader:
             position = self.file.seek(min(int(start * rate), self.file.frames)) if start else 0
             while len(samples := self.file.read(CHUNK_SAMPLES, dtype="float32", always_2d=True)):
                 self._digest.update(samples.data)
-                yield Chunk(position / rate, rate, np.ascontiguousarray(samples.T))
+                yield Chunk(position / rate, rate, as_float(samples.T))
                 position += len(samples)
         except RuntimeError:
             # libsndfile cannot go on after damage, so the recording ends there.

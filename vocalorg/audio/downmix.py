@@ -30,7 +30,7 @@ class Downmix:
         if len(samples) != len(self._signs):
             self._start(len(samples))
         steps = np.diff(samples[:, :: max(chunk.rate // COMPARED_RATE, 1)]).astype(np.float64)
-        self._products = np.exp((chunk.time - chunk.end) / MEMORY) * self._products + steps @ steps.T
+        self._products = np.exp((chunk.time - chunk.end) / MEMORY) * self._products + np.inner(steps, steps)
         energies = self._products.diagonal()
         live = energies >= DEAD * energies.max()
         first = int(live.argmax())

@@ -24,8 +24,7 @@ from vocalorg.errors import UnreadableAudioError
 
 RATES = range(1000, 6_200_000)
 """From far below a telephone's to decoded DSD1024. Anything else is a broken header."""
-LOUDEST = 1e6
-"""Float files may be scaled like 16-bit integers, but a sample beyond this is damage."""
+_SEARCHED_BYTES = 1 << 20
 
 NO_SOUND = (
     "it holds no sound that can be decoded; it may be cut short or copy-protected, so look for another copy"
@@ -50,14 +49,14 @@ class Sound:
     """What the header claims, or 0. It is often wrong."""
 
     def chunks(self, start: float = 0.0, end: float = math.inf) -> Iterator[Chunk]:
-        """Finite samples from `start`, without gaps, until `end` or the end of the sound."""
+        """Samples from `start`, without gaps, until `end` or the end of the sound."""
         time = start
         for chunk in self.reader.chunks(start):
             self.source.check()
             if chunk.rate not in RATES:
                 raise UnreadableAudioError(_BAD_RATE)
             gap = round((chunk.time - time) * chunk.rate)
-            sound = _without_wild_values(chunk.samples[:, max(0, -gap) :])
+            sound = chunk.samples[:, max(0, -gap) :]
             for samples in chain(_silence(len(sound), gap), [sound]):
                 if samples.shape[1] > (end - time) * chunk.rate:
                     if count := max(0, round((end - time) * chunk.rate)):
@@ -100,8 +99,8 @@ def _open(source: SourceFile, stack: ExitStack) -> Sound:
         raise UnreadableAudioError(_EMPTY)
     if source.head.removeprefix(b"\xef\xbb\xbf").startswith((b"#EXTM3U", b"ffconcat", b"[playlist]")):
         raise UnreadableAudioError(_PLAYLIST)
-    if is_audio_name(source.path):
-        # FFmpeg knows a few formats only by their extension.
+    # FFmpeg knows a few formats only by their extension, and takes any bytes named .afc for a game's sound.
+    if is_audio_name(source.path) and extension(source.path) != "afc":
         source.name += f".{extension(source.path)}"
     trailing = hide_trailing_tags(source)
     # FFmpeg refuses some big-endian WAVs, and plays others as noise.
@@ -138,13 +137,18 @@ def _open_wave(source: SourceFile, layout: WaveLayout, trailing: dict[str, str])
 def _open_with_ffmpeg(
     source: SourceFile, stack: ExitStack, layout: WaveLayout | None, trailing: dict[str, str]
 ) -> Sound:
-    options = {}
+    options, length = {}, source.length
     if layout and layout.understated:
-        source.length, options = layout.end, {"ignore_length": "1"}
+        length, options = layout.end, {"ignore_length": "1"}
+    if options or (source.head[8:12] == b"WAVE" and not layout):
+        # FFmpeg would search all that the header does not account for, at eight bytes a step.
+        source.length = min(length, _SEARCHED_BYTES + (layout.start if layout else 0))
     try:
         container = stack.enter_context(open_container(source, **options))
     except (av.FFmpegError, ValueError) as error:
         raise UnreadableAudioError(_UNKNOWN) from error
+    finally:
+        source.length = length
     if not container.streams.audio:
         raise UnreadableAudioError(_NO_TRACK)
     stream = next((stream for stream in container.streams.audio if stream.codec_context), None)
@@ -175,10 +179,3 @@ def _open_with_sndfile(source: SourceFile, stack: ExitStack) -> Sound | None:
 def _silence(channels: int, count: int) -> Iterator[FloatArray]:
     for first in range(0, count, CHUNK_SAMPLES):
         yield np.zeros((channels, min(CHUNK_SAMPLES, count - first)), np.float32)
-
-
-def _without_wild_values(samples: FloatArray) -> FloatArray:
-    with np.errstate(over="ignore", invalid="ignore"):
-        if all(channel @ channel < LOUDEST**2 for channel in samples):
-            return samples
-        return np.where(np.abs(samples) < LOUDEST, samples, np.float32(0))

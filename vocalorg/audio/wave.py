@@ -16,7 +16,14 @@ from vocalorg.arrays import FloatArray
 from vocalorg.audio.chunks import CHUNK_SAMPLES, Chunk, as_float, new_digest
 from vocalorg.audio.source import END_BYTES, SourceFile
 
-SAMPLE_TYPES = {"pcm_u8": "u1", "pcm_s16le": "<i2", "pcm_s24le": "V3", "pcm_s32le": "<i4", "pcm_f32le": "<f4"}
+SAMPLE_TYPES = {
+    "pcm_u8": "u1",
+    "pcm_s16le": "<i2",
+    "pcm_s24le": "V3",
+    "pcm_s32le": "<i4",
+    "pcm_f32le": "<f4",
+    "pcm_f64le": "<f8",
+}
 PROBE_BYTES = 1 << 15
 """Enough for FFmpeg to notice surround sound that only poses as samples."""
 
