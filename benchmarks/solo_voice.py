@@ -20,7 +20,7 @@ from vocalorg.methods.solo_gmm.solo_voice import Singing
 from vocalorg.timeline import SegmentKind, spans_of
 
 SETS = ("magnatune", "karaoke")
-CEPSTRA = 20
+FEATURES = {"cepstra": lambda frames: spectra.cepstra(frames, 20), "log mel": lambda frames: frames}
 
 Frames = tuple[FloatArray, FloatArray]
 """A recording's sung and unsung frames."""
@@ -113,10 +113,7 @@ def main() -> None:
 
     show("Set", "Recordings", "Features", "Background model", "mAP", "Identified", "EER")
     others = strangers(folder)
-    for label, features in (
-        ("cepstra", lambda frames: spectra.cepstra(frames, CEPSTRA)),
-        ("log mel", np.asarray),
-    ):
+    for label, features in FEATURES.items():
         for background in (False, True):
             singing = variant(features, background)
             universal = universal_model([singing(frames) for frames in others])

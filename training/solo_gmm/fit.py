@@ -100,9 +100,8 @@ def singing_of(example: Heard, finder: segmenter.Segmenter) -> Singing | None:
         hop=spectra.FRAME_SECONDS,
         duration=len(example.power) * spectra.FRAME_SECONDS,
     )
-    kept = slice(None, None, evidence.KEPT)
     frames = parts.part_frames(
-        {"frames": spectra.log_mel(example.power[kept]), "ratios": finder.sung(example.power)[1][kept]},
+        evidence.kept_of(example.power, finder.sung(example.power)[1]),
         sung=spans_of(segments, SegmentKind.VOCAL),
         unsung=spans_of(segments, SegmentKind.NON_VOCAL),
     )

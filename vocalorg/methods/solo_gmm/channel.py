@@ -20,6 +20,8 @@ the balance is left alone, since much of it is the singer's."""
 LEAST_LEVEL = -8.5
 LEAST_DEVIATION = 0.6
 """A band under this median is empty, and one that varies less holds only hiss. Music varies by over 1."""
+SKIRT = 2
+"""Bands beside such a one lie on the filter's slope. Kept, they still made 8 kHz files sound alike."""
 LEAST_BANDS = 4
 
 MASKED = 20.0
@@ -32,7 +34,8 @@ def normalised(vocal: FloatArray, unsung: FloatArray) -> tuple[FloatArray, Float
     level = np.median(np.logaddexp.reduce(vocal, axis=1)) - np.float32(np.log(VOICE_BANDS))
     vocal, unsung = np.logaddexp(vocal - level, FLOOR), np.logaddexp(unsung - level, FLOOR)
     medians = np.median(vocal, axis=0)
-    live = (medians > LEAST_LEVEL) & (vocal.std(axis=0) > LEAST_DEVIATION)
+    dead = (medians < LEAST_LEVEL) | (vocal.std(axis=0) < LEAST_DEVIATION)
+    live = np.convolve(dead, np.ones(2 * SKIRT + 1), mode="same") == 0
     if live.sum() < LEAST_BANDS:
         return None
     gains = np.clip(medians, USUAL_SPECTRUM - LEEWAY, USUAL_SPECTRUM + LEEWAY) - medians

@@ -16,6 +16,8 @@ CHUNK = 15_000
 """Frames segmented at once, so that the models adapt to about a song (five minutes) of a long tape."""
 KEPT = 2
 """One frame in so many is evidence. Closer frames overlap, and add little."""
+DEPTH_STEP = np.float32(0.07)
+"""Of a log energy in one byte: 0.3 dB, over a range of 77 dB."""
 
 
 def analyse(blocks: Iterable[FloatArray], filters: FloatArray, segmenter: Segmenter) -> Analysis:
@@ -27,20 +29,28 @@ def analyse(blocks: Iterable[FloatArray], filters: FloatArray, segmenter: Segmen
             samples += len(block)
             yield block
 
-    kinds, ratios = [np.zeros(0, np.int8)], [np.zeros(0, np.float16)]
-    frames = [np.zeros((0, spectra.VOICE_BANDS), np.float16)]
+    kinds = [np.zeros(0, np.int8)]
+    kept = [kept_of(np.zeros((0, spectra.FINE_BANDS), np.float32), np.zeros(0))]
     pieces = spectra.fine_power(counted(), filters)
     for power, own in with_context(pieces, step=CHUNK, context=spectra.LEVEL_FRAMES):
-        vocal, ratio = segmenter.sung(power)
+        vocal, ratios = segmenter.sung(power)
         kinds.append(vocal[own].astype(np.int8))
-        ratios.append(ratio[own][::KEPT].astype(np.float16))
-        frames.append(spectra.log_mel(power[own][::KEPT]).astype(np.float16))
+        kept.append(kept_of(power[own], ratios[own]))
     duration = samples / SAMPLE_RATE
     segments = segments_from_frames(np.concatenate(kinds), hop=spectra.FRAME_SECONDS, duration=duration)
-    return Analysis(segments, {"frames": np.concatenate(frames), "ratios": np.concatenate(ratios)})
+    return Analysis(segments, {name: np.concatenate([chunk[name] for chunk in kept]) for name in kept[0]})
+
+
+def kept_of(power: FloatArray, ratios: FloatArray) -> Arrays:
+    """The evidence of some frames. Bands are kept as depths under the loudest, which no gain changes."""
+    energies = spectra.log_mel(power[::KEPT])
+    peaks = energies.max(axis=1)
+    depths = np.minimum((peaks[:, None] - energies) / DEPTH_STEP, 255).round().astype(np.uint8)
+    return {"peaks": peaks, "depths": depths, "ratios": ratios[::KEPT].astype(np.float16)}
 
 
 def frames_in(evidence: Arrays, spans: Sequence[Span]) -> tuple[FloatArray, FloatArray]:
     """The log mel energies kept of some stretches, and how much more vocal than not each frame sounds."""
-    chosen = inside((np.arange(len(evidence["frames"])) * KEPT + 0.5) * spectra.FRAME_SECONDS, spans)
-    return evidence["frames"][chosen], evidence["ratios"][chosen]
+    chosen = inside((np.arange(len(evidence["peaks"])) * KEPT + 0.5) * spectra.FRAME_SECONDS, spans)
+    energies = evidence["peaks"][chosen, None] - DEPTH_STEP * evidence["depths"][chosen]
+    return energies, evidence["ratios"][chosen]

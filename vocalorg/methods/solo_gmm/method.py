@@ -14,20 +14,24 @@ from vocalorg.methods.solo_gmm.segmenter import Segmenter
 from vocalorg.methods.solo_gmm.space import ReferenceSpace
 from vocalorg.timeline import Span
 
-REVISION = 3
+REVISION = 4
 """Raise it with any change of code that alters segments, evidence, voices or profiles."""
 
 ALLOWANCE = 0.3
 """Added to a score, divided by the performances in the profile. A model of one song fits everybody worse,
 the singer's other songs included; with this, one threshold serves profiles of any size."""
 
-# Set on the development sets. `possible` is where misses equal false alarms for scores, and is passed by
-# one stranger in twenty for similarities; about one stranger in a hundred passes `strong`.
+USUAL_CONTRAST = 3.5
+"""Of an accompanied song. Unaccompanied or unusual voices reach twice that, and strangers of their kind
+score high with them, so their scores are scaled down to it."""
+
+# Set on the development sets. `possible` about evens misses and false alarms for scores, and is passed by
+# one stranger in twenty for similarities. About one in a hundred passes `strong`.
 THRESHOLDS = Thresholds(
     least_singing=2.0,
-    score=Grades(possible=0.4, strong=0.9),
-    naming=0.85,
-    naming_growth=0.4,
+    score=Grades(possible=0.3, strong=0.7),
+    naming=0.7,
+    naming_growth=0.3,
     similarity=Grades(possible=0.2, strong=0.35),
     link=None,
     feedback=0.5,
@@ -68,9 +72,11 @@ class SoloGmm:
 
     def score(self, voices: FloatArray, profiles: FloatArray) -> FloatArray:
         """Equation 24. Its second term is the same for every singer, so the highest is equation 15."""
-        models = models_of(profiles).table
-        scores = [PartVoice.from_row(row).ratios(models) + profiles[:, -1] for row in voices]
-        return np.array(scores, np.float32).reshape(len(voices), len(profiles))
+        models, scores = models_of(profiles).table, np.empty((len(voices), len(profiles)), np.float32)
+        for n, part in enumerate(map(PartVoice.from_row, voices)):
+            scale = USUAL_CONTRAST / max(part.contrast, USUAL_CONTRAST)
+            scores[n] = scale * (part.ratios(models) + profiles[:, -1])
+        return scores
 
 
 def _universal() -> Mixture:

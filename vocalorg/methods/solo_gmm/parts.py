@@ -41,7 +41,7 @@ _WIDTH = 1 + 2 * VOICE_BANDS
 _MODEL = slice(0, COMPONENTS * _WIDTH)
 _BACKGROUND = slice(_MODEL.stop, _MODEL.stop + BACKGROUND_COMPONENTS * _WIDTH)
 _FRAMES = slice(_BACKGROUND.stop, _BACKGROUND.stop + KEPT_FRAMES * VOICE_BANDS // 2)
-_NUMBERS = slice(_FRAMES.stop, _FRAMES.stop + 3)
+_NUMBERS = slice(_FRAMES.stop, _FRAMES.stop + 4)
 
 
 def part_frames(
@@ -71,6 +71,8 @@ class PartVoice:
     model: Mixture
     baseline: float
     """The log-likelihood of `singing` under the universal model."""
+    contrast: float
+    """How much higher that is under `model`: the most that any voice could be expected to reach."""
 
     @classmethod
     def fit(cls, vocal: FloatArray, unsung: FloatArray, universal: Mixture) -> "PartVoice":
@@ -78,7 +80,8 @@ class PartVoice:
         model = adapted([Singing(vocal, background)], [1], universal)
         # Rounded as a row will hold them, so that the baseline is of the very frames that get scored.
         kept = Singing(evenly(vocal.astype(np.float16), KEPT_FRAMES), background)
-        return cls(kept, model, float(kept.log_likelihoods(universal.table[None])[0]))
+        baseline, own = kept.log_likelihoods(np.array([universal.table, model.table])).tolist()
+        return cls(kept, model, baseline, own - baseline)
 
     def ratios(self, voices: FloatArray) -> FloatArray:
         """Equation 24, per frame, for each of a stack of `Mixture.table`s."""
@@ -87,7 +90,7 @@ class PartVoice:
     def to_row(self) -> FloatArray:
         row = np.zeros(_NUMBERS.stop, np.float32)
         frames, background = self.singing.frames, self.singing.background.table
-        row[_NUMBERS] = len(frames), len(background), self.baseline
+        row[_NUMBERS] = len(frames), len(background), self.baseline, self.contrast
         row[_MODEL] = self.model.table.ravel()
         row[_BACKGROUND][: background.size] = background.ravel()
         # Two finite float16 numbers always read as one finite float32.
@@ -97,11 +100,11 @@ class PartVoice:
     @classmethod
     def from_row(cls, row: FloatArray) -> "PartVoice":
         row = np.array(row, np.float32)
-        frame_count, components, baseline = row[_NUMBERS].tolist()
+        frame_count, components, baseline, contrast = row[_NUMBERS].tolist()
         frames = row[_FRAMES].view(np.float16).reshape(-1, VOICE_BANDS)[: int(frame_count)]
         background = Mixture(row[_BACKGROUND].reshape(-1, _WIDTH)[: int(components)])
         model = Mixture(row[_MODEL].reshape(-1, _WIDTH))
-        return cls(Singing(frames.astype(np.float32), background), model, baseline)
+        return cls(Singing(frames.astype(np.float32), background), model, baseline, contrast)
 
 
 def models_of(rows: FloatArray) -> Mixture:
