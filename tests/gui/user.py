@@ -1,11 +1,13 @@
 """A person at the window: mouse, keyboard and dropped files, and patience until the work is done."""
 
+import threading
 import time
+from contextlib import contextmanager
 
-from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QUrl
-from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent, QDropEvent, QKeySequence
+from PySide6.QtCore import QEvent, QMimeData, QObject, QPoint, QPointF, Qt, QUrl, Slot
+from PySide6.QtGui import QDesktopServices, QDragEnterEvent, QDragMoveEvent, QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QFileDialog, QLabel, QLineEdit
+from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QFileDialog, QLabel, QLineEdit, QMenu
 
 from vocalorg.gui.preferences import Preferences
 from vocalorg.gui.widgets.table import DraggedRows
@@ -50,6 +52,34 @@ class User:
             front.activateWindow()  # there is no window manager to do it
             self.wait(front.isActiveWindow)
 
+    @contextmanager
+    def busy_cores(self):
+        """Hold analysis back, so that what happens during it does not depend on the machine's speed."""
+        release, engine = threading.Event(), self.session.engine
+        for _ in range(engine.cores):
+            engine.analysis.submit(release.wait, PATIENCE)
+        try:
+            yield
+        finally:
+            release.set()
+
+    @contextmanager
+    def links(self):
+        """Collects what would have gone to the file manager."""
+        opened = []
+
+        class Desktop(QObject):
+            @Slot(QUrl)
+            def open(self, link):
+                opened.append(link.toLocalFile())
+
+        desktop = Desktop()
+        QDesktopServices.setUrlHandler("file", desktop, "open")
+        try:
+            yield opened
+        finally:
+            QDesktopServices.unsetUrlHandler("file")
+
     @property
     def dialog(self):
         return next((d for d in reversed(self.window.findChildren(QDialog)) if d.isVisible()), None)
@@ -73,18 +103,21 @@ class User:
             self.press("Return")
         self.settle()
 
-    def click(self, text, within=None):
+    def click(self, text, within=None, *, settle=True):
         """The visible button with this text or accessible name."""
         buttons = (within or self.dialog or self.window).findChildren(QAbstractButton)
         (found, *_) = [b for b in buttons if b.isVisible() and text in (b.text(), b.accessibleName())]
         assert found.isEnabled()
         QTest.mouseClick(found, LEFT, pos=QPoint(10, found.height() // 2))
-        self.settle()
+        if settle:
+            self.settle()
 
     def menu(self, do):
-        action = self.window.commands[do]
-        menu = next(a.menu() for a in self.window.menuBar().actions() if action in a.menu().actions())
-        menu.popup(self.window.pos())
+        """In the context menu if one is open, and otherwise in the menu bar."""
+        action, menu = self.window.commands[do], QApplication.activePopupWidget()
+        if menu is None:
+            menu = next(m for m in self.window.menuBar().findChildren(QMenu) if action in m.actions())
+            menu.popup(self.window.pos())
         assert action.isEnabled()
         QTest.mouseClick(menu, LEFT, pos=menu.actionGeometry(action).center())
         self.settle()
@@ -116,8 +149,11 @@ class User:
         QTest.mouseClick(header.viewport(), LEFT, pos=QPoint(header.sectionViewportPosition(n) + 14, 8))
         self.settle()
 
+    def point(self, x, y):
+        return QPoint(round(x), round(y))
+
     def drag(self, widget, *points, modifier=PLAIN):
-        points = [QPoint(round(x), round(y)) for x, y in points]
+        points = [self.point(*point) for point in points]
         QTest.mousePress(widget, LEFT, modifier, points[0])
         for point in points[1:]:
             QTest.mouseMove(widget, point)
@@ -139,7 +175,9 @@ class User:
 
     def _drop(self, widget, point, data, release):
         offered = Qt.DropAction.MoveAction | Qt.DropAction.CopyAction
-        events = [kind(point, offered, data, LEFT, PLAIN) for kind in (QDragEnterEvent, QDragMoveEvent)]
+        events = [
+            kind(QPointF(point), offered, data, LEFT, PLAIN) for kind in (QDragEnterEvent, QDragMoveEvent)
+        ]
         events += [QDropEvent(QPointF(point), offered, data, LEFT, PLAIN)] * release
         for event in events:
             QApplication.sendEvent(widget, event)

@@ -55,8 +55,10 @@ class Inspector(QScrollArea):
         asked = [
             words.open_suggestion(snapshot, session.grouping, part) for part in parts_of(snapshot, [pick])
         ]
-        shown = pick, recording, [(a.singer, a.strength) for a in asked if a], id(snapshot.singers)
-        if (shown := (*shown, snapshot.copies.get(recording.id) if recording else None)) == self._shown:
+        copies = snapshot.copies.get(recording.id) if recording else None
+        singers = [*map(snapshot.singers.get, recording.singers)] if recording else []
+        shown = pick, recording, singers, copies, [(a.singer, a.strength) for a in asked if a]
+        if shown == self._shown:
             return
         self._shown = shown
         if recording is None or not recording.decisions:

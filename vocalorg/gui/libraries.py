@@ -13,6 +13,7 @@ from vocalorg.gui.session import Session
 from vocalorg.gui.widgets.basics import Note, button, unmarked
 from vocalorg.gui.widgets.prompts import choose_folder, choose_target
 from vocalorg.library import Control, Library
+from vocalorg.library.backups import CATALOGUE
 from vocalorg.library.places import default_library, demo_folder, readable
 
 SYNTHETIC = (
@@ -40,7 +41,7 @@ class Libraries(QObject):
         session.opened.connect(self._opened)
         actions.bind(
             Do.NEW_LIBRARY,
-            lambda: choose_target(window, "Name a folder for the new library", "Library", self.open),
+            lambda: choose_target(window, "Name a folder for the new library", "Library", self._make),
         )
         actions.bind(
             Do.OPEN_LIBRARY, lambda: choose_folder(window, "Choose a library's folder", self._open_existing)
@@ -52,10 +53,31 @@ class Libraries(QObject):
         return self._session.folder == self._demo
 
     def open(self, folder: Path, adding: Sequence[Path] = (), *, create: bool = True) -> None:
-        self._session.open(folder, lambda: adding and self._adding.add(adding), create=create)
+        self._session.open(folder, lambda: self._adding.add(adding) if adding else None, create=create)
 
     def _open_existing(self, folder: Path) -> None:
-        self.open(folder, create=False)
+        """Look first, so that a slip in the dialog does not close the library that is open."""
+
+        def looked(found: bool) -> None:
+            if found:
+                self.open(folder, create=False)
+            else:
+                self._session.warned.emit(
+                    f"There is no library at {folder}. If it holds recordings, use “Add a folder” instead."
+                )
+
+        self._session.engine.run(
+            Lane.DECISIONS, lambda _: any((folder / name).exists() for name in (CATALOGUE, "cache")), looked
+        )
+
+    def _make(self, folder: Path) -> None:
+        for added in self._session.snapshot.folders.values():
+            if added.whole and folder.is_relative_to(added.path):
+                self._session.warned.emit(
+                    f"{folder} lies in a collection, where vocalorg never writes. Choose another place."
+                )
+                return
+        self.open(folder)
 
     def open_demo(self, folder: Path | None = None) -> None:
         """In a library of its own, unless given one."""

@@ -1,7 +1,6 @@
 """What can be done to the chosen recordings or parts, in whichever view they were chosen."""
 
 import os
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QObject, QUrl
@@ -12,9 +11,9 @@ from vocalorg.gui import words
 from vocalorg.gui.actions import Actions, Do
 from vocalorg.gui.picks import Pick, parts_of, passages_of, path_of, recording_of, recordings_of
 from vocalorg.gui.session import Session
-from vocalorg.gui.widgets.basics import unmarked
+from vocalorg.gui.widgets.basics import called, unmarked
 from vocalorg.gui.widgets.prompts import NameField, ask, ask_text
-from vocalorg.library import Library, Part, Recording, Singer
+from vocalorg.library import Library, Part, Recording
 from vocalorg.library.names import counted
 
 PICK_MENU = (
@@ -101,12 +100,8 @@ class Naming(QObject):
         picks, snapshot, grouping = self._session.picks, self._session.snapshot, self._session.grouping
 
         def work(library: Library) -> None:
-            asked: dict[Singer, list[Part]] = defaultdict(list)
-            for part in parts_of(snapshot, picks):
-                if suggestion := words.open_suggestion(snapshot, grouping, part):
-                    asked[suggestion.singer].append(part)
-            for singer, parts in asked.items():
-                (library.name if yes else library.reject)(parts, singer)
+            asked = (words.open_suggestion(snapshot, grouping, part) for part in parts_of(snapshot, picks))
+            library.answer([*filter(None, asked)], yes=yes)
 
         self._session.decide(work)
 
@@ -127,7 +122,7 @@ class Naming(QObject):
 
         question = f"The archive's own identifier for “{words.title(recording)}”, which goes into exports:"
         ask_text(
-            self._window, question, QLineEdit(accessibleName="Identifier"), "Set", store, recording.identifier
+            self._window, question, called(QLineEdit(), "Identifier"), "Set", store, recording.identifier
         )
 
     def _reveal(self) -> None:

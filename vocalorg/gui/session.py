@@ -59,6 +59,7 @@ class Session(QObject):
         self.grain = 0
         self.analysing = False
         self.picks: Sequence[Pick] = ()
+        self.group: Sequence[Pick] = ()
         self.focus: Pick | None = None
         self._grouped_for: tuple[Snapshot, int] | None = None
         self._rest_until = 0.0
@@ -146,7 +147,7 @@ class Session(QObject):
         """
 
         def stored(library: Library, _: Control) -> tuple[T, Snapshot, bool]:
-            before = library.store.catalogue.revision()
+            before = library.revision()
             result, snapshot = work(library), _read(library)
             return result, snapshot, snapshot.revision != before
 
@@ -162,9 +163,13 @@ class Session(QObject):
 
         self.run(Lane.DECISIONS, stored, shown, failed=failed)
 
-    def pick(self, picks: Sequence[Pick], focus: Pick | None = None) -> None:
-        """Say what the commands now apply to, and which of them is to be shown and heard."""
-        self.picks, self.focus = picks, focus or next(iter(picks), None)
+    def pick(self, picks: Sequence[Pick], focus: Pick | None = None, *, group: Sequence[Pick] = ()) -> None:
+        """Say what the commands now apply to, and what is to be shown and heard.
+
+        `group` is the cluster's or the singer's recordings that are on show, chosen or not.
+        """
+        self.picks, self.group = picks, group
+        self.focus = focus or next(iter(picks or group), None)
         self.picked.emit()
 
     def names(self) -> list[str]:

@@ -8,7 +8,7 @@ from vocalorg.gui import words
 from vocalorg.gui.actions import Actions, Do
 from vocalorg.gui.adding import Adding
 from vocalorg.gui.session import Session
-from vocalorg.gui.widgets.basics import Label, Line, frame, row
+from vocalorg.gui.widgets.basics import Label, Line, called, frame, row
 from vocalorg.library import Status
 from vocalorg.library.backups import Backup
 from vocalorg.library.names import counted
@@ -25,7 +25,7 @@ class StatusLine(QStatusBar):
         self._session, self._adding = session, adding
         self.setSizeGripEnabled(False)
         self.message, self.work, self.total = Line(), Line("", middle=True), Label("", "muted")
-        self.bar = QProgressBar(textVisible=False, accessibleName="Progress of analysis")
+        self.bar = called(QProgressBar(textVisible=False), "Progress of analysis")
         self.bar.setFixedWidth(130)
         self._pause, self._resume = actions.tool(Do.PAUSE_ANALYSIS, 14), actions.tool(Do.RESUME_ANALYSIS, 14)
         self._cancel = actions.tool(Do.CANCEL_ANALYSIS, 14)

@@ -1,5 +1,7 @@
 """The tabs, the search field and the way to a query."""
 
+from functools import partial
+
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeyEvent
 from PySide6.QtWidgets import QFrame, QLineEdit, QTabBar
@@ -7,7 +9,7 @@ from PySide6.QtWidgets import QFrame, QLineEdit, QTabBar
 from vocalorg.gui import theme
 from vocalorg.gui.actions import Actions, Do
 from vocalorg.gui.theme import Tone
-from vocalorg.gui.widgets.basics import STRETCH, row
+from vocalorg.gui.widgets.basics import STRETCH, called, row
 
 TABS = (Do.LIBRARY_TAB, Do.CLUSTERS_TAB, Do.REVIEW_TAB, Do.SINGERS_TAB)
 SEARCHES = ("Search titles, tags and singers", "Search clusters", "", "Search singers and notes")
@@ -27,12 +29,12 @@ class SearchField(QLineEdit):
 class TopBar(QFrame):
     def __init__(self, actions: Actions) -> None:
         super().__init__()
-        self.setProperty("role", "top")
-        self.tabs = QTabBar(accessibleName="Views", expanding=False, usesScrollButtons=False)
+        self.setProperty("role", "bar")
+        self.tabs = called(QTabBar(expanding=False, usesScrollButtons=False), "Views")
         self.tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         for do in TABS:
             self.tabs.setTabToolTip(self.tabs.addTab(do.text), actions[do].toolTip())
-        self.search = SearchField(accessibleName="Search", clearButtonEnabled=True)
+        self.search = called(SearchField(clearButtonEnabled=True), "Search")
         self.search.setFixedWidth(260)
         magnifier = QAction("Search", self)
         theme.set_icon(magnifier, "magnify", Tone.MUTED)
@@ -41,14 +43,15 @@ class TopBar(QFrame):
             actions.button(Do.ADD_FOLDER, "Add folder"),
             actions.button(Do.FIND_FILE, "Find a voice", role="primary"),
         )
-        self.setLayout(row(self.tabs, STRETCH, self.search, add, find, margins=(6, 0, 10, 0), spacing=8))
-        self.layout().setAlignment(self.tabs, Qt.AlignmentFlag.AlignBottom)
+        line = row(self.tabs, STRETCH, self.search, add, find, margins=(6, 0, 10, 0), spacing=8)
+        line.setAlignment(self.tabs, Qt.AlignmentFlag.AlignBottom)
+        self.setLayout(line)
         self.setMinimumHeight(44)
         self.tabs.currentChanged.connect(self._show_search)
         self._show_search(0)
         actions.bind(Do.SEARCH, self._begin_search, self.isVisible)
         for n, do in enumerate(TABS):
-            actions.bind(do, lambda n=n: self.tabs.setCurrentIndex(n), self.isVisible)
+            actions.bind(do, partial(self.tabs.setCurrentIndex, n), self.isVisible)
 
     def show_review_count(self, count: int) -> None:
         self.tabs.setTabText(TABS.index(Do.REVIEW_TAB), f"Review ({count:,})" if count else "Review")

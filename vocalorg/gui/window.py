@@ -87,7 +87,7 @@ class MainWindow(QMainWindow):
             self.top.search.textChanged.connect(search)
         self.top.search.returnPressed.connect(self._focus_list)
         self.top.tabs.currentChanged.connect(self._show_tab)
-        self.query.expanded.connect(lambda: self._side.setSizes([self.height() // 8, self.height() // 2]))
+        self.query.expanded.connect(lambda: self._side.setSizes([self.height() // 6, self.height() // 2]))
         session.closing.connect(lambda: self.top.tabs.setCurrentIndex(0))
         for signal in (session.opened, session.changed, self.adding.changed, self.libraries.changed):
             signal.connect(self._show_state)
@@ -106,7 +106,7 @@ class MainWindow(QMainWindow):
         self._side = splitter("", (self.inspector, 400, 1), (self.query, 80, 2), vertical=True)
         self._side.setMinimumWidth(250)
         upper = splitter("upper", (self._tabs, 1066, 1), (self._side, 300, 0))
-        work = splitter("work", (upper, 500, 1), (self.waveform, 178, 0), vertical=True)
+        work = splitter("work", (upper, 500, 1), (self.waveform, 196, 1), vertical=True)
         self._pages = QStackedWidget()
         self._pages.addWidget(self.welcome)
         self._pages.addWidget(frame(column(self.top, work, spacing=0, grow=work)))
@@ -148,7 +148,10 @@ class MainWindow(QMainWindow):
         self._browsing.show_scope(Scope(Filter.PROBLEMS))
 
     def _remembered(self) -> Iterator[QSplitter | QHeaderView]:
-        parts = [*self.findChildren(QSplitter), *self.findChildren(QHeaderView)]
+        parts: list[QSplitter | QHeaderView] = [
+            *self.findChildren(QSplitter),
+            *self.findChildren(QHeaderView),
+        ]
         return (part for part in parts if part.objectName())
 
     def _restore(self) -> None:

@@ -5,11 +5,11 @@ import numpy as np
 from vocalorg.arrays import FloatArray, IntArray, unit
 from vocalorg.matching.bonds import group_sums, renumbered
 
-LANDMARKS = 160
+LANDMARKS = 300
 """Only the largest clusters go through t-SNE, which then takes under half a second."""
 MARGIN = 0.9
 """Free space around a disc, where neighbouring members are about 1.8 apart."""
-FILL = 0.42
+FILL = 0.36
 """The share of the map that discs cover. Denser maps lose the gaps that show which clusters are alike."""
 PUSHES = 200
 PUSH_EFFORT = 150_000
@@ -27,7 +27,7 @@ def layout(vectors: FloatArray, numbers: IntArray, *, earlier: FloatArray | None
     labels = renumbered(np.where(numbers > 0, numbers, -1 - np.arange(len(numbers))))
     sizes = np.bincount(labels)
     means = group_sums(vectors, labels) / sizes[:, None].astype(vectors.dtype)
-    radii = np.where(sizes > 1, np.sqrt(sizes) * (1 + MARGIN / 6), 0.0) + MARGIN
+    radii = np.where(sizes > 1, np.sqrt(sizes) + MARGIN, 0.0) + MARGIN
     if earlier is None:
         centres = _centres(unit(means), radii)
     else:
@@ -97,8 +97,11 @@ def _parted(centres: FloatArray, radii: FloatArray) -> FloatArray:
             break
         pushes = gaps * (0.6 * overlaps / np.maximum(lengths, 1e-9))[:, None]
         shares = (radii[first] ** 2 / (radii[first] ** 2 + radii[second] ** 2))[:, None]
-        np.add.at(centres, second, pushes * shares)
-        np.add.at(centres, first, pushes * (shares - 1))
+        moves = np.zeros_like(centres)
+        np.add.at(moves, second, pushes * shares)
+        np.add.at(moves, first, pushes * (shares - 1))
+        # In a crowd the pushes add up, and a disc that leapt over others would lose its neighbours.
+        centres += moves / np.maximum(np.hypot(*moves.T) / radii * 2, 1)[:, None]
     return centres
 
 

@@ -94,7 +94,7 @@ class BrowserControl(QObject):
         view.table.empty = NOTHING_HERE.get(self._scope.filter, "There is nothing here.")
         if self._search.strip():
             view.table.empty = f"Nothing here matches “{self._search.strip()}”."
-        before = view.table.count_selected
+        before, earlier = view.table.count_selected, len(view.table)
         view.table.show_rows(listing.entries, listing.ids, order=order, steady=not self._reorder)
         self._reorder = False
         if view.table.count_selected != before and view.isVisible():
@@ -106,6 +106,8 @@ class BrowserControl(QObject):
         clusters = len(listing.grouping.clusters) if listing.grouping and not listing.snapshot.singers else 0
         found = f"Similar voices are gathered in {counted(clusters, 'cluster')}. Listen to each, and name it."
         view.next_step.say(found if clusters and not problems else "")
+        if self._session.focus is None and not self._session.picks and not earlier and view.isVisible():
+            view.table.select_row(0)
         if first:  # so that the first search and sort are as quick as later ones
             self._session.run(Lane.LISTS, lambda *_: (listing.texts, listing.titles))
 

@@ -112,8 +112,8 @@ class Listing:
         """Places in `entries`. Copies of one performance follow the first of them."""
         if (column, descending) not in self._orders:
             keys = self.ids if column < 0 else self._sort_keys(Sort(column))
-            order = np.argsort(keys, kind="stable")[:: -1 if descending else 1]
-            self._orders[column, descending] = order[np.argsort(self._first_copy(order), kind="stable")]
+            ranked = np.argsort(keys, kind="stable")[:: -1 if descending else 1]
+            self._orders[column, descending] = ranked[np.argsort(self._first_copy(ranked), kind="stable")]
         mask, order = self._mask(scope), self._orders[column, descending]
         for word in folded(search).split():
             singers = [key for key, singer in self.snapshot.singers.items() if word in folded(singer.label)]

@@ -3,11 +3,11 @@
 import os
 from dataclasses import dataclass, replace
 
-from PySide6.QtWidgets import QHeaderView
+from PySide6.QtGui import QResizeEvent
 
 from vocalorg.gui import words
 from vocalorg.gui.actions import Actions, Do
-from vocalorg.gui.browser.listing import Filter, Listing, Scope, natural
+from vocalorg.gui.browser.listing import Filter, Listing, Scope, Sort, natural
 from vocalorg.gui.session import Session
 from vocalorg.gui.theme import Tone
 from vocalorg.gui.widgets.basics import Note, Page, column, frame, splitter
@@ -60,6 +60,20 @@ def scope_key(scope: Scope) -> int:
     return scope.key * len(Filter) + list(Filter).index(scope.filter)
 
 
+class FileTable(Table[Entry]):
+    """Its columns can be dragged, and those with free text share whatever room the window gains or loses."""
+
+    FLEXIBLE = (Sort.TITLE, Sort.SINGER, Sort.FOLDER)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        header = self.horizontalHeader()
+        widths = [header.sectionSize(n) for n in self.FLEXIBLE]
+        room = sum(widths) + self.viewport().width() - header.length()
+        for n, width in zip(self.FLEXIBLE, widths):
+            header.resizeSection(n, max(width * room // sum(widths), 80))
+
+
 class BrowserView(Page):
     def __init__(self, session: Session, actions: Actions) -> None:
         super().__init__()
@@ -69,25 +83,22 @@ class BrowserView(Page):
         )
         self.sidebar.selectable = lambda shelf: shelf.scope is not None
         self.sidebar.setMinimumWidth(150)
-        self.table = Table[Entry](
+        self.table = FileTable(
             "Recordings",
             [
-                Column("Title", self._title, 210),
-                Column("Singer", lambda entry: replace(self._who(entry), tip=""), 150),
+                Column("Title", self._title, 200),
+                Column("Singer", lambda entry: replace(self._who(entry), tip=""), 140),
                 Column("State", lambda entry: Cell(self._who(entry).tip, Tone.MUTED), 90),
-                Column("Cluster", self._cluster, 70),
-                Column("Length", self._length, 66, right=True),
+                Column("Cluster", self._cluster, 66),
+                Column("Length", self._length, 64, right=True),
                 Column("Sung", self._sung, 88),
                 Column("Status", self._status, 104),
-                Column("Folder", self._folder, 80),
+                Column("Folder", self._folder, 110),
             ],
         )
         self.table.allow_sorting()
         self.table.setDragEnabled(True)
-        header = self.table.horizontalHeader()
-        header.setObjectName("recordings")
-        header.setStretchLastSection(True)
-        header.setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
+        self.table.horizontalHeader().setObjectName("recordings")
         self.problems = Note("alert-circle-outline", actions.button(Do.SAVE_PROBLEMS, role="link"))
         self.next_step = Note(
             "lightbulb-outline", actions.button(Do.CLUSTERS_TAB, "Show the clusters", role="link")

@@ -15,7 +15,7 @@ from vocalorg.gui.listening import Listening
 from vocalorg.gui.naming import PICK_MENU
 from vocalorg.gui.picks import part_number
 from vocalorg.gui.session import Session
-from vocalorg.gui.widgets.plotting import load_plotting
+from vocalorg.gui.widgets.plotting import load_mapping
 from vocalorg.gui.widgets.prompts import pop_up
 from vocalorg.library import Cluster, Control, Grouping, Library, Part, Status
 from vocalorg.library.names import counted
@@ -38,6 +38,7 @@ class ClustersControl(QObject):
         self.lassoed: Sequence[Part] = ()
         session.opened.connect(self._clear)
         session.changed.connect(self._refresh)
+        session.grouped.connect(lambda: session.run(Lane.MAP, lambda *_: load_mapping()))
         view.shown.connect(self._enter)
         view.list.picked.connect(self._choose_cluster)
         view.list.opened.connect(actions[Do.NAME].trigger)
@@ -125,15 +126,16 @@ class ClustersControl(QObject):
                 self._choose_cluster()
                 return
         before = view.members.count_selected
+        grouped = self._session.group and not self._session.picks and not self._listening.playing
         self._show_members(steady=steady)
-        if view.members.count_selected != before:
+        if view.members.count_selected != before or grouped:
             self._pick()
 
     def _draw(self, grouping: Grouping) -> None:
         earlier = self._chart
 
         def work(_: Library, __: Control) -> Chart:
-            load_plotting()
+            load_mapping()
             return draw_chart(grouping, earlier)
 
         def done(chart: Chart) -> None:
@@ -184,10 +186,8 @@ class ClustersControl(QObject):
         view.one_folder.say(folder and f"All from the folder “{folder}”. It may be the tape that matches.")
 
     def _pick(self) -> None:
-        """With no member chosen, commands apply to all, and the most typical is on the waveform."""
         members = self._view.members
-        first = members.rows.item(0) if len(members) else None
-        self._session.pick(members.selected or members.rows.items, members.current or first)
+        self._session.pick(members.selected, members.current, group=members.rows.items)
         self._show_on_map()
 
     def _show_on_map(self) -> None:

@@ -17,6 +17,7 @@ ROUND_DOTS = 1200
 """With more in view, dots are written straight into an image: 50,000 round ones take half a second."""
 LABELS = 40
 RINGS = 300
+SIDES = np.array([(0, 1), (0, -1), (1, 0), (-1, 0)])
 
 
 class Dots(pg.GraphicsObject):
@@ -59,10 +60,16 @@ class Dots(pg.GraphicsObject):
         shades = np.where(numbers > 0, (numbers - 1) % len(theme.current().voices) + 1, 0)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         centres, radii = self.pixels(chart.centres), chart.radii * self.magnification
-        painter.setPen(QPen(theme.colour(Tone.ACCENT), 1.5))
-        painter.setBrush(theme.faded(theme.colour(Tone.ACCENT), 0.1))
+        painter.setPen(Qt.PenStyle.NoPen)
+        for n in self._in_view(centres, radii)[:RINGS].tolist() if len(seen) <= ROUND_DOTS else ():
+            painter.setBrush(
+                theme.faded(theme.voice_colour(0 if self.by_singer else chart.clusters[n].number), 0.14)
+            )
+            painter.drawEllipse(QPointF(*centres[n]), radii[n] + 1, radii[n] + 1)
+        painter.setPen(QPen(theme.colour(Tone.TEXT), 1.5))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
         for n in self.chosen_clusters[:RINGS]:
-            painter.drawEllipse(QPointF(*centres[n]), radii[n] + 4, radii[n] + 4)
+            painter.drawEllipse(QPointF(*centres[n]), radii[n] + 2, radii[n] + 2)
         if len(seen) > ROUND_DOTS:
             self._splat(painter, pixels[seen], np.where(self.chosen_parts[seen], -1, shades), min(size, 4))
         else:
@@ -74,7 +81,7 @@ class Dots(pg.GraphicsObject):
         hovered = [] if self.hovered is None else [self.hovered]
         for n in [*seen[self.chosen_parts[seen]][:RINGS], *hovered]:
             painter.drawEllipse(QPointF(*pixels[n]), size / 2 + 1, size / 2 + 1)
-        self._label(painter, chart, centres, radii)
+        self._label(painter, chart, centres, radii, pixels[seen[:: len(seen) // ROUND_DOTS + 1]])
         if self.lasso:
             painter.setPen(QPen(theme.colour(Tone.TEXT), 1, Qt.PenStyle.DashLine))
             painter.setBrush(theme.faded(theme.colour(Tone.TEXT), 0.06))
@@ -95,21 +102,30 @@ class Dots(pg.GraphicsObject):
         image = QImage(canvas.data, width, height, QImage.Format.Format_ARGB32_Premultiplied)
         painter.drawImage(QRectF(0, 0, width / ratio, height / ratio), image)
 
-    def _label(self, painter: QPainter, chart: Chart, centres: FloatArray, radii: FloatArray) -> None:
-        """The chosen clusters and then the largest, as far as their names do not collide."""
+    def _label(
+        self, painter: QPainter, chart: Chart, centres: FloatArray, radii: FloatArray, dots: FloatArray
+    ) -> None:
+        """The chosen clusters and then the largest, each on the side where it hides the fewest dots."""
         font = painter.font()
         font.setPointSizeF(font.pointSizeF() * 0.88)
         painter.setFont(font)
         metrics, placed = painter.fontMetrics(), list[QRectF]()
         seen = self._in_view(centres, radii)
-        for n in [*self.chosen_clusters[:LABELS], *seen[radii[seen] > 7][:LABELS].tolist()]:
+        for n in dict.fromkeys([*self.chosen_clusters[:LABELS], *seen[radii[seen] > 7][:LABELS].tolist()]):
             text = metrics.elidedText(self._title(chart.clusters[n]), Qt.TextElideMode.ElideRight, 130)
-            width, (x, y) = metrics.horizontalAdvance(text) + 6, centres[n]
-            area = QRectF(x - width / 2, y + radii[n] - 1, width, metrics.height())
-            if not any(area.intersects(other) for other in placed):
+            half = np.array([metrics.horizontalAdvance(text) + 4, metrics.height() - 2]) / 2
+            middles = centres[n] + SIDES * (radii[n] + half + 1)
+            hidden = (np.abs(dots[:, None] - middles) < half + 3).all(axis=2).sum(axis=0)
+            areas = [
+                QRectF(*(middles[side] - half), *(2 * half)) for side in np.argsort(hidden, kind="stable")
+            ]
+            free = (
+                a for a in areas if self.boundingRect().contains(a) and not any(map(a.intersects, placed))
+            )
+            if area := next(free, None):
                 placed.append(area)
                 painter.setPen(Qt.PenStyle.NoPen)
-                painter.setBrush(theme.faded(QColor(theme.current().base), 0.75))
+                painter.setBrush(theme.faded(QColor(theme.current().base), 0.7))
                 painter.drawRoundedRect(area, 3, 3)
-                painter.setPen(theme.colour(Tone.TEXT))
-                painter.drawText(area, Qt.AlignmentFlag.AlignCenter, text)
+                painter.setPen(theme.colour(Tone.MUTED if text.isdigit() else Tone.TEXT))
+                painter.drawText(area, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip, text)

@@ -18,7 +18,7 @@ class ClusterEditing(QObject):
     def __init__(self, view: ClustersView, session: Session, actions: Actions) -> None:
         super().__init__(view)
         self._view, self._session = view, session
-        view.name_given.connect(lambda: view.name.text().strip() and self._name(view.name.text()))
+        view.name_given.connect(self._name_typed)
         view.suggestion_accepted.connect(self._accept)
         view.proposal_answered.connect(self._answer_proposal)
         view.list.takes = self._takes
@@ -34,8 +34,7 @@ class ClusterEditing(QObject):
         return self._view.members.count_selected if self._view.isVisible() else 0
 
     def _whole(self) -> bool:
-        members = self._view.members.rows.items
-        return self._view.isVisible() and self._view.cluster is not None and self._session.picks is members
+        return self._view.isVisible() and self._view.cluster is not None and not self._session.picks
 
     def _whole_suggested(self) -> bool:
         return self._whole() and self._view.suggestion.isVisible()
@@ -57,6 +56,12 @@ class ClusterEditing(QObject):
                 "Name",
                 lambda typed: self._session.decide(lambda library: library.name(members, typed)),
             )
+
+    def _name_typed(self) -> None:
+        if self._view.name.text().strip():
+            self._name(self._view.name.text())
+        else:
+            self._view.name.setFocus()
 
     def _accept(self) -> None:
         if self._view.cluster and self._view.cluster.suggested:

@@ -3,8 +3,8 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtWidgets import QComboBox, QSlider, QStackedWidget
+from PySide6.QtCore import QSize, Signal
+from PySide6.QtWidgets import QComboBox, QStackedWidget
 
 from vocalorg.gui import words
 from vocalorg.gui.actions import Actions, Do
@@ -18,9 +18,11 @@ from vocalorg.gui.widgets.basics import (
     Note,
     Page,
     button,
+    called,
     column,
     frame,
     row,
+    slider,
     splitter,
     tool,
 )
@@ -60,8 +62,7 @@ class ClustersView(Page):
         self.list.setDragEnabled(True)
         self.list.setAcceptDrops(True)
         self.count = Line("", "heading")
-        self.grain = QSlider(Qt.Orientation.Horizontal, minimum=GRAINS[0], maximum=GRAINS[-1], pageStep=1)
-        self.grain.setAccessibleName("Coarser or finer clusters")
+        self.grain = slider("Coarser or finer clusters", GRAINS[0], GRAINS[-1])
         self.grain.setToolTip("Fewer, larger clusters or more, smaller ones  ( [ and ] )")
         self.why = tool("chart-bell-curve-cumulative", "Why this many clusters?", self.curve_wanted.emit)
         side = column(
@@ -96,8 +97,9 @@ class ClustersView(Page):
             ],
         )
         self.members.setDragEnabled(True)
+        titles = column(self.title, self.summary, spacing=0)
         head = column(
-            row(column(self.title, self.summary, spacing=0), actions.button(Do.HEAR, "Hear")),
+            row(titles, actions.button(Do.HEAR, "Hear  (H)"), grow=titles),
             *(self.naming, self.suggestion, self.proposal, self.one_folder),
             margins=(12, 8, 12, 6),
         )
@@ -111,16 +113,18 @@ class ClustersView(Page):
         middle = frame(column(head, self.members, tools, spacing=0, grow=self.members), "paper")
         middle.setMinimumWidth(340)
 
-        self.colouring = QComboBox(accessibleName="Colour the map by")
+        self.colouring = called(QComboBox(), "Colour the map by")
         self.colouring.addItems(["Colour by cluster", "Colour by singer"])
         self.lasso = tool("lasso", "Draw around parts to choose them  (or hold Shift)", lambda: None)
         self.lasso.setCheckable(True)
-        fit = tool("fit-to-screen-outline", "Show the whole map", lambda: self.map and self.map.fit())
+        self._fit_map = tool("fit-to-screen-outline", "Show the whole map", lambda: None)
         self._map_place = QStackedWidget()
         self._map_place.addWidget(Label("Drawing the map…", "muted", centred=True))
         self._map_place.setMinimumSize(QSize(200, 120))
         right = column(
-            row(self.colouring, STRETCH, self.lasso, fit, margins=6, spacing=2), self._map_place, spacing=0
+            row(self.colouring, STRETCH, self.lasso, self._fit_map, margins=6, spacing=2),
+            self._map_place,
+            spacing=0,
         )
 
         self.empty = Empty("account-group-outline", "", "")
@@ -146,14 +150,13 @@ class ClustersView(Page):
         if self.map is None:
             from vocalorg.gui.clusters.map import VoiceMap
 
-            self.map = VoiceMap(self._map_label, self._describe)
+            self.map = made = VoiceMap(self._map_label, self._describe)
             self._map_place.addWidget(self.map)
             self._map_place.setCurrentWidget(self.map)
-            self.colouring.currentIndexChanged.connect(
-                lambda n: self.map and self.map.colour_by_singer(n == 1)
-            )
+            self.colouring.currentIndexChanged.connect(lambda n: made.colour_by_singer(n == 1))
             self.map.colour_by_singer(self.colouring.currentIndex() == 1)
             self.lasso.toggled.connect(lambda on: setattr(self.map, "lasso_mode", on))
+            self._fit_map.clicked.connect(made.fit)
             self.map_made.emit(self.map)
         return self.map
 
@@ -177,8 +180,8 @@ class ClustersView(Page):
         below = counted(size, "part") + (f" · {words.COHESIONS[cluster.strength]}" if size > 1 else "")
         cell = Cell(words.cluster_title(snapshot, cluster), dot=cluster.number, below=below)
         if singer and singer.name:
-            cell = replace(cell, badge="check-circle", badge_tone=Tone.GOOD)
-        elif cluster.suggested:
+            return replace(cell, badge="check-circle", badge_tone=Tone.GOOD)
+        if cluster.suggested:
             cell = replace(cell, text=f"{cluster.suggested.label}?", tone=Tone.SUGGESTED)
         if other := self.proposed.get(cluster.number):
             tip = f"Probably the same singer as {words.cluster_title(snapshot, other)}"

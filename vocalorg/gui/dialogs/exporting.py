@@ -50,7 +50,12 @@ def save(
 class ExportDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session, singer: Singer | None) -> None:
         super().__init__(parent, "Export")
-        self._window, self._session, self._picks, self._singer = parent, session, session.picks, singer
+        self._window, self._session, self._picks, self._singer = (
+            parent,
+            session,
+            session.picks or session.group,
+            singer,
+        )
         self.formats = Table[exchange.Format](
             "What to export",
             [Column("", lambda row: Cell(row.title, count=row.suffixes[0] if row.suffixes else "folder"))],
@@ -59,8 +64,9 @@ class ExportDialog(Dialog):
         )
         self.formats.show_rows([*exchange.FORMATS.values()])
         self.formats.setMinimumHeight(self.formats.rowHeight(0) * len(self.formats) + 4)
-        self.everything = QRadioButton("The whole library", checked=True)
-        self.chosen = QRadioButton(f"What is selected ({len(self._picks):,})", enabled=bool(self._picks))
+        self.everything = QRadioButton("The whole library")
+        self.everything.setChecked(True)
+        self.chosen = QRadioButton(f"What is selected ({len(self._picks):,})")
         self.of_singer = QRadioButton(unmarked(f"Only {singer.label}") if singer else "")
         self.suggestions = QCheckBox("Include suggestions that nobody has confirmed")
         go = self.choice("Export…", self._export)

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QScrollArea, QWidget
 
 from vocalorg.gui.actions import Actions
 from vocalorg.gui.menus import MENUS
-from vocalorg.gui.widgets.basics import STRETCH, Item, Label, button, column, frame, row
+from vocalorg.gui.widgets.basics import STRETCH, Item, Label, button, called, column, frame, row
 from vocalorg.gui.widgets.prompts import Dialog, ask
 
 MOUSE = {
@@ -32,7 +32,7 @@ class ShortcutsDialog(Dialog):
         listed = [[item for title in titles for item in _group(title, groups[title])] for titles in COLUMNS]
         listed[1] += _group("Mouse", MOUSE)
         sheet = frame(row(*(column(*items, STRETCH, spacing=2) for items in listed), spacing=30, margins=4))
-        scroll = QScrollArea(widgetResizable=True, accessibleName="Shortcuts")
+        scroll = called(QScrollArea(widgetResizable=True), "Shortcuts")
         scroll.setWidget(sheet)
         self.arrange(scroll, buttons=[button("Close", self.reject)], grow=scroll)
         self.resize(sheet.sizeHint().width() + 56, min(sheet.sizeHint().height() + 96, 680))

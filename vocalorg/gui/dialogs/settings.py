@@ -52,7 +52,7 @@ class SettingsDialog(Dialog):
         theme.apply(appearance)
 
         def work(library: Library) -> None:
-            library.store.person = person or getpass.getuser()
+            library.person = person or None
             library.use_method(method)
 
         restart = method != session.snapshot.method or (more_cores and session.analysing)

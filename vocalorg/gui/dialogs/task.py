@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 from vocalorg.engine import Lane
 from vocalorg.gui import words
 from vocalorg.gui.session import Session
-from vocalorg.gui.widgets.basics import Label, Line, button
+from vocalorg.gui.widgets.basics import Label, Line, button, called
 from vocalorg.gui.widgets.prompts import Dialog
 from vocalorg.library import Control, Library, Progress
 
@@ -25,7 +25,7 @@ def run_task(
     done: Callable[[T], object],
 ) -> None:
     dialog, step = Dialog(parent, title), Line("", "muted", middle=True)
-    bar = QProgressBar(textVisible=False, maximum=0, accessibleName=title)
+    bar = called(QProgressBar(textVisible=False, maximum=0), title)
     dialog.arrange(Label(f"{title}…", "strong"), bar, step, buttons=[button("Cancel", dialog.reject)])
     waiting = QTimer(dialog, singleShot=True, interval=PATIENCE_MS)
     waiting.timeout.connect(dialog.open)

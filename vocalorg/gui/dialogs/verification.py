@@ -4,8 +4,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QProgressBar, QSlider, QWidget
+from PySide6.QtWidgets import QProgressBar, QWidget
 
 from vocalorg.arrays import FloatArray
 from vocalorg.engine import Lane
@@ -15,7 +14,7 @@ from vocalorg.gui.dialogs.task import run_task
 from vocalorg.gui.listening import Listening
 from vocalorg.gui.session import Session
 from vocalorg.gui.theme import Tone
-from vocalorg.gui.widgets.basics import Label, Line, button, row
+from vocalorg.gui.widgets.basics import Label, Line, button, called, row, slider
 from vocalorg.gui.widgets.cells import Cell
 from vocalorg.gui.widgets.prompts import Dialog, choose_target
 from vocalorg.gui.widgets.rows import Column
@@ -61,7 +60,7 @@ class VerificationDialog(Dialog):
         self._checked = Checked([], np.zeros(0), 0.0)
         self._threshold = 0.0
         self.summary = Line("Looking for audio files…")
-        self.bar = QProgressBar(textVisible=False, maximum=0, accessibleName="Progress of the check")
+        self.bar = called(QProgressBar(textVisible=False, maximum=0), "Progress of the check")
         self.rows = Table[Check](
             "Files, the likeliest first",
             [
@@ -83,8 +82,8 @@ class VerificationDialog(Dialog):
         self.rows.setMinimumHeight(260)
         self.rows.picked.connect(lambda: self._hear(play=listening.playing))
         self.rows.opened.connect(lambda: self._hear(play=True))
-        self.strictness = QSlider(Qt.Orientation.Horizontal, minimum=-NOTCHES, maximum=NOTCHES, enabled=False)
-        self.strictness.setAccessibleName("Fewer misses or fewer false alarms")
+        self.strictness = slider("Fewer misses or fewer false alarms", -NOTCHES, NOTCHES)
+        self.strictness.setEnabled(False)
         self.strictness.valueChanged.connect(self._judge)
         usual = button("Usual", lambda: self.strictness.setValue(0), role="link")
         self._report = button(

@@ -13,7 +13,7 @@ from vocalorg.gui.picks import Pick
 from vocalorg.gui.query.question import Question
 from vocalorg.gui.session import Session
 from vocalorg.gui.theme import Tone
-from vocalorg.gui.widgets.basics import STRETCH, Glyph, Label, Line, button, column, frame, row, tool
+from vocalorg.gui.widgets.basics import STRETCH, Glyph, Label, Line, button, called, column, frame, row, tool
 from vocalorg.gui.widgets.cells import Cell
 from vocalorg.gui.widgets.mini_player import MiniPlayer
 from vocalorg.gui.widgets.rows import Column
@@ -50,7 +50,7 @@ class QueryView(QFrame):
         self._idle = frame(column(self._invitation, margins=10))
 
         self.title = Line("", "strong", middle=True)
-        self.choice = QComboBox(accessibleName="Files and voices asked about")
+        self.choice = called(QComboBox(), "Files and voices asked about")
         self.choice.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.player = MiniPlayer(listening, "the query", 34)
         self.verdict, self.detail = Line("", "title"), Label("", "muted", wrap=True)
@@ -82,7 +82,7 @@ class QueryView(QFrame):
             margins=(8, 2, 8, 2),
             spacing=2,
         )
-        self._busy = frame(column(frame(head, "top"), self.results, tools, spacing=0, grow=self.results))
+        self._busy = frame(column(frame(head, "bar"), self.results, tools, spacing=0, grow=self.results))
         self.setLayout(column(self._idle, self._busy, spacing=0))
         self.expand(False)
 

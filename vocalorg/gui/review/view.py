@@ -62,5 +62,5 @@ class ReviewView(Page):
         self.empty = Empty("check-all", "", "", actions.button(Do.CLUSTERS_TAB, "Show the clusters"))
         self.pages = QStackedWidget()
         self.pages.addWidget(self.empty)
-        self.pages.addWidget(frame(column(frame(asking, "top"), self.queue, spacing=0, grow=self.queue)))
+        self.pages.addWidget(frame(column(frame(asking, "bar"), self.queue, spacing=0, grow=self.queue)))
         self.setLayout(column(self.pages))

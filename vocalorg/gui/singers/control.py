@@ -12,6 +12,7 @@ from vocalorg.gui.naming import PICK_MENU
 from vocalorg.gui.picks import part_number
 from vocalorg.gui.session import Session
 from vocalorg.gui.singers.view import Repertoire, SingersView, Work, length_of
+from vocalorg.gui.widgets.basics import called
 from vocalorg.gui.widgets.prompts import NameField, ask, ask_text, pop_up
 from vocalorg.library import Part, Singer, Snapshot
 from vocalorg.library.names import counted
@@ -51,7 +52,7 @@ class SingersControl(QObject):
         view.notes.textChanged.connect(lambda: view.notes.document().isModified() and self._typing.start())
         session.closing.connect(self._store_notes)
         session.opened.connect(lambda: self._show([]))
-        session.changed.connect(lambda: self._listed is not session.snapshot and self._refresh())
+        session.changed.connect(lambda: None if self._listed is session.snapshot else self._refresh())
         view.shown.connect(self._arrange)
         view.hidden.connect(self._store_notes)
         view.list.sort_wanted.connect(self._arrange)
@@ -62,10 +63,10 @@ class SingersControl(QObject):
         view.works.opened.connect(listening.play)
         view.works.menu_wanted.connect(lambda at: pop_up(view, actions, PICK_MENU, at))
         view.alike.opened.connect(
-            lambda: view.alike.current and view.list.select([view.alike.current.singer.id])
+            lambda: view.list.select([other.singer.id for other in view.alike.selected])
         )
         actions.bind(Do.RENAME, self._rename, self.singer)
-        actions.bind(Do.NAME, self._rename, lambda: self.singer() and session.picks is view.works.rows.items)
+        actions.bind(Do.NAME, self._rename, lambda: self.singer() and not session.picks)
         actions.bind(
             Do.MERGE_SINGERS, self._merge, lambda: self.singer() and len(session.snapshot.singers) > 1
         )
@@ -101,7 +102,7 @@ class SingersControl(QObject):
         else:
             chosen = view.works.count_selected
             self._show_singer(steady=True)
-            if self._session.picks is before or view.works.count_selected != chosen:
+            if (self._session.group is before and not chosen) or view.works.count_selected != chosen:
                 self._pick()
         self._reorder = False
 
@@ -114,8 +115,7 @@ class SingersControl(QObject):
     def _pick(self) -> None:
         works = self._view.works
         if self._view.isVisible():
-            first = works.rows.item(0) if len(works) else None
-            self._session.pick(works.selected or works.rows.items, works.current or first)
+            self._session.pick(works.selected, works.current, group=works.rows.items)
 
     def _show_singer(self, *, steady: bool) -> None:
         view, shown = self._view, self._view.list.current
@@ -177,7 +177,7 @@ class SingersControl(QObject):
                 ("Keep both", lambda: rename(name, namesake=True)),
             )
 
-        field = QLineEdit(accessibleName="New name")
+        field = called(QLineEdit(), "New name")
         ask_text(self._view, f"A new name for “{singer.label}”:", field, "Rename", rename, singer.name or "")
 
     def _merge(self) -> None:

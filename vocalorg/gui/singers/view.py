@@ -9,7 +9,7 @@ from vocalorg.gui.actions import Actions, Do
 from vocalorg.gui.picks import recording_of
 from vocalorg.gui.session import Session
 from vocalorg.gui.theme import Tone
-from vocalorg.gui.widgets.basics import STRETCH, Empty, Line, Page, column, frame, row, splitter
+from vocalorg.gui.widgets.basics import STRETCH, Empty, Line, Page, called, column, frame, row, splitter
 from vocalorg.gui.widgets.cells import Cell
 from vocalorg.gui.widgets.rows import Column
 from vocalorg.gui.widgets.table import Table
@@ -71,7 +71,7 @@ class SingersView(Page):
             role="boxed",
             empty="No other singer to compare with.",
         )
-        self.notes = QPlainTextEdit(accessibleName="Notes on this singer", tabChangesFocus=True)
+        self.notes = called(QPlainTextEdit(tabChangesFocus=True), "Notes on this singer")
         self.notes.setPlaceholderText("Notes: dates, places, other spellings…")
         tools = row(
             actions.button(Do.RENAME, "Rename…"),

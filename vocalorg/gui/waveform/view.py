@@ -20,7 +20,7 @@ class WaveformView(QFrame):
         super().__init__()
         self.plot: WaveformPlot | None = None
         self.title, self.clock = Line("", "strong"), Label("", "muted")
-        self.overview = Strip("Overview of the recording", 20)
+        self.overview = Strip("Overview of the recording", 16, opacity=0.5)
         self.message = Label("", "muted", centred=True)
         self._stack = QStackedWidget()
         self._stack.addWidget(self.message)

@@ -2,6 +2,7 @@
 
 import html
 from collections.abc import Callable
+from typing import TypeVar
 
 from PySide6.QtCore import QRect, QSize, Qt, Signal
 from PySide6.QtGui import QHideEvent, QPainter, QPaintEvent, QShowEvent
@@ -13,6 +14,7 @@ from PySide6.QtWidgets import (
     QLayout,
     QPushButton,
     QSizePolicy,
+    QSlider,
     QSplitter,
     QToolButton,
     QVBoxLayout,
@@ -22,6 +24,7 @@ from PySide6.QtWidgets import (
 from vocalorg.gui import theme
 from vocalorg.gui.theme import Tone
 
+W = TypeVar("W", bound=QWidget)
 STRETCH = None
 Item = QWidget | QLayout | int | None
 """In a layout, a number is that much space."""
@@ -31,6 +34,19 @@ Margins = int | tuple[int, int, int, int]
 def tip(text: str) -> str:
     """Tooltips guess whether they hold markup, so give them markup that spells out the text."""
     return f"<p style='white-space: pre-wrap'>{html.escape(text)}</p>" if text else ""
+
+
+def called(widget: W, name: str) -> W:
+    """Give a widget the name that a screen reader speaks."""
+    widget.setAccessibleName(name)
+    return widget
+
+
+def slider(name: str, lowest: int, highest: int) -> QSlider:
+    made = called(QSlider(Qt.Orientation.Horizontal), name)
+    made.setRange(lowest, highest)
+    made.setPageStep(max((highest - lowest) // 10, 1))
+    return made
 
 
 def unmarked(text: str) -> str:
@@ -88,7 +104,9 @@ def button(text: str, clicked: Callable[[], object], *, icon: str = "", role: st
     made = QPushButton(unmarked(text), autoDefault=False)
     made.setProperty("role", role)
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # a click leaves the keyboard in the list
+    made.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
     if icon:
+        made.setIconSize(QSize(22, 16))  # the extra width parts it from the text
         theme.set_icon(made, icon, Tone.ON_ACCENT if role == "primary" else Tone.TEXT)
     made.clicked.connect(lambda: clicked())
     return made

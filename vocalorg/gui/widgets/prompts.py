@@ -22,12 +22,12 @@ class Dialog(QDialog):
         self.setMinimumWidth(width)
         self.resize(width, max(self.heightForWidth(width), self.minimumSizeHint().height()))
 
-    def choice(self, text: str, then: Callable[[], object] | None = None) -> QPushButton:
+    def choice(self, text: str, then: Callable[[], object]) -> QPushButton:
         """A button that closes the dialog, and then acts."""
 
         def chosen() -> None:
-            self.accept()
-            if then:
+            if self.isVisible():  # Enter may reach it both from a field and as the default button
+                self.accept()
                 then()
 
         return button(text, chosen)
@@ -72,6 +72,7 @@ def ask_text(
     dialog = Dialog(parent, verb)
     go = dialog.choice(verb, lambda: then(field.text()))
     field.textChanged.connect(lambda typed: go.setEnabled(bool(typed.strip())))
+    field.returnPressed.connect(go.click)  # with completions on show, Enter never reaches the dialog
     go.setEnabled(False)
     field.setText(text)
     field.selectAll()

@@ -46,8 +46,9 @@ class Strip(QWidget):
     pointed = Signal(float)
     """A time that was clicked or dragged over."""
 
-    def __init__(self, name: str, height: int) -> None:
+    def __init__(self, name: str, height: int, opacity: float = 1.0) -> None:
         super().__init__()
+        self._opacity = opacity
         self.setAccessibleName(name)
         self.setFixedHeight(height)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
@@ -78,7 +79,9 @@ class Strip(QWidget):
             return
         per_second, height = self.width() / self.outline.duration, self.height()
         with QPainter(self) as painter:
+            painter.setOpacity(self._opacity)
             painter.drawPixmap(0, 0, self._drawn(self.outline))
+            painter.setOpacity(1)
             if self._span and self._span.length < self.outline.duration * 0.999:
                 left, right = self._span.start * per_second, self._span.end * per_second
                 veil = theme.faded(theme.current().base, 0.65)

@@ -149,20 +149,23 @@ class Table(QTableView, Generic[T]):
 
     @property
     def count_selected(self) -> int:
-        return sum(span.height() for span in self.selectionModel().selection())
+        return sum(map(len, self._spans()))
 
     @property
     def current(self) -> T | None:
         """The selected row that has the cursor, or else the first selected."""
-        row, spans = self.currentIndex().row(), list(self.selectionModel().selection())
+        row, spans = self.currentIndex().row(), self._spans()
         if not spans:
             return None
-        return self.rows.item(row if any(s.top() <= row <= s.bottom() for s in spans) else spans[0].top())
+        return self.rows.item(row if any(row in span for span in spans) else spans[0].start)
+
+    def _spans(self) -> list[range]:
+        return [range(span.top(), span.bottom() + 1) for span in self.selectionModel().selection().toList()]
 
     def _selected_rows(self) -> IntArray:
         chosen = np.zeros(len(self), bool)
-        for span in self.selectionModel().selection():
-            chosen[span.top() : span.bottom() + 1] = True
+        for span in self._spans():
+            chosen[span.start : span.stop] = True
         return np.flatnonzero(chosen)
 
     def select(
@@ -276,9 +279,9 @@ class Table(QTableView, Generic[T]):
                 painter.drawText(self.viewport().rect().adjusted(16, 0, -16, 0), flags, self.empty)
                 return
             first, last = self.rowAt(event.rect().top()), self.rowAt(event.rect().bottom())
-            spans = [(span.top(), span.bottom()) for span in self.selectionModel().selection()]
+            spans = self._spans()
             for row in range(first, last + 1 if last >= 0 else len(self)) if first >= 0 else ():
-                self._paint_row(painter, row, any(top <= row <= bottom for top, bottom in spans))
+                self._paint_row(painter, row, any(row in span for span in spans))
 
     def _paint_row(self, painter: QPainter, row: int, selected: bool) -> None:
         area = QRect(0, self.rowViewportPosition(row), self.viewport().width(), self.rowHeight(row))

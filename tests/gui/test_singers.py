@@ -1,0 +1,59 @@
+import pytest
+
+from vocalorg.gui.actions import Do
+
+
+@pytest.fixture
+def view(named, user):
+    user.press("Ctrl+4")
+    return user.window.singers
+
+
+def labels(library):
+    return sorted(singer.label for singer in library.snapshot().singers.values())
+
+
+def test_a_singer_shows_their_recordings_time_and_likeness(view, user, collection):
+    user.select(view.list, "Bass")
+
+    assert "2 recordings · 40 s" in user.reads()
+    assert user.cells(view.works) == [song.name for song in collection.songs(1)[:2]]
+    assert user.cells(view.alike) == ["Alto"]
+
+
+@pytest.mark.parametrize(
+    ("choice", "left"), [("Merge them", ["Bass"]), ("Keep both", ["Bass (#1)", "Bass (#2)"])]
+)
+def test_renaming_to_a_name_in_use_asks_whether_they_are_one_person(view, user, library, choice, left):
+    user.press("F2")
+    user.type("Bass")
+    user.click(choice)
+
+    assert labels(library) == sorted(user.cells(view.list)) == left
+
+
+def test_singers_are_merged(view, user, library):
+    user.click("Merge…")
+    user.type("Bass")
+
+    assert labels(library) == ["Bass"]
+    assert len(view.works) == 4
+
+
+def test_notes_are_kept_when_another_singer_is_chosen_and_when_the_window_closes(view, user, library):
+    for singer in ("Alto", "Bass"):
+        user.select(view.list, singer)
+        view.notes.setFocus()
+        user.type(f"About {singer}", enter=False)
+
+    user.window.close()
+
+    assert [singer.notes for singer in library.snapshot().singers.values()] == ["About Alto", "About Bass"]
+
+
+def test_a_singer_is_forgotten_after_asking(view, user, library):
+    user.menu(Do.FORGET_SINGER)
+    assert "Forget “Alto”?" in user.reads()
+    user.click("Forget for good")
+
+    assert labels(library) == user.cells(view.list) == ["Bass"]
