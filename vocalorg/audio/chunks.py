@@ -75,7 +75,7 @@ class FrameBuffer:
 def as_float(raw: np.ndarray) -> FloatArray:
     """Samples of any type as finite float32 rows with full scale at 1."""
     with np.errstate(over="ignore", invalid="ignore"):
-        samples = np.require(raw, np.float32, "CAW")
+        samples = np.require(raw, np.float32, ["C", "A", "W"])
         if raw.dtype.kind == "f":
             is_sane = np.dot(samples.ravel(), samples.ravel()) < LOUDEST**2
             return samples if is_sane else np.where(np.abs(samples) < LOUDEST, samples, np.float32(0))

@@ -21,14 +21,17 @@ class Downmix:
     """The mean of the channels in use, each turned to the polarity of the first."""
 
     def __init__(self) -> None:
-        self._start(0)
+        self._products: FloatArray = np.zeros((0, 0))
+        self._signs: FloatArray = np.ones(0)
+        self._weights: FloatArray | None = None
 
     def __call__(self, chunk: Chunk) -> Chunk:
         samples = chunk.samples
         if len(samples) == 1:
             return chunk
         if len(samples) != len(self._signs):
-            self._start(len(samples))
+            self._products = np.zeros((len(samples), len(samples)))
+            self._signs, self._weights = np.ones(len(samples)), None
         steps = np.diff(samples[:, :: max(chunk.rate // COMPARED_RATE, 1)]).astype(np.float64)
         self._products = np.exp((chunk.time - chunk.end) / MEMORY) * self._products + np.inner(steps, steps)
         energies = self._products.diagonal()
@@ -45,8 +48,3 @@ class Downmix:
             mono[: edge.shape[1]] += np.linspace(1, 0, edge.shape[1]) * ((self._weights - weights) @ edge)
         self._weights = weights
         return Chunk(chunk.time, chunk.rate, mono[None])
-
-    def _start(self, channels: int) -> None:
-        self._products = np.zeros((channels, channels))
-        self._signs: FloatArray = np.ones(channels)
-        self._weights: FloatArray | None = None

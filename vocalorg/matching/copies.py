@@ -40,7 +40,7 @@ CONTRAST = 2.0
 def signature(fingerprint: Arrays) -> bytes:
     """The slow rise and fall of the bands, whatever their level. Zeros for silence."""
     amplitudes = band_amplitudes(fingerprint)
-    terms = np.zeros((TIME_TERMS, BAND_TERMS))
+    terms: FloatArray = np.zeros((TIME_TERMS, BAND_TERMS))
     if len(amplitudes) * FRAME_SECONDS >= SHORTEST:
         total = np.r_[0, np.cumsum(amplitudes.sum(axis=1), dtype=np.float64)]
         first, last = np.interp([EDGE * total[-1], (1 - EDGE) * total[-1]], total, np.arange(len(total)))
