@@ -31,7 +31,8 @@ def record_result(db: sqlite3.Connection, entry: Entry, result: Reading | Vocalo
             "SELECT folder, path, recording, 0, 1 FROM locations WHERE id = ?",
             (entry.id,),
         )
-        db.execute("UPDATE recordings SET replaces = ? WHERE id = ?", (earlier, recording))
+        if result.findings:  # audio that was known already has only moved here
+            db.execute("UPDATE recordings SET replaces = ? WHERE id = ?", (earlier, recording))
     db.execute(
         "UPDATE locations SET size = ?, mtime_ns = ?, ends_hash = ?, recording = ?, problem = NULL, "
         "unread = 0, online = 1 WHERE id = ?",
