@@ -1,7 +1,8 @@
 """Time the real window, off screen, on a copy of a library. Prints one JSON object.
 
 Each time runs from the action until its result has been painted. The sound device is the tests' stand-in,
-so "start of sound" leaves out a real device's latency.
+so "start of sound" leaves out a real device's latency. All but the opening are timed once the library has
+been clustered.
 """
 
 import argparse
@@ -31,9 +32,9 @@ class Bench:
         self.app = QApplication.instance() or QApplication([])
         self.interpreter, self.window = Interpreter(), MainWindow(Preferences())
         self.session, self.stall = self.window.session, 0.0
-        self.window.resize(1366, 768)
         self.window.libraries.open(folder)
-        self.window.show()
+        self.window.showNormal()
+        self.window.resize(1366, 768)
 
     def time(self, action=lambda: None, until=None):
         began = last = clock()

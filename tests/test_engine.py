@@ -1,4 +1,3 @@
-import gc
 import threading
 import weakref
 
@@ -96,6 +95,12 @@ def test_a_decision_that_fails_is_reported_even_after_the_library_was_left(engin
     assert [str(error) for error in errors] == ["The disk is full."]
 
 
+def test_a_decision_that_fails_at_closing_is_returned(engine):
+    engine.run(Lane.DECISIONS, lambda _: 1 / 0)
+
+    assert [type(error) for error in engine.close()] == [ZeroDivisionError]
+
+
 def test_garbage_is_collected_only_on_the_windows_thread(qtbot, engine):
     class Knot:
         pass
@@ -109,7 +114,6 @@ def test_garbage_is_collected_only_on_the_windows_thread(qtbot, engine):
             weakref.finalize(knot, lambda: collectors.append(threading.get_ident()))
 
     try:
-        gc.collect(0)
         engine.run(Lane.CHORES, litter).future.result(PATIENCE)
         qtbot.waitUntil(lambda: len(collectors) == 2000, timeout=PATIENCE * 1000)
     finally:

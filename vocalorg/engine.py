@@ -11,14 +11,14 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, QThread, QThreadPool, QTimer, Signal
 
-from vocalorg.errors import CancelledError
 from vocalorg.library.progress import Control, Progress
 
 STACK_BYTES = 8 << 20
 """OpenBLAS overflows the 512 KB that a pool thread gets on macOS."""
 SWITCH_SECONDS = 0.0005
 """The window waits this long for the GIL at each event. With Python's 5 ms, one repaint takes 100 ms."""
-YOUNG_OBJECTS = 20_000
+COLLECT_MS = 500
+MANY_OBJECTS = 20_000
 """About as many as the collector can look at in 5 ms."""
 
 T = TypeVar("T")
@@ -160,20 +160,24 @@ class Engine(QObject):
             job.cancel()
         return [job.future for job in self._jobs.values()]
 
-    def close(self) -> None:
+    def close(self) -> list[BaseException]:
+        """Wait for the workers, and return the errors of any decisions that could not be stored."""
         self.cancel_all()
         for executor in (*self._lanes.values(), self.analysis, self.checking):
             executor.shutdown()
+        decisions, self._jobs = [job for job in self._jobs.values() if job.lane is Lane.DECISIONS], {}
+        return [error for job in decisions if (error := job.future.exception())]
 
     def _deliver(self, number: int) -> None:
-        job = self._jobs.pop(number)
+        if (job := self._jobs.pop(number, None)) is None:
+            return
         error = job.future.exception()
         if error is None:
             if job.wanted and job.done:
                 job.done(job.future.result())
         elif job.wanted:
             job.failed(error)
-        elif job.lane is Lane.DECISIONS and not isinstance(error, CancelledError):
+        elif job.lane is Lane.DECISIONS:
             self.failed.emit(error)  # a decision that was not stored must never pass in silence
 
     def _report(self, number: int, news: Progress) -> None:
@@ -193,15 +197,17 @@ class Interpreter(QObject):
         self._switch = sys.getswitchinterval()
         sys.setswitchinterval(SWITCH_SECONDS)
         gc.disable()
-        self._timer = QTimer(self, interval=200)
-        self._timer.timeout.connect(self._collect_young)
+        gc.freeze()
+        self._timer = QTimer(self, interval=COLLECT_MS)
+        self._timer.timeout.connect(self._collect)
         self._timer.start()
 
-    def _collect_young(self) -> None:
-        if gc.get_count()[0] > YOUNG_OBJECTS:
-            gc.freeze()  # they are a snapshot's records, which reference counts alone will free
-        else:
-            gc.collect(0)
+    def _collect(self) -> None:
+        """Objects in their thousands are a snapshot's records, which reference counts alone will free."""
+        if gc.get_count()[0] <= MANY_OBJECTS:
+            gc.collect()
+        if gc.get_count()[0] > MANY_OBJECTS or len(gc.get_objects()) > MANY_OBJECTS:
+            gc.freeze()
 
     def collect_all(self) -> None:
         """For a moment when nobody is looking."""

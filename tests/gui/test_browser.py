@@ -78,6 +78,10 @@ def test_filters_and_search_narrow_the_list(named, user, table, collection):
         assert sorted(user.cells(table)) == names(expected)
 
     user.select(sidebar, "share")
+    user.select(sidebar, "box 2")
+    assert sorted(user.cells(table)) == names(collection.all_songs[6:])
+    user.select(sidebar, "share")
+    assert "box 2" not in user.cells(sidebar)
     user.press("Ctrl+F")
     user.type("BASS 05", enter=False)
 

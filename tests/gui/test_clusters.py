@@ -4,6 +4,7 @@ from PySide6.QtTest import QTest
 
 from tests.collection import cluster_of, part_of, paths_of
 from tests.gui.user import SHIFT
+from vocalorg.gui import theme
 from vocalorg.gui.picks import part_number
 
 
@@ -167,3 +168,27 @@ def test_the_curve_behind_the_count_is_shown(user, view):
 
     counts, _ = user.dialog.plot.listDataItems()[0].getData()
     assert counts.tolist() == user.session.grouping.curve.counts.tolist()
+
+
+def test_a_library_of_one_song_shows_it_outside_any_cluster(start, collection, tmp_path):
+    user = start(tmp_path / "small")
+    user.drop_files(collection.songs(0)[0])
+
+    user.press("Ctrl+2")
+
+    view = user.window.clusters
+    assert user.cells(view.list) == ["Not in a cluster"] and user.cells(view.members) == ["song 01.flac"]
+    assert view.map.grab().toImage().pixelColor(view.map.rect().center()) == theme.voice_colour(0)
+
+
+def test_clustering_again_leaves_the_waveform_and_its_selection_alone(user, view, library, collection):
+    shown, plot = user.window.listening.track.path, user.window.waveform.plot
+    user.drag(plot.viewport(), (plot.x_of(8), 80), (plot.x_of(9), 80), (plot.x_of(10), 80))
+
+    library.tag("Tenor", *collection.songs(2))
+    user.wait(
+        lambda: "Tenor" in user.cells(view.list) and user.session.grouping.snapshot is user.session.snapshot
+    )
+    user.settle()
+
+    assert user.window.listening.track.path == shown and user.window.listening.selection

@@ -46,8 +46,7 @@ def test_an_import_is_previewed_and_replaces_a_name_only_on_request(
     user.click("Import")
     assert [library.singers_of(collection.songs(n)[0]) for n in (0, 2)] == [["Alto"], ["Tenor"]]
 
-    user.press("Ctrl+I")
-    user.choose(sheet)
+    user.drop_files(sheet)
     user.click("Replace what the library says in 1 conflict")
     user.click("Import")
 
@@ -104,7 +103,7 @@ def test_accuracy_is_measured_and_its_report_saved(named, user, tmp_path):
 def test_settings_reach_the_record_the_pool_and_the_colours(user):
     user.press("Ctrl+,")
     user.type("The curator", enter=False)
-    user.dialog.cores.setValue(1)
+    user.dialog.cores.setCurrentIndex(0)
     user.dialog.appearance.setCurrentText("Dark")
     user.click("Save")
     user.select(user.window.browser.table, "song 01.flac")

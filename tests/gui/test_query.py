@@ -52,7 +52,7 @@ def test_a_long_file_is_answered_for_each_voice(panel, user, collection):
     user.click("Find a voice")
     user.choose(collection.tape(0, 1))
     first = panel.verdict.text()
-    assert "2 voices" in user.reads()
+    assert panel.choice.currentText().startswith("Voice 1 of 2")
 
     panel.choice.setFocus()
     user.press("Down")

@@ -167,3 +167,20 @@ def test_what_is_said_before_a_part_is_one_key_away(user, plot, device, library,
 
     assert user.window.listening.time == 0.5
     assert len(device.listen(0.5))
+
+
+def test_one_voice_of_a_tape_is_named_by_clicking_its_part(user, library, collection):
+    tape = collection.tape(0, 1)
+    user.drop_files(tape)
+    user.select(user.window.browser.table, tape.name)
+    user.press("F2")
+    assert "It has several voices" in user.reads()
+    user.press("Escape")
+    plot = user.window.waveform.plot
+
+    user.drag(plot.viewport(), (plot.x_of(50), plot.fontMetrics().height() + 15))
+    user.press("F2")
+    user.type("Bass")
+
+    snapshot = library.snapshot()
+    assert [snapshot.labels(part) for part in snapshot.recording_at(tape).parts] == [[], ["Bass"]]

@@ -22,9 +22,9 @@ class User:
     def __init__(self, folder, size=(1366, 730)):
         self.window = MainWindow(Preferences())
         self.session = self.window.session
-        self.window.resize(*size)
         self.window.libraries.open(folder)
-        self.window.show()
+        self.window.showNormal()
+        self.window.resize(*size)
         self.settle()
 
     def leave(self):

@@ -19,6 +19,8 @@ from vocalorg.gui.trouble import log_file
 from vocalorg.gui.window import MainWindow
 from vocalorg.library.places import data_folder, default_library, demo_folder
 
+TIDY_MS = 300_000
+
 
 def run(folders: Sequence[Path], *, library: Path | None, demo: bool) -> int:
     data_folder().mkdir(parents=True, exist_ok=True)
@@ -47,22 +49,27 @@ def run(folders: Sequence[Path], *, library: Path | None, demo: bool) -> int:
         if paths:
             window.adding.add(paths)
 
-    def left(state: Qt.ApplicationState) -> None:
-        if state is not Qt.ApplicationState.ApplicationActive and not window.listening.playing:
+    def tidy() -> None:
+        if (
+            app.applicationState() is not Qt.ApplicationState.ApplicationActive
+            and not window.listening.playing
+        ):
             interpreter.collect_all()
 
+    tidying = QTimer(window, interval=TIDY_MS)
+    tidying.timeout.connect(tidy)
+    tidying.start()
     instance.called.connect(called)
     instance.setParent(window)
     window.session.opened.connect(lambda: instance.claim(window.session.folder))
-    app.applicationStateChanged.connect(left)
+    window.session.closing.connect(lambda: instance.claim(None))
     app.styleHints().colorSchemeChanged.connect(lambda: theme.apply(preferences.appearance))
     try:
         with _caught(window):
             return app.exec()
     finally:
-        app.applicationStateChanged.disconnect(left)
+        tidying.stop()
         window.close()
-        instance.claim(None)
         interpreter.close()
 
 

@@ -14,6 +14,8 @@ TARGETS = (
     ("folder-plus-outline", "Add to library", "The files stay where they are, and are never changed"),
     ("account-search-outline", "Who is this?", "Look for this voice, without adding the file"),
 )
+SHEETS = (".csv", ".tsv", ".json")
+"""Wherever one of these is dropped, it is meant for import."""
 ADDING_SHARE = 0.6
 """Of the width. It includes the middle, where a folder is dropped by someone who has read nothing."""
 
@@ -21,6 +23,7 @@ ADDING_SHARE = 0.6
 class DropTargets(QWidget):
     to_add = Signal(object)
     to_ask = Signal(object)
+    to_import = Signal(object)
 
     def __init__(self, window: QWidget) -> None:
         super().__init__(window)
@@ -47,7 +50,9 @@ class DropTargets(QWidget):
         self.raise_()
         self.setVisible(event.type() is not QEvent.Type.Drop)
         self.update()
-        if event.type() is QEvent.Type.Drop:
+        if event.type() is QEvent.Type.Drop and len(paths) == 1 and paths[0].suffix.lower() in SHEETS:
+            self.to_import.emit(paths[0])
+        elif event.type() is QEvent.Type.Drop:
             (self.to_ask if self._aim else self.to_add).emit(paths)
         return True
 

@@ -1,6 +1,5 @@
 """All that is known of the chosen recording or part: names, suggestion, tags, copies and history."""
 
-import os
 from collections.abc import Callable, Iterator, Sequence
 
 from PySide6.QtCore import Qt
@@ -82,8 +81,9 @@ class Inspector(QScrollArea):
             items += _section("Copies of this performance", self._copies(recording, path))
             items += _section("From the file's tags", _tags(recording))
         if path:
-            folder, name = os.path.split(readable(path))
-            items += _section("File", [Line(name, middle=True), Line(folder, "muted", middle=True)])
+            folder = Line(words.folder_name(self._session.snapshot, path), "muted", middle=True)
+            folder.setToolTip(tip(readable(path)))
+            items += _section("File", [Line(words.file_name(path), middle=True), folder])
         items += _section("History", (line for step in steps for line in _step(step)))
         if old := self.takeWidget():
             old.deleteLater()  # one of its buttons may be the caller
@@ -102,7 +102,7 @@ class Inspector(QScrollArea):
             status = words.STATUSES[pick.status]
             yield row(Glyph(status.icon, status.icon_tone, 16), Line(status.text))
             if why := pick.problem or (OFFLINE if pick.status is Status.OFFLINE else ""):
-                yield Label(readable(why), "muted", wrap=True)
+                yield Label(words.sentence(why), "muted", wrap=True)
 
     def _singers(self, pick: Pick, recording: Recording) -> Iterator[Item]:
         snapshot, parts = self._session.snapshot, parts_of(self._session.snapshot, [pick])

@@ -37,6 +37,7 @@ class Libraries(QObject):
             "flask-outline",
             button("Who sings the demo clip?", self._ask_clip, role="link"),
             button("Leave the demo", lambda: self.open(self._own), role="link"),
+            flush=True,
         )
         session.opened.connect(self._opened)
         actions.bind(

@@ -14,6 +14,7 @@ from vocalorg.gui.session import Session
 from vocalorg.gui.widgets.basics import called, unmarked
 from vocalorg.gui.widgets.prompts import NameField, ask, ask_text
 from vocalorg.library import Library, Part, Recording
+from vocalorg.library.attribution import one_voice
 from vocalorg.library.names import counted
 
 PICK_MENU = (
@@ -94,6 +95,11 @@ class Naming(QObject):
             then()
 
         question = f"Who else sings in {what}?" if also else f"Who sings in {what}?"
+        if len(picks) == 1 and not one_voice(parts_of(snapshot, picks)):
+            question += (
+                "\n\nIt has several voices, so the name will mean “sings somewhere in it”. To name one "
+                "voice, click its part above the waveform first."
+            )
         ask_text(self._window, question, NameField(self._session.names), "Name", name, proposal)
 
     def _answer(self, *, yes: bool) -> None:

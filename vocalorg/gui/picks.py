@@ -35,8 +35,11 @@ def parts_of(snapshot: Snapshot, picks: Iterable[Pick | None]) -> list[Part]:
 
 def passages_of(snapshot: Snapshot, picks: Iterable[Pick]) -> list[Passage]:
     """A part stands for itself, and a file for its whole recording."""
-    found = ((pick, recording_of(snapshot, pick)) for pick in picks)
-    return [pick if isinstance(pick, Part) else recording.whole for pick, recording in found if recording]
+    return [
+        (snapshot.part(pick.key) or pick) if isinstance(pick, Part) else recording.whole
+        for pick in picks
+        if (recording := recording_of(snapshot, pick))
+    ]
 
 
 def recordings_of(snapshot: Snapshot, picks: Iterable[Pick]) -> list[Recording]:

@@ -18,11 +18,13 @@ T = TypeVar("T")
 NOTHING = Snapshot(-1, "", {}, {}, {}, {}, {}, None, None)
 LOOK_SECONDS = 0.7
 """Between looks for what analysis, or a command in another program, has changed."""
+RETRY_SECONDS = 30
 ROWS_A_SECOND = 10_000
 """Larger libraries are looked at less often, since each new snapshot takes time from analysis."""
 CLUSTERING_SHARE = 0.05
 """Of the time, at most, goes to clustering what analysis has just added."""
-CLUSTERING_SECONDS = 4.0
+CLUSTERING_SECONDS = 3.0
+SLOWEST_PARTS_A_SECOND = 500
 
 
 class Session(QObject):
@@ -111,10 +113,10 @@ class Session(QObject):
 
         self.engine.run(Lane.DECISIONS, work)
 
-    def close(self) -> None:
-        """Returns once every decision is stored and no worker runs."""
+    def close(self) -> list[BaseException]:
+        """Returns once no worker runs, with the errors of any decisions that could not be stored."""
         self._close_library()
-        self.engine.close()
+        return self.engine.close()
 
     def run(
         self,
@@ -181,7 +183,12 @@ class Session(QObject):
 
     def look(self) -> None:
         """Notice what analysis and other programs have changed."""
-        self.run(Lane.LISTS, lambda library, _: _read(library), self._take, key="look")
+
+        def failed(error: BaseException) -> None:
+            self._looking.start(RETRY_SECONDS * 1000)
+            self.engine.failed.emit(error)
+
+        self.run(Lane.LISTS, lambda library, _: _read(library), self._take, key="look", failed=failed)
 
     def _take(self, snapshot: Snapshot, *, news: bool = False) -> None:
         if news or (snapshot is not self.snapshot and snapshot.revision >= self.snapshot.revision):
@@ -202,7 +209,9 @@ class Session(QObject):
 
         def done(grouping: Grouping) -> None:
             if self._rest_until:
-                self._rest_until += (time.monotonic() - began) / CLUSTERING_SHARE
+                # The first run is slow for its imports, which says nothing about the next.
+                taken = min(time.monotonic() - began, len(grouping.numbers) / SLOWEST_PARTS_A_SECOND)
+                self._rest_until += taken / CLUSTERING_SHARE
             self.grouping = grouping
             self._regroup()
             self.grouped.emit()

@@ -3,12 +3,14 @@
 from dataclasses import asdict, dataclass
 from enum import StrEnum
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 from string import Template
 
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction, QColor, QIcon, QPalette, QPixmap
 from PySide6.QtWidgets import QAbstractButton, QApplication
+
+FOLDER = Path(__file__).parent
 
 
 class Tone(StrEnum):
@@ -140,7 +142,7 @@ def set_icon(target: QAction | QAbstractButton, name: str, tone: Tone = Tone.TEX
 
 
 def application_icon() -> QIcon:
-    return QIcon(str(files(__package__) / "icon.svg"))
+    return QIcon(str(FOLDER / "icon.svg"))
 
 
 def apply(choice: str = "system") -> None:
@@ -156,9 +158,10 @@ def apply(choice: str = "system") -> None:
     if not app.styleSheet():
         app.setStyle("Fusion")
     app.setPalette(_palette(wanted))
-    sheet = (files(__package__) / "style.qss").read_text(encoding="utf-8")
+    sheet = (FOLDER / "style.qss").read_text(encoding="utf-8")
     points = app.font().pointSizeF()
-    app.setStyleSheet(Template(sheet).substitute(asdict(wanted), title=points * 1.45, small=points * 0.9))
+    extras = {"title": points * 1.45, "small": points * 0.9, "folder": FOLDER.as_posix()}
+    app.setStyleSheet(Template(sheet).substitute(asdict(wanted) | extras))
     for window in app.topLevelWidgets():
         for target in window.findChildren(QObject):
             if isinstance(target, QAction | QAbstractButton) and (drawn := target.property("glyph")):

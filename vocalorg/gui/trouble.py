@@ -1,7 +1,7 @@
 """What the window does with an error: say it, offer a backup, or log it."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QObject
@@ -29,7 +29,7 @@ class Trouble(QObject):
         self._window, self._session = window, session
         self._asking = False
         self.banner = Note(
-            "alert-outline", tool("close", "Dismiss", lambda: self.banner.say("")), warning=True
+            "alert-outline", tool("close", "Dismiss", lambda: self.banner.say("")), warning=True, flush=True
         )
         self.banner.setAccessibleName("Warning")
         session.warned.connect(self._warn)
@@ -55,6 +55,14 @@ class Trouble(QObject):
                 f"are in {log_file()}; please include that file if you report this.",
                 leave="Close",
             )
+
+    def part_with(self, errors: Sequence[BaseException]) -> None:
+        """The window has closed, but nobody should leave believing that a lost step was stored."""
+        if errors:
+            log.error("A last step failed", exc_info=errors[0])
+            ask(
+                self._window, "The last step could not be stored", readable(str(errors[0])), leave="Close"
+            ).exec()
 
     def _offer_backup(self, error: DamagedCatalogueError, backup: Path, when: str) -> None:
         def restore() -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from PySide6.QtCore import QSize
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QHeaderView, QMainWindow, QSplitter, QStackedWidget
 
@@ -76,11 +76,12 @@ class MainWindow(QMainWindow):
         query = QueryControl(self.query, session, actions, listening, naming)
         WaveformControl(self.waveform, session, actions, listening)
         Editing(self.waveform, session, actions, listening)
-        Dialogs(self, session, actions, listening, singers.singer)
+        dialogs = Dialogs(self, session, actions, listening, singers.singer)
 
         self.targets = DropTargets(self)
         self.targets.to_add.connect(self.adding.add)
         self.targets.to_ask.connect(query.ask_files)
+        self.targets.to_import.connect(dialogs.import_file)
         self.libraries.to_ask.connect(query.ask_files)
         review.counted.connect(self.top.show_review_count)
         for search in (self._browsing.search, clusters.search, singers.search):
@@ -110,8 +111,9 @@ class MainWindow(QMainWindow):
         self._pages = QStackedWidget()
         self._pages.addWidget(self.welcome)
         self._pages.addWidget(frame(column(self.top, work, spacing=0, grow=work)))
-        notes = (self.libraries.banner, self.trouble.banner)
-        self.setCentralWidget(frame(column(*notes, self._pages, spacing=0, grow=self._pages)))
+        # Warnings come in below, where they move no list from under the mouse.
+        whole = column(self.libraries.banner, self._pages, self.trouble.banner, spacing=0, grow=self._pages)
+        self.setCentralWidget(frame(whole))
         self.setStatusBar(self.status)
 
     def _show_state(self) -> None:
@@ -157,7 +159,10 @@ class MainWindow(QMainWindow):
     def _restore(self) -> None:
         preferences, self._default = self.session.preferences, default_library()
         if not self.restoreGeometry(preferences.state("window")):
-            self.resize(self.screen().availableSize().boundedTo(FIRST_SIZE))
+            room = self.screen().availableSize() * 0.9
+            self.resize(room.boundedTo(FIRST_SIZE))
+            if room.height() < FIRST_SIZE.height():
+                self.setWindowState(Qt.WindowState.WindowMaximized)
         for part in self._remembered():
             part.restoreState(preferences.state(part.objectName()))
 
@@ -169,4 +174,4 @@ class MainWindow(QMainWindow):
         preferences.save()
         self.hide()  # at once, while the workers come to a stop
         self.listening.close()
-        self.session.close()
+        self.trouble.part_with(self.session.close())

@@ -18,7 +18,7 @@ from vocalorg.library import (
     Strength,
     Suggestion,
 )
-from vocalorg.library.places import readable
+from vocalorg.library.places import is_under, readable
 from vocalorg.library.records import Decision
 from vocalorg.timeline import SegmentKind, Span, clock
 
@@ -45,6 +45,19 @@ def file_name(path: str | os.PathLike[str]) -> str:
     return readable(os.path.basename(path) or path)
 
 
+def folder_name(snapshot: Snapshot, path: str, added_as: int = 0) -> str:
+    """A file's folder, from the one that was added downwards."""
+    folder = os.path.dirname(path)
+    known = [snapshot.folders[added_as]] if added_as in snapshot.folders else snapshot.folders.values()
+    added = next((each.path for each in known if is_under(folder, each.path)), folder)
+    return readable(folder.removeprefix(os.path.dirname(added)).lstrip(os.sep))
+
+
+def sentence(cause: str) -> str:
+    """A cause that was worded to follow a file's name, made to stand alone."""
+    return readable(cause[:1].upper() + cause[1:].removesuffix(".") + ".")
+
+
 def title(recording: Recording | None, path: str = "") -> str:
     if recording and recording.tags.title:
         return recording.tags.title
@@ -62,8 +75,8 @@ def part_title(snapshot: Snapshot, part: Part) -> str:
 
 def part_cell(snapshot: Snapshot, part: Part) -> Cell:
     recording = snapshot.recordings.get(part.recording)
-    icon = "content-copy" if part.recording in snapshot.copies else ""
-    return Cell(part_title(snapshot, part), icon=icon, tip=readable(recording.path) if recording else "")
+    copied = "content-copy" if part.recording in snapshot.copies else ""
+    return Cell(part_title(snapshot, part), badge=copied, tip=readable(recording.path) if recording else "")
 
 
 def duration(seconds: float) -> str:

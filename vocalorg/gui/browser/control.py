@@ -7,7 +7,8 @@ from vocalorg.engine import Lane
 from vocalorg.gui import words
 from vocalorg.gui.actions import Actions, Do
 from vocalorg.gui.browser.listing import Filter, Listing, Scope
-from vocalorg.gui.browser.view import BrowserView, Shelf, scope_key, shelves
+from vocalorg.gui.browser.shelves import Shelf, shelves
+from vocalorg.gui.browser.view import BrowserView
 from vocalorg.gui.listening import Listening
 from vocalorg.gui.naming import PICK_MENU
 from vocalorg.gui.session import Session
@@ -31,6 +32,7 @@ class BrowserControl(QObject):
         self._view, self._session, self._actions = view, session, actions
         self._listing: Listing | None = None
         self._scope, self._search, self._reorder = Scope(), "", True
+        self._unfolded = self._shelved = frozenset[Scope]()
         session.opened.connect(self._clear)
         session.changed.connect(self._refresh)
         view.shown.connect(self._refresh)
@@ -40,6 +42,8 @@ class BrowserControl(QObject):
         view.table.sort_wanted.connect(self._arrange)
         view.table.menu_wanted.connect(lambda at: pop_up(view, actions, PICK_MENU, at))
         view.sidebar.picked.connect(self._narrow)
+        view.sidebar.clicked.connect(self._unfold)
+        view.sidebar.opened.connect(self._unfold)
         view.sidebar.menu_wanted.connect(self._sidebar_menu)
         actions.bind(Do.REMOVE_FOLDER, self._remove_folder, self._folder)
 
@@ -64,6 +68,11 @@ class BrowserControl(QObject):
         if shelf and shelf.scope:
             self.show_scope(shelf.scope)
 
+    def _unfold(self) -> None:
+        if self._scope.filter is Filter.FOLDER:
+            self._unfolded ^= {self._scope}
+            self._refresh()
+
     def _arrange(self) -> None:
         self._reorder = True
         self._refresh()
@@ -72,22 +81,26 @@ class BrowserControl(QObject):
         if not self._view.isVisible():
             return
         snapshot, grouping, earlier = self._session.snapshot, self._session.grouping, self._listing
+        unfolded, shelved = self._unfolded, self._shelved == self._unfolded
         wanted = self._scope, self._search, *self._view.table.sorting
         self._view.table.viewport().update()  # cells read the session, and need not wait for the listing
 
         def work(_: Library, __: Control) -> tuple[Listing, IntArray, Shelves | None]:
-            if earlier and earlier.snapshot is snapshot and earlier.grouping is grouping:
-                return earlier, earlier.rows(*wanted), None
-            listing = Listing(snapshot, grouping, earlier)
-            return listing, listing.rows(*wanted), shelves(listing)
+            same = earlier and earlier.snapshot is snapshot and earlier.grouping is grouping
+            listing = earlier if earlier and same else Listing(snapshot, grouping, earlier)
+            return listing, listing.rows(*wanted), None if same and shelved else shelves(listing, unfolded)
 
         self._session.run(Lane.LISTS, work, lambda result: self._show(*result), key="listing")
 
     def _show(self, listing: Listing, order: IntArray, side: Shelves | None) -> None:
         view, first, self._listing = self._view, self._listing is None, listing
         if side:
+            self._shelved = self._unfolded
+            scrolled = view.sidebar.verticalScrollBar().value()
             view.sidebar.show_rows(*side)
-        view.sidebar.select([scope_key(self._scope)], quietly=True)
+            view.sidebar.verticalScrollBar().setValue(scrolled)
+        if not view.sidebar.current or view.sidebar.current.scope != self._scope:
+            view.sidebar.select([hash(self._scope)], quietly=True)
         if not view.sidebar.count_selected:  # its folder or singer has gone
             self.show_scope(Scope())
             return
@@ -112,7 +125,7 @@ class BrowserControl(QObject):
             self._session.run(Lane.LISTS, lambda *_: (listing.texts, listing.titles))
 
     def _folder(self) -> Folder | None:
-        chosen = self._view.isVisible() and self._scope.filter is Filter.FOLDER
+        chosen = self._view.isVisible() and self._scope.filter is Filter.FOLDER and not self._scope.within
         return self._session.snapshot.folders.get(self._scope.key) if chosen else None
 
     def _sidebar_menu(self, at: QPoint) -> None:

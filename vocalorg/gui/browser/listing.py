@@ -6,7 +6,7 @@ All of this runs on one worker. The window reads only the results.
 import os
 import re
 import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import Enum, IntEnum
@@ -20,6 +20,7 @@ from vocalorg.arrays import BoolArray, IntArray
 from vocalorg.gui import words
 from vocalorg.library import Entry, Grouping, Recording, Snapshot, Status
 from vocalorg.library.names import name_key
+from vocalorg.library.places import is_under
 
 STATUS_RANKS = {status: rank for rank, status in enumerate(Status)}
 SORTED_BYTES = 96
@@ -50,6 +51,8 @@ class Scope:
     filter: Filter = Filter.ALL
     key: int = 0
     """The folder's or the singer's id."""
+    within: str = ""
+    """The path of a folder inside that folder."""
 
 
 def folded(text: str) -> str:
@@ -128,6 +131,26 @@ class Listing:
     def titles(self) -> NDArray[np.bytes_]:
         return np.array(self._titles.of(self.entries, self._recordings), f"S{SORTED_BYTES}")
 
+    def inside(self, folder: str) -> Counter[str]:
+        """The folders directly in this one, and how many files each holds at any depth."""
+        return self._tree.get(folder, Counter())
+
+    @cached_property
+    def _tree(self) -> dict[str, Counter[str]]:
+        tree: dict[str, Counter[str]] = defaultdict(Counter)
+        for path, count in zip(self._directories[0], np.bincount(self._directories[1]).tolist()):
+            while (parent := os.path.dirname(path)) != path:
+                tree[parent][path] += count
+                path = parent
+        return tree
+
+    @cached_property
+    def _directories(self) -> tuple[list[str], IntArray]:
+        """Every folder that has files, and each file's place among those."""
+        places: dict[str, int] = {}
+        numbers = [places.setdefault(entry.path.rpartition(os.sep)[0], len(places)) for entry in self.entries]
+        return list(places), np.array(numbers, np.int64)
+
     @cached_property
     def _recordings(self) -> list[Recording | None]:
         return [*map(self.snapshot.recordings.get, self._keys.tolist())]
@@ -167,6 +190,9 @@ class Listing:
             case Filter.COPIES:
                 _, groups, sizes = np.unique(self._performances, return_inverse=True, return_counts=True)
                 return sizes[groups] > 1
+            case Filter.FOLDER if scope.within:
+                paths, numbers = self._directories
+                return np.array([is_under(path, scope.within) for path in paths], bool)[numbers]
             case Filter.FOLDER:
                 return self._folders == scope.key
             case Filter.SINGER:
@@ -191,7 +217,7 @@ class Listing:
             case Sort.SUNG:
                 return np.array([r.sung / r.duration if r and r.duration else -1.0 for r in self._recordings])
             case Sort.FOLDER:
-                return _ranks([entry.path.rpartition(os.sep)[0] for entry in self.entries])
+                return _ranks(self._directories[0])[self._directories[1]]
         return self._statuses
 
     @cached_property

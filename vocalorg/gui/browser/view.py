@@ -1,13 +1,14 @@
 """The table of files, beside the folders, singers and filters that narrow it."""
 
 import os
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from PySide6.QtGui import QResizeEvent
 
 from vocalorg.gui import words
 from vocalorg.gui.actions import Actions, Do
-from vocalorg.gui.browser.listing import Filter, Listing, Scope, Sort, natural
+from vocalorg.gui.browser.listing import Sort
+from vocalorg.gui.browser.shelves import Shelf
 from vocalorg.gui.session import Session
 from vocalorg.gui.theme import Tone
 from vocalorg.gui.widgets.basics import Note, Page, column, frame, splitter
@@ -18,60 +19,20 @@ from vocalorg.library import Entry, Recording, Status
 from vocalorg.library.places import readable
 from vocalorg.timeline import clock
 
-
-@dataclass(frozen=True)
-class Shelf:
-    """A row of the sidebar. A heading has no scope."""
-
-    scope: Scope | None
-    cell: Cell
-
-
-def shelves(listing: Listing) -> tuple[list[Shelf], list[int]]:
-    """The sidebar's rows and their keys."""
-    snapshot, rows, keys = listing.snapshot, [], []
-    singers = sorted(
-        (snapshot.singers[key] for key in snapshot.recordings_by_singer),
-        key=lambda singer: (not singer.name, natural(singer.label)),
-    )
-    lists = {
-        Filter.FOLDER: [(f.id, words.file_name(f.path), readable(f.path)) for f in snapshot.folders.values()],
-        Filter.SINGER: [(singer.id, singer.label, "") for singer in singers],
-    }
-    for number, kind in enumerate(Filter):
-        title, icon = kind.value
-        if lists.get(kind):
-            rows.append(Shelf(None, Cell(title, heading=True)))
-            keys.append(-number)
-        for key, text, tip in lists.get(kind, [(0, title, "")]):
-            count = listing.counts[Scope(kind, key)]
-            if count or kind is not Filter.COPIES:
-                tone = Tone.BAD if count and kind is Filter.PROBLEMS else Tone.MUTED
-                rows.append(
-                    Shelf(
-                        Scope(kind, key), Cell(text, icon=icon, icon_tone=tone, count=f"{count:,}", tip=tip)
-                    )
-                )
-                keys.append(scope_key(Scope(kind, key)))
-    return rows, keys
-
-
-def scope_key(scope: Scope) -> int:
-    return scope.key * len(Filter) + list(Filter).index(scope.filter)
+FLEXIBLE = {Sort.TITLE: 150, Sort.SINGER: 110, Sort.FOLDER: 80}
+"""The columns of free text, and the least width of each."""
 
 
 class FileTable(Table[Entry]):
     """Its columns can be dragged, and those with free text share whatever room the window gains or loses."""
 
-    FLEXIBLE = (Sort.TITLE, Sort.SINGER, Sort.FOLDER)
-
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         header = self.horizontalHeader()
-        widths = [header.sectionSize(n) for n in self.FLEXIBLE]
+        widths = [header.sectionSize(n) for n in FLEXIBLE]
         room = sum(widths) + self.viewport().width() - header.length()
-        for n, width in zip(self.FLEXIBLE, widths):
-            header.resizeSection(n, max(width * room // sum(widths), 80))
+        for (n, least), width in zip(FLEXIBLE.items(), widths):
+            header.resizeSection(n, max(width * room // sum(widths), least))
 
 
 class BrowserView(Page):
@@ -99,9 +60,11 @@ class BrowserView(Page):
         self.table.allow_sorting()
         self.table.setDragEnabled(True)
         self.table.horizontalHeader().setObjectName("recordings")
-        self.problems = Note("alert-circle-outline", actions.button(Do.SAVE_PROBLEMS, role="link"))
+        self.problems = Note(
+            "alert-circle-outline", actions.button(Do.SAVE_PROBLEMS, role="link"), flush=True
+        )
         self.next_step = Note(
-            "lightbulb-outline", actions.button(Do.CLUSTERS_TAB, "Show the clusters", role="link")
+            "lightbulb-outline", actions.button(Do.CLUSTERS_TAB, "Show the clusters", role="link"), flush=True
         )
         files = frame(column(self.problems, self.next_step, self.table, spacing=0), "paper")
         side = frame(column(self.sidebar, margins=(0, 6, 0, 0)))
@@ -116,7 +79,7 @@ class BrowserView(Page):
         return Cell(
             words.title(recording, entry.path),
             hint=recording.tags.artist if recording else "",
-            icon="content-copy" if copied else "",
+            badge="content-copy" if copied else "",
             tip=readable(entry.path) + ("\nOne of several copies of a performance" if copied else ""),
         )
 
@@ -144,7 +107,5 @@ class BrowserView(Page):
         return replace(words.STATUSES[entry.status], hint=entry.problem or "")
 
     def _folder(self, entry: Entry) -> Cell:
-        """From the folder that was added, downwards."""
-        folder, added = os.path.dirname(entry.path), self._session.snapshot.folders.get(entry.folder)
-        shown = folder.removeprefix(os.path.dirname(added.path)).lstrip(os.sep) if added else folder
-        return Cell(readable(shown), Tone.MUTED, tip=readable(folder))
+        shown = words.folder_name(self._session.snapshot, entry.path, entry.folder)
+        return Cell(shown, Tone.MUTED, tip=readable(os.path.dirname(entry.path)))

@@ -52,6 +52,7 @@ class ClustersControl(QObject):
         view.curve_wanted.connect(self._show_curve)
         view.map_made.connect(self._connect)
         listening.sampling.connect(self._follow_sample)
+        listening.changed.connect(self._mark_heard)
         actions.bind(Do.HEAR, self._hear, lambda: view.isVisible() and len(view.members))
         actions.bind(Do.COMPARE, self._compare, lambda: view.isVisible() and self._other())
         actions.bind(Do.COARSER, lambda: view.grain.setValue(view.grain.value() - 1), view.isVisible)
@@ -126,10 +127,11 @@ class ClustersControl(QObject):
                 self._choose_cluster()
                 return
         before = view.members.count_selected
-        grouped = self._session.group and not self._session.picks and not self._listening.playing
         self._show_members(steady=steady)
-        if view.members.count_selected != before or grouped:
+        if view.members.count_selected != before:
             self._pick()
+        elif self._session.group:  # the waveform stays on what the person may be working on
+            self._session.group = view.members.rows.items
 
     def _draw(self, grouping: Grouping) -> None:
         earlier = self._chart
@@ -225,7 +227,6 @@ class ClustersControl(QObject):
             self._listening.play_samples(parts[: 2 * HEARD])
 
     def _follow_sample(self, pick: object) -> None:
-        """Mark the member that is being heard, without making it the choice."""
         if self._view.isVisible() and isinstance(pick, Part) and (cluster := self._view.cluster):
             sure = pick in cluster.members[: cluster.sure]
             kind = (
@@ -236,6 +237,11 @@ class ClustersControl(QObject):
                 else "the other"
             )
             self._session.said.emit(f"Hearing {kind}: {words.part_title(self._session.snapshot, pick)}")
+
+    def _mark_heard(self) -> None:
+        pick = self._listening.track.pick if self._listening.track and self._listening.playing else None
+        self._view.heard = pick.key if isinstance(pick, Part) else None
+        self._view.members.viewport().update()
 
     def _other(self) -> Cluster | None:
         chosen = [c for c in self._view.list.selected if c] if self._view.list.count_selected == 2 else []

@@ -111,7 +111,7 @@ class Dots(pg.GraphicsObject):
         painter.setFont(font)
         metrics, placed = painter.fontMetrics(), list[QRectF]()
         seen = self._in_view(centres, radii)
-        for n in dict.fromkeys([*self.chosen_clusters[:LABELS], *seen[radii[seen] > 7][:LABELS].tolist()]):
+        for n in dict.fromkeys([*self.chosen_clusters[:LABELS], *seen[radii[seen] > 5][:LABELS].tolist()]):
             text = metrics.elidedText(self._title(chart.clusters[n]), Qt.TextElideMode.ElideRight, 130)
             half = np.array([metrics.horizontalAdvance(text) + 4, metrics.height() - 2]) / 2
             middles = centres[n] + SIDES * (radii[n] + half + 1)

@@ -33,6 +33,7 @@ from vocalorg.gui.widgets.table import Table
 from vocalorg.library import Cluster, Part
 from vocalorg.library.grouping import GRAINS
 from vocalorg.library.names import counted
+from vocalorg.library.records import PartKey
 
 if TYPE_CHECKING:
     from vocalorg.gui.clusters.map import VoiceMap
@@ -56,6 +57,7 @@ class ClustersView(Page):
         self.cluster: Cluster | None = None
         self.proposed: dict[int, Cluster] = {}
         """For a cluster's number, the other that is probably the same singer."""
+        self.heard: PartKey | None = None
         self._places: dict[int, int] = {}
 
         self.list = Table[Cluster | None]("Clusters", [Column("", self._cluster)], lines=2, role="side")
@@ -91,7 +93,7 @@ class ClustersView(Page):
         self.members = Table[Part](
             "Members, most typical first",
             [
-                Column("Recording", lambda part: words.part_cell(session.snapshot, part)),
+                Column("Recording", self._member),
                 Column("Singer", self._who, 124),
                 Column("Fit", self._fit, 108),
             ],
@@ -131,7 +133,7 @@ class ClustersView(Page):
         self._pages = QStackedWidget()
         self._pages.addWidget(self.empty)
         self._pages.addWidget(
-            splitter("clusters", (frame(side), 236, 0), (middle, 420, 1), (frame(right, "paper"), 410, 2))
+            splitter("clusters", (frame(side), 236, 0), (middle, 420, 0), (frame(right, "paper"), 410, 1))
         )
         self.setLayout(column(self._pages))
 
@@ -187,6 +189,10 @@ class ClustersView(Page):
             tip = f"Probably the same singer as {words.cluster_title(snapshot, other)}"
             cell = replace(cell, badge="call-merge", badge_tone=Tone.ACCENT, tip=tip)
         return cell
+
+    def _member(self, part: Part) -> Cell:
+        cell = words.part_cell(self._session.snapshot, part)
+        return replace(cell, badge="volume-high", badge_tone=Tone.ACCENT) if part.key == self.heard else cell
 
     def _who(self, part: Part) -> Cell:
         snapshot = self._session.snapshot

@@ -43,7 +43,7 @@ class EvaluationDialog(Dialog):
         lines: list[Item] = []
         for headline in evaluation.headlines(result):
             figure = Label(headline.figure, "title")
-            figure.setMinimumWidth(90)
+            figure.setMinimumWidth(56)
             said = column(
                 Label(headline.topic, "strong"), Label(headline.meaning, "muted", wrap=True), spacing=0
             )

@@ -77,20 +77,17 @@ class Dialogs(QObject):
         )
 
     def _import(self, recording: Recording | None = None) -> None:
+        from vocalorg.library.exchange import IMPORT_SUFFIXES
+
+        kinds = f"Names and labels ({' '.join(f'*{suffix}' for suffix in IMPORT_SUFFIXES)})"
+        title = "Choose a sheet of names, a dump or Audacity labels"
+        choose_file(self._window, title, lambda path: self.import_file(path, recording), kinds)
+
+    def import_file(self, path: Path, recording: Recording | None = None) -> None:
         from vocalorg.library import exchange
 
-        def read(path: Path) -> None:
-            self._preview(
-                "Reading",
-                lambda it, control: exchange.preview(it, path, recording=recording, control=control),
-            )
-
-        kinds = " ".join(f"*{suffix}" for suffix in exchange.IMPORT_SUFFIXES)
-        choose_file(
-            self._window,
-            "Choose a sheet of names, a dump or Audacity labels",
-            read,
-            f"Names and labels ({kinds})",
+        self._preview(
+            "Reading", lambda it, control: exchange.preview(it, path, recording=recording, control=control)
         )
 
     def _adopt_tags(self) -> None:

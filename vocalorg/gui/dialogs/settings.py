@@ -2,7 +2,7 @@
 
 import getpass
 
-from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QWidget
 
 from vocalorg.gui import theme
 from vocalorg.gui.session import Session
@@ -28,7 +28,9 @@ class SettingsDialog(Dialog):
         for name, text in APPEARANCES.items():
             self.appearance.addItem(text, name)
         self.appearance.setCurrentIndex(self.appearance.findData(preferences.appearance))
-        self.cores = QSpinBox(minimum=1, maximum=cores(), value=preferences.cores)
+        self.cores = QComboBox()
+        self.cores.addItems([f"{count} of {cores()}" for count in range(1, cores() + 1)])
+        self.cores.setCurrentIndex(preferences.cores - 1)
         form = QFormLayout(verticalSpacing=6, horizontalSpacing=14)
         for title, field, advice in (
             ("Your name", self.person, "It goes on the record of each decision."),
@@ -46,9 +48,10 @@ class SettingsDialog(Dialog):
 
     def _save(self) -> None:
         session, person, method = self._session, self.person.text().strip(), self.method.currentData()
-        appearance, more_cores = self.appearance.currentData(), self.cores.value() > session.engine.cores
-        session.preferences.change(person=person, cores=self.cores.value(), appearance=appearance)
-        session.engine.cores = self.cores.value()
+        appearance, count = self.appearance.currentData(), self.cores.currentIndex() + 1
+        more_cores = count > session.engine.cores
+        session.preferences.change(person=person, cores=count, appearance=appearance)
+        session.engine.cores = count
         theme.apply(appearance)
 
         def work(library: Library) -> None:

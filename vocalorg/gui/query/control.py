@@ -18,7 +18,6 @@ from vocalorg.gui.query.view import QueryView
 from vocalorg.gui.session import Session
 from vocalorg.gui.widgets.prompts import choose_files, pop_up
 from vocalorg.library import Control, Library, Part, Passage, Probe, Status, Strength
-from vocalorg.library.places import readable
 from vocalorg.library.scanning import audio_files
 
 MOST_FILES = 200
@@ -54,6 +53,8 @@ class QueryControl(QObject):
         self._waiting: deque[Subject] = deque()
         self._answer: Answer | None = None
         self._picks: Sequence[Pick] = ()
+        self._of_files = False
+        """A file that is asked about goes on the waveform. A row or a selection is there already."""
         session.opened.connect(self.close)
         session.grouped.connect(lambda: self._answer and self._ask(steady=True))
         session.changed.connect(view.results.viewport().update)
@@ -99,6 +100,7 @@ class QueryControl(QObject):
 
     def ask_files(self, paths: Sequence[Path]) -> None:
         self._begin(words.file_name(paths[0]))
+        self._of_files = True
         self._view.expand(True)
         self._session.run(
             Lane.QUERIES,
@@ -110,6 +112,7 @@ class QueryControl(QObject):
     def ask_picks(self, picks: Sequence[Pick | Passage]) -> None:
         snapshot = self._session.snapshot
         self._begin("")
+        self._of_files = False
         self._view.expand(True)
         self._ask_all(
             [p if isinstance(p, Passage | Probe) else path_of(snapshot, p) for p in picks[: MOST_FILES + 1]]
@@ -181,13 +184,10 @@ class QueryControl(QObject):
         view, first, self._answer = self._view, self._answer is None, found
         view.player.show_track(found.track, question.part)
         verdict, detail = self._verdict(question, found)
-        voices = len(question.probe.voices)
         if question.probe.twin:
             detail += f" The same audio is in the library as “{words.title(question.probe.twin)}”."
-        if voices > 1:
-            detail += f" This file has {voices} voices: choose another above."
         view.verdict.setText(verdict)
-        view.detail.setText(readable(detail))
+        view.detail.setText(detail)
         view.results.empty = (
             "The library has no other sung recording to compare with." if question.part else ""
         )
@@ -195,7 +195,7 @@ class QueryControl(QObject):
             found.matches, [part_number(match.part) for match in found.matches], steady=steady
         )
         self._offer_naming()
-        if first and found.track and not self._listening.playing and not question.probe.recording:
+        if first and found.track and self._of_files:
             self._picks = [question.probe]
             self._session.pick(self._picks)
         if first:
@@ -204,10 +204,10 @@ class QueryControl(QObject):
     def _verdict(self, question: Question, found: Answer) -> tuple[str, str]:
         if question.part is None:
             verdict, detail = NO_VOICE.get(question.probe.status, NO_VOICE[Status.NO_VOCALS])
-            return verdict, question.probe.problem or detail
+            return verdict, words.sentence(question.probe.problem or detail)
         candidates, singer = found.identity.candidates, found.identity.singer
         if not candidates:
-            return "Nobody known", "No singer has been named yet. These recordings sound most like it."
+            return "Nobody known", "No singer has been named yet."
         if singer is None:
             return "Nobody known", f"The closest is {candidates[0].singer.label}, but not close enough."
         sure = next(c for c in candidates if c.singer == singer).strength is Strength.STRONG

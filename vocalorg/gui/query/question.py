@@ -37,8 +37,16 @@ def questions_of(probe: Probe) -> list[Question]:
     title, voices = words.title(probe.recording, probe.path), probe.voices
     if not voices:
         return [Question(probe, None, title)]
-    whole = len(voices) == 1 and (not probe.recording or probe.recording.parts == probe.parts)
-    return [Question(probe, part, title if whole else f"{words.span(part)} in {title}") for part in voices]
+    several = len(voices) > 1
+    whole = not several and (not probe.recording or probe.recording.parts == probe.parts)
+    return [
+        Question(
+            probe,
+            part,
+            title if whole else f"Voice {n} of {len(voices)}, " * several + f"{words.span(part)} in {title}",
+        )
+        for n, part in enumerate(voices, 1)
+    ]
 
 
 def answer(

@@ -63,6 +63,8 @@ class QueryView(QFrame):
             lines=2,
         )
         self.results.setDragEnabled(True)
+        self.results.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
+        self.results.setMinimumHeight(90)
         self.results.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.name = button("Name…", self.naming_wanted.emit, role="link")
         self.name.setToolTip("Name the results marked right or, with none marked, those selected")

@@ -102,8 +102,10 @@ class SingersControl(QObject):
         else:
             chosen = view.works.count_selected
             self._show_singer(steady=True)
-            if (self._session.group is before and not chosen) or view.works.count_selected != chosen:
+            if view.works.count_selected != chosen:
                 self._pick()
+            elif self._session.group is before:
+                self._session.group = view.works.rows.items
         self._reorder = False
 
     def _choose(self) -> None:

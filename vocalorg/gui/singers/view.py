@@ -81,8 +81,11 @@ class SingersView(Page):
             actions.button(Do.FORGET_SINGER, "Forget…"),
         )
         side = frame(column(self.notes, self.alike, spacing=10))
-        side.setFixedWidth(260)
-        body = row(self.works, side, spacing=10, grow=self.works)
+        side.setMinimumWidth(210)
+        self.works.setMinimumWidth(320)
+        body = row(self.works, side, spacing=10)
+        body.setStretch(0, 5)
+        body.setStretch(1, 3)
         head = column(self.title, self.summary, spacing=0)
         self.detail = frame(column(head, tools, body, margins=(16, 10, 16, 12), spacing=10, grow=body))
         self.pages = QStackedWidget()

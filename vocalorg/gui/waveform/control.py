@@ -61,6 +61,7 @@ class WaveformControl(QObject):
 
     def _connect(self, plot: "WaveformPlot") -> None:
         plot.clicked.connect(self._seek)
+        plot.part_clicked.connect(lambda part: self._session.pick([part]))
         plot.selected.connect(self._listening.select)
         plot.panned.connect(self._panned)
 
@@ -72,8 +73,9 @@ class WaveformControl(QObject):
             self._view.show_message("Choose a recording to see it here, and press Space to hear it.")
         elif not track.outline:
             problem = track.pick.problem if isinstance(track.pick, Entry | Probe) else None
+            state = "is not in the library" if isinstance(track.pick, Probe) else "has not been analysed yet"
             self._view.show_message(
-                problem or "This file has not been analysed yet. Space plays it all the same."
+                words.sentence(problem or f"This file {state}. Space plays it all the same.")
             )
         else:
             plot = self._view.show_plot()
@@ -82,6 +84,7 @@ class WaveformControl(QObject):
                 same = bool(before and before.outline and before.path == track.path)
                 plot.show_outline(track.outline, keep_view=same)
             self._show_parts()
+        self._show_time()
 
     def _show_parts(self) -> None:
         if self._shown and (plot := self._drawn()):

@@ -74,5 +74,8 @@ class Lanes(pg.GraphicsObject):
             painter.fillRect(QRectF(left, 1, 3, area.height()), tint)
             if part.start > 0:
                 painter.fillRect(QRectF(left, 1, 1, self._box.height()), QColor(theme.current().muted))
-            if area.width() > 48:
+            if area.width() > 110:
                 paint_cell(painter, area.toRect(), cell, font, right=False)
+            elif area.width() > 32:
+                brief = Cell(cell.text if cell.icon else str(cell.dot or ""), cell.tone)
+                paint_cell(painter, area.toRect().adjusted(0, 0, 6, 0), brief, font, right=False)

@@ -35,6 +35,7 @@ class TimeAxis(pg.AxisItem):
 
 class WaveformPlot(pg.GraphicsView):
     clicked = Signal(float)
+    part_clicked = Signal(object)
     selected = Signal(object)
     remarked = Signal(object)
     """The segment that a dragged boundary swept over, with the kind that it should now have."""
@@ -139,7 +140,7 @@ class WaveformPlot(pg.GraphicsView):
         self._axis.setTextPen(theme.current().muted)
         for kind, curve in zip(KINDS, self._curves):
             curve.setPen(kind_colour(kind), width=1)
-        self._playhead.setPen(theme.colour(Tone.BAD), width=1.5)
+        self._playhead.setPen(theme.colour(Tone.BAD), width=1.5 * self.devicePixelRatioF())
         self._selection.setBrush(theme.faded(theme.colour(Tone.TEXT), 0.13))
         for line in self._selection.lines:
             line.setPen(theme.colour(Tone.TEXT))
@@ -163,7 +164,14 @@ class WaveformPlot(pg.GraphicsView):
         n = 1 + int(np.abs(edges[1:-1] - self._time_at(x)).argmin())
         roomy = self.x_of(edges[n + 1]) - self.x_of(edges[n - 1]) > 10 * GRIP
         in_lane = event.position().y() > self.height() - SEGMENTS_HEIGHT
-        return n if abs(self.x_of(edges[n]) - x) <= GRIP and (roomy or in_lane) else None
+        on_wave = event.position().y() > self._axis.height() + PARTS_HEIGHT
+        return n if abs(self.x_of(edges[n]) - x) <= GRIP and (in_lane or (roomy and on_wave)) else None
+
+    def _part_at(self, event: QMouseEvent) -> Part | None:
+        if not 0 <= event.position().y() - self._axis.height() < PARTS_HEIGHT:
+            return None
+        time = self._time_at(event.position().x())
+        return next((part for part, _ in self._lanes.parts if part.start <= time <= part.end), None)
 
     def _swept(self, x: float) -> Span | None:
         if not self._press or not self.outline or abs(x - self._press[0]) < GRIP:
@@ -192,7 +200,9 @@ class WaveformPlot(pg.GraphicsView):
         if not self._press:
             return
         swept, self._press = self._swept(event.position().x()), None
-        if swept is None or swept.length <= 0:
+        if swept is None and self.editable and (part := self._part_at(event)):
+            self.part_clicked.emit(part)
+        elif swept is None or swept.length <= 0:
             self.clicked.emit(self._time_at(event.position().x()))
         else:
             (self.remarked if isinstance(swept, Segment) else self.selected).emit(swept)
@@ -201,9 +211,9 @@ class WaveformPlot(pg.GraphicsView):
         """Select the part or the segment under the mouse."""
         time = self._time_at(event.position().x())
         spans: Sequence[Span] = self.outline.segments if self.outline else ()
-        if event.position().y() < self._axis.height() + PARTS_HEIGHT:
-            spans = [part for part, _ in self._lanes.parts]
-        if found := next((span for span in spans if span.start <= time <= span.end), None):
+        if found := self._part_at(event) or next(
+            (span for span in spans if span.start <= time <= span.end), None
+        ):
             self.selected.emit(Span(found.start, found.end))
 
     def wheelEvent(self, event: QWheelEvent) -> None:

@@ -21,7 +21,7 @@ class WaveformView(QFrame):
         self.plot: WaveformPlot | None = None
         self.title, self.clock = Line("", "strong"), Label("", "muted")
         self.overview = Strip("Overview of the recording", 16, opacity=0.5)
-        self.message = Label("", "muted", centred=True)
+        self.message = Label("", "muted", centred=True, wrap=True)
         self._stack = QStackedWidget()
         self._stack.addWidget(self.message)
         self._stack.setMinimumHeight(96)

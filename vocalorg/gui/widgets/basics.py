@@ -170,9 +170,13 @@ def splitter(name: str, *panes: tuple[QWidget, int, int], vertical: bool = False
 class Note(QFrame):
     """A sentence on a tinted ground, with what can be done about it. It is hidden while it says nothing."""
 
-    def __init__(self, icon: str, *buttons: QWidget, warning: bool = False, below: bool = False) -> None:
+    def __init__(
+        self, icon: str, *buttons: QWidget, warning: bool = False, below: bool = False, flush: bool = False
+    ) -> None:
+        """`below` puts the buttons under the text, and `flush` squares the corners."""
         super().__init__()
         self.setProperty("role", "warning" if warning else "note")
+        self.setProperty("flush", flush)
         self.label = Label(wrap=True)
         glyph = Glyph(icon, Tone.WARNING if warning else Tone.ACCENT)
         if below:

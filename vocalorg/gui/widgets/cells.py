@@ -9,6 +9,7 @@ from vocalorg.gui import theme
 from vocalorg.gui.theme import Tone
 
 PAD = 8
+INDENT = 12
 ICON = 16
 BAR = 34
 Align = Qt.AlignmentFlag
@@ -33,6 +34,7 @@ class Cell:
     badge_tone: Tone = Tone.MUTED
     bar: float | None = None
     heading: bool = False
+    depth: int = 0
     tip: str = ""
 
     @property
@@ -41,7 +43,7 @@ class Cell:
 
 
 def paint_cell(painter: QPainter, area: QRect, cell: Cell, font: QFont, *, right: bool) -> None:
-    area = area.adjusted(PAD, 0, -PAD, 0)
+    area = area.adjusted(PAD + cell.depth * INDENT, 0, -PAD, 0)
     middle = area.top() + area.height() / 2
     painter.setFont(font)
     if cell.badge:
