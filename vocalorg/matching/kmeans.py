@@ -10,7 +10,7 @@ from vocalorg.matching.bonds import Bonds, group_sums, renumbered
 from vocalorg.matching.linkage import ward_clusters
 from vocalorg.matching.neighbours import Graph, nearest
 
-CLUSTER_COST = 0.9
+CLUSTER_COST = 1.0
 PENALTY = 0.25
 """The BIC charges a cluster of n parts CLUSTER_COST + PENALTY × log n, in units of squared distance.
 Chosen for purity and completeness on subsets of the development sets, of 1 to 19 singers."""
