@@ -5,6 +5,7 @@ import pytest
 
 from tests.collection import SINGERS, STRANGER, part_of, silence, write
 from vocalorg import Library, VocalorgError
+from vocalorg.errors import CancelledError
 from vocalorg.library import Passage, Status, Strength
 from vocalorg.methods import METHODS
 
@@ -67,6 +68,15 @@ def test_a_stranger_is_nobody_known(library, collection):
 
     assert (known.singer.name, stranger.singer) == ("Singer 1", None)
     assert len(stranger.candidates) == len(SINGERS)
+
+
+def test_embedding_a_collection_can_be_interrupted(library):
+    library.add(method="solo-gmm")
+
+    library.interrupt()
+
+    with pytest.raises(CancelledError):
+        library.clusters.find()
 
 
 def test_a_selection_can_be_the_query(library, collection):

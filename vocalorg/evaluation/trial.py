@@ -40,7 +40,7 @@ class Trial:
             key: replace(snapshot.recordings[key], parts=tuple(blind[key])) for key in sorted(blind)
         }
         snapshot, cache = replace(snapshot, recordings=recordings), Cache(scratch, self.method)
-        self.geometry = Geometry(snapshot.parts, self.method, cache)
+        self.geometry = Geometry(snapshot.parts, self.method, cache, control.checkpoint)
         self.voices = Voices(snapshot, self.geometry, Profiles(cache))
         self.rows = [[self.geometry.rows[part.key] for part in example.parts] for example in self.examples]
         self.main = [self._main_row(example) for example in self.examples]

@@ -42,6 +42,7 @@ class Cache:
 
     def __init__(self, library: Path, method: Method) -> None:
         self.folder = library / "cache" / f"{method.name}-{method.version}-{LAYOUT}"
+        self._method = method.name
         self._lock = threading.Lock()
 
     def findings(self, content_hash: str) -> Findings | None:
@@ -104,6 +105,12 @@ class Cache:
         for path in [*map(self.path_of, hashes), self.folder / "space.npz", self.folder / "profiles.npz"]:
             path.unlink(missing_ok=True)
         for other in self.folder.parent.iterdir():
+            if other != self.folder:
+                shutil.rmtree(other, ignore_errors=True)
+
+    def drop_outdated(self) -> None:
+        """Remove what earlier versions of this method left, which nothing can read."""
+        for other in self.folder.parent.glob(f"{self._method}-*"):
             if other != self.folder:
                 shutil.rmtree(other, ignore_errors=True)
 

@@ -71,6 +71,8 @@ class Intake:
         with threadpool_limits(1):
             while snapshot := self._find_work(only):
                 self._work(snapshot)
+        if self._tally.analysed:
+            self._cache.drop_outdated()
         if self._cache.has_new_signatures():
             self._control.report(Progress(self._done, self._done, "Looking for copies", 1.0))
             if find_copies(self._cache, self._store.snapshot().recordings_by_hash, self._control.checkpoint):

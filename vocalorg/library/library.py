@@ -62,6 +62,10 @@ class Library:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def interrupt(self) -> None:
+        """Before waiting for other threads in order to close: stop what their own `Control` would not."""
+        self.store.shared_work.cancel()
+
     def close(self) -> None:
         try:
             if self.store.worked:

@@ -9,6 +9,7 @@ from vocalorg.library.analysis import Findings, analyse_file
 from vocalorg.library.cache import Cache
 from vocalorg.library.catalogue import Catalogue
 from vocalorg.library.loading import Loader
+from vocalorg.library.progress import Control
 from vocalorg.library.records import Recording
 from vocalorg.library.snapshot import Snapshot
 from vocalorg.methods import DEFAULT_METHOD, load_method
@@ -24,6 +25,8 @@ class Store:
         self.person = person_or_login(person)
         self.worked = False
         """Whether a person has changed anything since the library was opened."""
+        self.shared_work = Control()
+        """For work that serves every caller, and so is not any one's to cancel."""
         try:
             self._use(self._chosen_method())
         except BaseException:

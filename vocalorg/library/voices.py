@@ -3,7 +3,7 @@
 import hashlib
 import threading
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -36,8 +36,10 @@ def naming_threshold(method: Method, singers: int) -> float:
 class Geometry:
     """What depends on the voices alone, and so outlasts naming."""
 
-    def __init__(self, parts: Sequence[Part], method: Method, cache: Cache) -> None:
-        self.method, self.cache = method, cache
+    def __init__(
+        self, parts: Sequence[Part], method: Method, cache: Cache, checkpoint: Callable[[], None]
+    ) -> None:
+        self.method, self.cache, self._checkpoint = method, cache, checkpoint
         self.identity = [(part.recording, part.start, part.voice) for part in parts]
         self.voices = voice_rows(parts)
         self.keys = row_keys(self.voices)
@@ -59,7 +61,9 @@ class Geometry:
         with self._lock:
             if self._space is None:
                 saved = self.cache.memo("space")
-                self._space = self.method.space(self.keys, self.voices, saved=saved)
+                self._space = self.method.space(
+                    self.keys, self.voices, saved=saved, checkpoint=self._checkpoint
+                )
                 if self._space.saved and self._space.saved is not saved:
                     self.cache.save_memo("space", self._space.saved)
             return self._space
@@ -193,6 +197,6 @@ class VoiceKeeper:
             if geometry is None or geometry.identity != [
                 (p.recording, p.start, p.voice) for p in snapshot.parts
             ]:
-                geometry = Geometry(snapshot.parts, method, cache)
+                geometry = Geometry(snapshot.parts, method, cache, self._store.shared_work.checkpoint)
             self._latest = Voices(snapshot, geometry, self._profiles)
             return self._latest

@@ -4,7 +4,7 @@ A *voice* is what a method knows of one part, and a *profile* what it knows of o
 float32 row whose length the method fixes, and whose meaning is the method's own.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -95,8 +95,18 @@ class Method(Protocol):
     def voice(self, evidence: Arrays, *, sung: Sequence[Span], unsung: Sequence[Span]) -> FloatArray | None:
         """Model the voice in `sung`; `unsung` is its accompaniment alone. None if there is too little."""
 
-    def space(self, keys: IntArray, voices: FloatArray, *, saved: Arrays) -> Space:
-        """Embed a collection. `keys` are int64 hashes of the voices; `saved` may be empty or outdated."""
+    def space(
+        self,
+        keys: IntArray,
+        voices: FloatArray,
+        *,
+        saved: Arrays,
+        checkpoint: Callable[[], None] = lambda: None,
+    ) -> Space:
+        """Embed a collection. `keys` are int64 hashes of the voices; `saved` may be empty or outdated.
+
+        Slow work calls `checkpoint` now and then, which may raise.
+        """
 
     def profile(self, voices: FloatArray, *, weights: FloatArray) -> FloatArray:
         """A singer's profile from their parts. The weights of one performance's parts add up to one."""

@@ -1,6 +1,6 @@
 """The method's side of the protocol."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
@@ -62,8 +62,15 @@ class SoloGmm:
         frames = part_frames(evidence, sung=sung, unsung=unsung)
         return PartVoice.fit(*frames, _universal()).to_row() if frames else None
 
-    def space(self, keys: IntArray, voices: FloatArray, *, saved: Arrays) -> ReferenceSpace:
-        return ReferenceSpace(keys, voices, saved, shipped.weights())
+    def space(
+        self,
+        keys: IntArray,
+        voices: FloatArray,
+        *,
+        saved: Arrays,
+        checkpoint: Callable[[], None] = lambda: None,
+    ) -> ReferenceSpace:
+        return ReferenceSpace(keys, voices, saved, shipped.weights(), checkpoint=checkpoint)
 
     def profile(self, voices: FloatArray, *, weights: FloatArray) -> FloatArray:
         """The singer's model, then the allowance for its size."""

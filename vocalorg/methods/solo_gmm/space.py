@@ -1,6 +1,6 @@
 """A part's vector: how well it fits other parts' voices, and how its voice differs from the universal one."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -48,7 +48,14 @@ class ReferenceSpace:
     """A vector's first `len(references)` entries are the characteristic vector, and the rest the offsets."""
 
     def __init__(
-        self, keys: IntArray, voices: FloatArray, saved: Arrays, weights: Arrays, *, most: int | None = None
+        self,
+        keys: IntArray,
+        voices: FloatArray,
+        saved: Arrays,
+        weights: Arrays,
+        *,
+        most: int | None = None,
+        checkpoint: Callable[[], None] = lambda: None,
     ) -> None:
         most = most or (SMALL if len(keys) <= SMALL else FIXED_REFERENCES)
         self._keys, self._universal, self._lifter = keys, Mixture(weights["universal"]), weights["lifter"]
@@ -58,7 +65,7 @@ class ReferenceSpace:
         self._models = models_of(voices[rows]).table
         self.saved = saved
         if not all(np.array_equal(saved.get(name, [[]]), now) for name, now in self._index.items()):
-            self.saved = {**self._index, "ratios": self._ratios(voices, saved)}
+            self.saved = {**self._index, "ratios": self._ratios(voices, saved, checkpoint)}
         own = keys[:, None] == self.references
         self.vectors = self._joined(characteristic_vectors(self.saved["ratios"], own) + own, voices)
 
@@ -66,7 +73,7 @@ class ReferenceSpace:
     def _index(self) -> Arrays:
         return {"keys": self._keys, "references": self.references}
 
-    def _ratios(self, voices: FloatArray, saved: Arrays) -> FloatArray:
+    def _ratios(self, voices: FloatArray, saved: Arrays, checkpoint: Callable[[], None]) -> FloatArray:
         """The inter-recording likelihoods, computing only those that `saved` lacks."""
         ratios = np.full((len(self._keys), len(self.references)), np.nan, np.float32)
         if saved:
@@ -75,6 +82,7 @@ class ReferenceSpace:
             ratios[np.ix_(rows >= 0, columns >= 0)] = known
         for voice, row in zip(voices, ratios):
             if (missing := np.isnan(row)).any():
+                checkpoint()
                 row[missing] = PartVoice.from_row(voice).ratios(self._models[missing])
         return ratios
 

@@ -1,6 +1,6 @@
 """The method's side of the protocol. Only `analyse` needs the networks."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -61,7 +61,14 @@ class Voiceprint:
         blocks = slice(first, last + 1)
         return unit(shares[blocks] @ weighted_vectors(evidence, blocks)).astype(np.float32)
 
-    def space(self, keys: IntArray, voices: FloatArray, *, saved: Arrays) -> FixedSpace:
+    def space(
+        self,
+        keys: IntArray,
+        voices: FloatArray,
+        *,
+        saved: Arrays,
+        checkpoint: Callable[[], None] = lambda: None,
+    ) -> FixedSpace:
         vectors = voices[:, :DIMENSIONS] if len(voices) else np.zeros((0, DIMENSIONS))
         return FixedSpace(np.ascontiguousarray(vectors, np.float32), saved)
 
