@@ -127,8 +127,8 @@ def cluster(bench):
 def analyse(bench, audio):
     """Half of the files on one core, and the other half on two."""
     files, adding, rows = sorted(audio.iterdir()), bench.window.adding, {}
-    bench.time(lambda: adding.add(files[:1]))  # loads the networks
     bench.stall = 0.0
+    bench.time(lambda: adding.add(files[:1]))  # loads the networks, which counts as a stall but not as speed
     for cores, batch in ((1, files[1::2]), (2, files[2::2])):
         bench.session.engine.cores = cores
         bench.time(lambda batch=batch: adding.add(batch), lambda: adding.running)
@@ -159,10 +159,11 @@ def measure(library_folder: Path, audio: Path | None = None) -> dict[str, float]
         try:
             bench.time(until=lambda: len(bench.window.browser.table))
             rows = {"usable window (s)": clock() - began}
-            bench.time()
             bench.stall = 0.0
+            bench.time()
+            rows["longest stall until it is clustered (s)"], bench.stall = bench.stall, 0.0
             rows |= browse(bench) | cluster(bench)
-            rows["longest stall in all the above (s)"] = bench.stall
+            rows["longest stall in these actions (s)"] = bench.stall
             return rows | (analyse(bench, audio) if audio.is_dir() else {})
         finally:
             bench.close()

@@ -103,6 +103,8 @@ class Session(QObject):
         self.closing.emit()
         self._looking.stop()
         unfinished = self.engine.cancel_all()
+        if self.library:
+            self.library.interrupt()
         self.library = None
         self._reset()
 

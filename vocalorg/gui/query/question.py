@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from vocalorg.gui import words
-from vocalorg.gui.listening import Track, load_track
+from vocalorg.gui.track import Track, load_track
 from vocalorg.library import Library, Part, Probe
 from vocalorg.library.records import PartKey
 from vocalorg.library.search import Identity, Match

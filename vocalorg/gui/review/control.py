@@ -9,11 +9,12 @@ from vocalorg.arrays import IntArray
 from vocalorg.engine import Lane
 from vocalorg.gui import words
 from vocalorg.gui.actions import Actions, Do
-from vocalorg.gui.listening import Listening, Track, load_track
+from vocalorg.gui.listening import Listening
 from vocalorg.gui.naming import PICK_MENU
 from vocalorg.gui.picks import part_number
 from vocalorg.gui.review.view import ReviewView
 from vocalorg.gui.session import Session
+from vocalorg.gui.track import Track, load_track
 from vocalorg.gui.widgets.prompts import NameField, ask_text, pop_up
 from vocalorg.library import Control, Grouping, Library, Part, Singer, Snapshot, State, Suggestion
 

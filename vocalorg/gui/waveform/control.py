@@ -10,8 +10,9 @@ from PySide6.QtCore import QObject, QTimer
 from vocalorg.engine import Lane
 from vocalorg.gui import theme, words
 from vocalorg.gui.actions import Actions, Do
-from vocalorg.gui.listening import Listening, Track
+from vocalorg.gui.listening import Listening
 from vocalorg.gui.session import Session
+from vocalorg.gui.track import Track
 from vocalorg.gui.waveform.view import WaveformView
 from vocalorg.gui.widgets.cells import Cell
 from vocalorg.gui.widgets.plotting import load_plotting

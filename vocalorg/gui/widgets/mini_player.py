@@ -3,8 +3,9 @@
 from PySide6.QtWidgets import QWidget
 
 from vocalorg.gui import theme
-from vocalorg.gui.listening import Listening, Track
+from vocalorg.gui.listening import Listening
 from vocalorg.gui.theme import Tone
+from vocalorg.gui.track import Track
 from vocalorg.gui.widgets.basics import row, tool
 from vocalorg.gui.widgets.strip import Strip
 from vocalorg.library import Part

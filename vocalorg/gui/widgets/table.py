@@ -225,10 +225,15 @@ class Table(QTableView, Generic[T]):
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         super().focusInEvent(event)
+        self.viewport().update()
         if event.reason() in (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason):
             if not self.selectionModel().hasSelection():
                 self.select_row(self.currentIndex().row(), quietly=True)
             self.picked.emit()
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        self.viewport().update()
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         if self.selectionModel().hasSelection():
@@ -286,7 +291,9 @@ class Table(QTableView, Generic[T]):
     def _paint_row(self, painter: QPainter, row: int, selected: bool) -> None:
         area = QRect(0, self.rowViewportPosition(row), self.viewport().width(), self.rowHeight(row))
         if selected or row == self._target:
-            painter.fillRect(area, QColor(theme.current().selected))
+            # Grey says that keys now apply to something else. A sidebar's choice holds all the same.
+            live = self.hasFocus() or self.property("role") == "side" or row == self._target
+            painter.fillRect(area, QColor(theme.current().selected if live else theme.current().hover))
         if row == self._target or (self.hasFocus() and row == self.currentIndex().row()):
             painter.fillRect(0, area.top(), 3, area.height(), theme.colour(Tone.ACCENT))
         item, font = self.rows.item(row), self.font()
