@@ -182,6 +182,7 @@ class Session(QObject):
     def set_grain(self, grain: int) -> None:
         self.grain, self._rest_until = grain, 0.0
         self._regroup()
+        self.changed.emit()
 
     def look(self) -> None:
         """Notice what analysis and other programs have changed."""

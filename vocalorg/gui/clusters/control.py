@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, QSignalBlocker
 
 from vocalorg.engine import Lane
 from vocalorg.gui import words
@@ -69,7 +69,8 @@ class ClustersControl(QObject):
 
     def _clear(self) -> None:
         self._shown, self._chart, self.lassoed = None, None, ()
-        self._view.grain.setValue(0)
+        with QSignalBlocker(self._view.grain):
+            self._view.grain.setValue(0)
         self._view.set_cluster(None)
         self._view.list.show_rows([])
         self._view.members.show_rows([])
@@ -100,6 +101,8 @@ class ClustersControl(QObject):
             self._shown = grouping
             self._show_list(grouping, steady=not (reorder or regrained))
             self._draw(grouping)
+        stale = (grouping.snapshot, grouping.grain) != (self._session.snapshot, self._session.grain)
+        view.count.setText(counted(len(grouping.clusters), "cluster") + " · updating…" * stale)
         self._show_head()
         view.list.viewport().update()
         view.members.viewport().update()
@@ -112,7 +115,6 @@ class ClustersControl(QObject):
         rows: list[Cluster | None] = [*grouping.clusters, *([None] if grouping.alone else [])]
         if self._search:
             rows = [c for c in grouping.clusters if self._search in folded(words.cluster_title(snapshot, c))]
-        view.count.setText(counted(len(grouping.clusters), "cluster"))
         view.why.setEnabled(grouping.curve is not None)
         view.list.empty = "No cluster has that name."
         followed, place = view.cluster, view.list.currentIndex().row()

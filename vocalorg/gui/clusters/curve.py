@@ -45,7 +45,7 @@ class CurveDialog(Dialog):
             x=curve.chosen,
             pen=colours.text,
             label=f"now {curve.chosen:,}",
-            labelOpts={"position": 0.95, "color": colours.text},
+            labelOpts={"position": 0.06, "color": colours.text},
         )
         self.arrange(
             Label(explanation, wrap=True), self.plot, buttons=[button("Close", self.reject)], width=560
