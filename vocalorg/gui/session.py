@@ -89,7 +89,8 @@ class Session(QObject):
             self.library, self.snapshot = result
             self.folder = self.library.folder
             self.opened.emit()
-            self._take(self.snapshot, news=True)
+            self.changed.emit()
+            self.look()  # clustering starts once the lists have been made, and does not slow them
             then()
 
         def failed(error: BaseException) -> None:
@@ -193,8 +194,8 @@ class Session(QObject):
 
         self.run(Lane.LISTS, lambda library, _: _read(library), self._take, key="look", failed=failed)
 
-    def _take(self, snapshot: Snapshot, *, news: bool = False) -> None:
-        if news or (snapshot is not self.snapshot and snapshot.revision >= self.snapshot.revision):
+    def _take(self, snapshot: Snapshot) -> None:
+        if snapshot is not self.snapshot and snapshot.revision >= self.snapshot.revision:
             self.snapshot = snapshot
             self.changed.emit()
         self._regroup()

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from vocalorg.audio.playback import Piece, matching_gain
 from vocalorg.gui.picks import Pick, path_of, recording_of
+from vocalorg.gui.widgets.plotting import load_plotting
 from vocalorg.gui.widgets.strip import Outline
 from vocalorg.library import Library, Part, Probe, Recording, Status
 from vocalorg.timeline import SegmentKind, Span, spans_of
@@ -78,6 +79,7 @@ def _bridged(spans: Sequence[Span], pause: float) -> list[Span]:
 
 def load_track(library: Library, pick: Pick) -> Track:
     """On a worker."""
+    load_plotting()
     snapshot = library.snapshot()
     recording, outline = recording_of(snapshot, pick), None
     if recording and recording.status is not Status.PENDING:

@@ -15,7 +15,6 @@ from vocalorg.gui.session import Session
 from vocalorg.gui.track import Track
 from vocalorg.gui.waveform.view import WaveformView
 from vocalorg.gui.widgets.cells import Cell
-from vocalorg.gui.widgets.plotting import load_plotting
 from vocalorg.library import Control, Entry, Library, Part, Probe
 from vocalorg.timeline import Span, clock
 
@@ -41,8 +40,6 @@ class WaveformControl(QObject):
         listening.moved.connect(self._show_time)
         listening.changed.connect(self._show_state)
         session.changed.connect(self._show_parts)
-        # Tracks are loaded on the same lane, so none arrives before the import has ended.
-        session.opened.connect(lambda: session.run(Lane.WAVEFORMS, lambda *_: load_plotting()))
 
         actions.bind(Do.PLAY, listening.toggle, lambda: listening.ready)
         actions.bind(Do.NEXT, lambda: listening.step(1), self._drawn)
