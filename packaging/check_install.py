@@ -68,7 +68,7 @@ def check(program: Path, scratch: Path) -> None:
     window, deadline = subprocess.Popen([program, "--demo"], **place), time.monotonic() + PATIENCE
     try:
         # The memo of cluster numbers shows that the window has gone on to cluster what it analysed.
-        while analysed() < len(demo["parts"]) or not list((data / "demo").rglob("clusters.npz")):
+        while analysed() < len(demo["parts"]) or not list(data.glob("demo/library/cache/*/clusters.npz")):
             require(
                 window.poll() is None and time.monotonic() < deadline, "the window did not finish the demo"
             )
