@@ -140,3 +140,82 @@ def test_removing_a_folder_hides_its_recordings_and_keeps_their_names(library, c
     assert not library.clusters.find().clusters
     assert library.add(collection.folder).tally.analysed == 0
     assert library.singers_of(song) == ["Mary Doyle"]
+
+
+@posix
+def test_a_file_behind_a_linked_folder_is_known_by_the_path_that_is_listed(library, collection, monkeypatch):
+    (collection.folder / "more").symlink_to(collection.clip(0).parent)
+    library.add()
+    before = set(library.snapshot().entries_by_path)
+    monkeypatch.chdir(collection.folder)
+    song = f"more/{collection.clip(0).name}"
+
+    library.tag("Ann", song)
+    library.add("more")
+
+    assert library.singers_of(song) == ["Ann"]
+    assert set(library.snapshot().entries_by_path) == before
+
+
+@posix
+def test_a_collection_that_moved_and_left_a_link_is_not_listed_twice(library, collection):
+    old, song, before = collection.folder, collection.all_songs[0], set(library.snapshot().entries_by_path)
+    library.tag("Ann", song)
+    old.symlink_to(collection.move_to("bigger disk"))
+
+    library.add(old)
+
+    assert library.singers_of(song) == ["Ann"]
+    assert set(library.snapshot().entries_by_path) == before
+
+
+def test_naming_a_file_by_the_path_that_it_has_left_says_so(library, collection):
+    song = collection.all_songs[0]
+    song.rename(song.with_name("renamed.flac"))
+    library.add()
+
+    with pytest.raises(VocalorgError, match="moved or renamed"):
+        library.tag("Ann", song)
+
+
+def test_of_files_added_by_name_audio_stays_whatever_its_extension_and_the_rest_goes(library, collection):
+    before = library.snapshot()
+    odd = collection.clip(0).rename(collection.folder / "reel.001")
+    strays = [collection.folder / "notes.txt", collection.folder.parent / "cover.jpg"]
+    for stray in strays:
+        stray.write_bytes(b"No sound here. " * 40)
+    library.add(odd, *strays)
+    assert [status(library, stray) for stray in strays] == [Status.UNREADABLE] * 2
+
+    scan = library.add().scan
+
+    assert status(library, odd) is Status.ANALYSED
+    assert set(library.snapshot().entries_by_path) == {*before.entries_by_path, str(odd)}
+    assert (scan.skipped, scan.offline) == ([str(strays[0])], 0)
+    assert library.snapshot().folders == before.folders
+
+
+def test_scanning_many_folders_reads_the_catalogue_no_more_often_than_one(tmp_path):
+    def reads(count):
+        boxes = [tmp_path / f"{count} boxes" / str(n) for n in range(count)]
+        for box in boxes:
+            write(box / "a.wav", silence(0.1))
+        statements = []
+        with Library(tmp_path / f"library {count}") as library:
+            with library.store.catalogue.reading() as db:
+                db.set_trace_callback(statements.append)
+            assert library.scan(*boxes).new == library.scan().found == count
+        return sum(s.startswith("SELECT") and "FROM locations" in s for s in statements)
+
+    assert 0 < reads(1) == reads(20)
+
+
+@posix
+def test_a_link_to_a_share_that_is_not_mounted_makes_its_files_offline(library, collection, tmp_path):
+    count = len(library.snapshot().entries)
+    (tmp_path / "link").symlink_to(collection.folder)
+    collection.move_to("unmounted")
+
+    library.add(tmp_path / "link")
+
+    assert library.snapshot().statuses == {Status.OFFLINE: count}

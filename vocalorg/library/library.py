@@ -17,7 +17,7 @@ from vocalorg.library.grouping import Suggestion
 from vocalorg.library.history import History
 from vocalorg.library.intake import Intake, Tally
 from vocalorg.library.names import counted
-from vocalorg.library.places import default_library, listed_path
+from vocalorg.library.places import default_library
 from vocalorg.library.progress import Control, cores
 from vocalorg.library.records import AnyPath, Passage, Recording, Singer, State
 from vocalorg.library.remote import dask_executor
@@ -155,7 +155,7 @@ class Library:
 
     def recordings_of(self, paths: Sequence[AnyPath], *, control: Control | None = None) -> list[Recording]:
         """The recordings in these files, which are added and analysed if need be."""
-        files = [*map(listed_path, paths)]
+        files = [*map(self.snapshot().listed, paths)]
         for file in files:
             if os.path.isdir(file):
                 raise VocalorgError(f"{file} is a folder. Give the files in it instead.")
@@ -165,7 +165,9 @@ class Library:
         snapshot = self.snapshot()
         recordings = []
         for file in files:
-            entry = snapshot.entries_by_path[file]
+            entry = snapshot.entries_by_path.get(file)
+            if entry is None:
+                raise VocalorgError(f"{file} has been moved or renamed. Give the path that it has now.")
             if entry.recording is None or entry.problem:
                 raise VocalorgError(f"{file}: {entry.problem or 'It is offline, and has never been read.'}")
             recordings.append(snapshot.recordings[entry.recording])

@@ -2,6 +2,8 @@
 
 import os
 import sys
+from collections.abc import Callable, Container
+from functools import cache
 from pathlib import Path
 
 from platformdirs import user_data_path
@@ -23,12 +25,34 @@ def demo_folder() -> Path:
     return data_folder() / "demo"
 
 
-def listed_path(path: AnyPath) -> str:
-    """The path as a scan lists it: folders are resolved, but a linked file keeps its own name."""
+def listed_path(path: AnyPath, roots: Container[str] = ()) -> str:
+    """The path as a scan lists it: folders are resolved, but a linked file keeps its own name.
+
+    So does a link that leads out of `roots`, the folders that were added whole, since their scans follow it.
+    """
     if os.path.isdir(path):
-        return os.path.realpath(path)
-    folder, name = os.path.split(path)
-    return os.path.join(os.path.realpath(folder), name)
+        real = os.path.realpath(path)
+    else:
+        folder, name = os.path.split(path)
+        real = os.path.join(os.path.realpath(folder), name)
+    if roots and (typed := os.path.abspath(path)) != real:
+        holder = holder_among(roots)
+        if holder(typed) and not holder(real) and listed_path(typed) == real:
+            return typed
+    return real
+
+
+def holder_among(folders: Container[str]) -> Callable[[str], str | None]:
+    """Finds which of these folders a path is or lies in, as quickly among thousands as among two."""
+
+    @cache
+    def holder(path: str) -> str | None:
+        if path in folders:
+            return path
+        parent = os.path.dirname(path)
+        return None if parent == path else holder(parent)
+
+    return holder
 
 
 def is_under(path: str, folder: str) -> bool:

@@ -3,8 +3,8 @@
 import os
 import sqlite3
 import unicodedata
-from collections import deque
-from collections.abc import Callable, Iterable, Sequence
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from typing import NamedTuple
 from vocalorg.audio.files import is_audio_name, is_housekeeping
 from vocalorg.errors import VocalorgError
 from vocalorg.library.catalogue import Catalogue
-from vocalorg.library.places import data_folder, is_under, listed_path
+from vocalorg.library.places import data_folder, holder_among, listed_path
 from vocalorg.library.records import AnyPath
 
 UNLISTED = -1
@@ -73,49 +73,70 @@ def _absent(path: AnyPath) -> VocalorgError:
 
 def scan(catalogue: Catalogue, paths: Sequence[AnyPath] | None, checkpoint: Callable[[], None]) -> Scan:
     """Scan these folders and files, adding them to the library; or, with None, all that it has."""
+    folders, files = _chosen(catalogue, paths)
+    result = Scan()
+    walked = {folder: _walk(folder, result.skipped, checkpoint) for folder in folders}
+    looked = {path: _look(path) for path in files if os.path.lexists(path)}
+    # One transaction for all, since reading the catalogue once a folder would take folders times files.
+    with catalogue.writing() as db:
+        known, roots, holder = _known(db), _roots(db), holder_among(walked)
+        root_of, asked = holder_among(roots), set(files if paths else ())
+
+        def claim(folder: str, *, whole: bool) -> tuple[int, str]:
+            """The library's folder that this one belongs to, which is itself if no other holds it."""
+            root = root_of(folder)
+            return (roots[root], root) if root else (_enter(db, folder, whole=whole), folder)
+
+        under: dict[str | None, dict[str, Known]] = defaultdict(dict)
+        for path, row in known.items():
+            under[holder(path)][path] = row
+        owners = {}
+        for folder, found in walked.items():
+            owners[folder], root = claim(folder, whole=True)
+            # A file that was added by name is looked at whatever its extension.
+            odd = (p for p in under[folder] if p not in found and not is_audio_name(p) and os.path.isfile(p))
+            found |= {path: _look(path) for path in odd}
+            _drop_strays(db, found, under[folder])
+            _record(db, owners[folder], root, found, under[folder], result)
+        _absorb(db, owners)
+        for path in files:
+            found = {path: looked[path]} if path in looked else {}
+            rows = {path: known[path]} if path in known else {}
+            if path not in asked:
+                _drop_strays(db, found, rows)
+            _record(db, *claim(os.path.dirname(path), whole=False), found, rows, result)
+        db.execute(
+            "UPDATE folders SET hidden = 1 WHERE NOT whole AND NOT hidden "
+            "AND NOT EXISTS (SELECT 1 FROM locations WHERE folder = folders.id AND NOT replaced)"
+        )
+    taken = {path for found in walked.values() for path in found}
+    result.skipped = [path for path in result.skipped if path not in taken]
+    return result
+
+
+def _chosen(catalogue: Catalogue, paths: Sequence[AnyPath] | None) -> tuple[list[str], list[str]]:
+    """The folders and the files to scan, none of which lies in another."""
     with catalogue.reading() as db:
-        known = _known(db)
-        roots = [
-            os.fsdecode(row[0]) for row in db.execute("SELECT path FROM folders WHERE whole AND NOT hidden")
-        ]
+        known, roots = _known(db), _roots(db)
     if paths is None:
-        loose = [
-            p for p, row in known.items() if not row.hidden and not any(is_under(p, root) for root in roots)
-        ]
-        folders, files = roots, loose
+        folders, files = list(roots), [path for path, row in known.items() if not row.hidden]
     else:
         check_outside(catalogue.folder, paths)
         folders, files = [], []
-        for path in map(listed_path, paths):
+        for path in (listed_path(path, roots) for path in paths):
             if os.path.isdir(path) or path in roots:
                 folders.append(path)
+            elif os.path.islink(path) and os.path.realpath(path) in roots:  # to a share that is not mounted
+                folders.append(os.path.realpath(path))
             elif os.path.lexists(path) or path in known:
                 files.append(path)
             else:
                 raise _absent(path)
-    folders = [
-        f for f in dict.fromkeys(folders) if not any(f != other and is_under(f, other) for other in folders)
-    ]
-    files = [f for f in dict.fromkeys(files) if not any(is_under(f, folder) for folder in folders)]
-
-    result = Scan()
-    for folder in folders:
-        found = _walk(folder, result.skipped, checkpoint)
-        with catalogue.writing() as db:
-            key, root = _claim(db, folder, whole=True)
-            under = {path: row for path, row in _known(db).items() if is_under(path, folder)}
-            _record(db, key, root, found, under, result)
-            _absorb(db, key, folder)
-    if files:
-        looked = {path: _look(path) for path in files if os.path.lexists(path)}
-        with catalogue.writing() as db:
-            known = _known(db)
-            for path in files:
-                key, root = _claim(db, os.path.dirname(path), whole=False)
-                found = {path: looked[path]} if path in looked else {}
-                under = {path: known[path]} if path in known else {}
-                _record(db, key, root, found, under, result)
-    return result
+    holder = holder_among(set(folders))
+    return (
+        [folder for folder in dict.fromkeys(folders) if holder(os.path.dirname(folder)) in (None, folder)],
+        [file for file in dict.fromkeys(files) if not holder(file)],
+    )
 
 
 def audio_files(paths: Iterable[AnyPath], checkpoint: Callable[[], None]) -> list[AnyPath]:
@@ -182,27 +203,36 @@ def _known(db: sqlite3.Connection) -> dict[str, Known]:
     }
 
 
-def _claim(db: sqlite3.Connection, folder: str, *, whole: bool) -> tuple[int, str]:
-    """The library's folder that this one belongs to, which is itself if no other holds it."""
-    for key, path in db.execute("SELECT id, path FROM folders WHERE whole").fetchall():
-        if is_under(folder, os.fsdecode(path)):
-            return key, os.fsdecode(path)
+def _roots(db: sqlite3.Connection) -> dict[str, int]:
+    """The folders that were added whole, with their ids."""
+    return {os.fsdecode(path): key for key, path in db.execute("SELECT id, path FROM folders WHERE whole")}
+
+
+def _enter(db: sqlite3.Connection, folder: str, *, whole: bool) -> int:
     stored = os.fsencode(folder)
     db.execute(
         "INSERT INTO folders (path, whole) VALUES (?, ?) "
         "ON CONFLICT DO UPDATE SET whole = excluded.whole, hidden = 0 WHERE hidden OR excluded.whole",
         (stored, whole),
     )
-    return db.execute("SELECT id FROM folders WHERE path = ?", (stored,)).fetchone()[0], folder
+    return db.execute("SELECT id FROM folders WHERE path = ?", (stored,)).fetchone()[0]
 
 
-def _absorb(db: sqlite3.Connection, owner: int, folder: str) -> None:
-    """Folders inside one that was added whole have handed it their files."""
-    for key, path in db.execute(
-        "SELECT id, path FROM folders WHERE id != ? AND NOT hidden", (owner,)
-    ).fetchall():
-        if is_under(os.fsdecode(path), folder):
+def _absorb(db: sqlite3.Connection, owners: Mapping[str, int]) -> None:
+    """Folders inside those that were added whole have handed them their files."""
+    holder = holder_among(owners)
+    for key, path in db.execute("SELECT id, path FROM folders WHERE NOT hidden").fetchall():
+        if (folder := holder(os.fsdecode(path))) and owners[folder] != key:
             db.execute("UPDATE folders SET hidden = 1, whole = 0 WHERE id = ?", (key,))
+
+
+def _drop_strays(db: sqlite3.Connection, found: dict[str, Found], known: dict[str, Known]) -> None:
+    """Forget files that neither look like audio nor proved to be: the covers and notes of `add box/*`."""
+    for path, row in list(known.items()):
+        if row.recording is None and not row.unread and not is_audio_name(path):
+            db.execute("DELETE FROM locations WHERE id = ?", (row.id,))
+            del known[path]
+            found.pop(path, None)
 
 
 def _record(

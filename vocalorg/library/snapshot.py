@@ -58,6 +58,10 @@ class Snapshot:
         return Counter(entry.status for entry in self.entries.values())
 
     @cached_property
+    def _roots(self) -> set[str]:
+        return {folder.path for folder in self.folders.values() if folder.whole}
+
+    @cached_property
     def _singers_by_name(self) -> Mapping[str, list[Singer]]:
         found = defaultdict(list)
         for singer in self.singers.values():
@@ -89,8 +93,12 @@ class Snapshot:
             return recording
         raise VocalorgError(f"{os.fspath(path)} is not one of the library's recordings. Add it first.")
 
+    def listed(self, path: AnyPath) -> str:
+        """The path as `entries` spell it, whether it is relative or leads through a link."""
+        return listed_path(path, self._roots)
+
     def recording_at(self, path: AnyPath) -> Recording | None:
-        entry = self.entries_by_path.get(listed_path(path))
+        entry = self.entries_by_path.get(self.listed(path))
         return self.recordings[entry.recording] if entry and entry.recording else None
 
     def part(self, key: PartKey) -> Part | None:

@@ -11,7 +11,7 @@ from functools import cached_property
 from vocalorg.audio.files import is_audio_name
 from vocalorg.library.exchange.claims import Verdict
 from vocalorg.library.names import name_key
-from vocalorg.library.places import listed_path, readable
+from vocalorg.library.places import readable
 from vocalorg.library.records import Entry, Recording
 from vocalorg.library.snapshot import Snapshot
 
@@ -39,7 +39,7 @@ class Finder:
     """For one sheet: `beside` is the folder that it lies in, and `paths` all that it mentions."""
 
     def __init__(self, snapshot: Snapshot, beside: str, paths: Iterable[str] = ()) -> None:
-        self._snapshot, self._beside = snapshot, listed_path(beside)
+        self._snapshot, self._beside = snapshot, snapshot.listed(beside)
         self._paths = set(paths)
         self._found: dict[str, Recording | Miss] = {}
 
@@ -76,7 +76,7 @@ class Finder:
     def _by_path(self, path: str) -> Recording | Miss:
         joined = os.path.normpath(os.path.join(self._beside, path))
         by_path, size = self._snapshot.entries_by_path, _size(joined)
-        if entry := by_path.get(joined) or (size is not None and by_path.get(listed_path(joined))):
+        if entry := by_path.get(joined) or (size is not None and by_path.get(self._snapshot.listed(joined))):
             return self._one([entry], path)
         steps = _folded(path)
         entries: Sequence[Entry] = self._endings.get("/".join(steps), [])
