@@ -9,7 +9,7 @@ from tests.library.exchange.helpers import copy_as, sheet, whole
 from vocalorg.errors import CancelledError, VocalorgError
 from vocalorg.evaluation import evaluate, truth, write_report
 from vocalorg.evaluation.metrics import average_precision, purity
-from vocalorg.library import Control, State, naming
+from vocalorg.library import Control, State, exchange, naming
 from vocalorg.timeline import SegmentKind
 
 
@@ -142,3 +142,16 @@ def test_the_report_is_self_contained_and_names_stay_text(library, collection, t
     assert f"{found.voices.identification.identified.hits} of 12" in page.text
     with pytest.raises(VocalorgError, match="collection"):
         write_report(library, found, collection.folder / "report.html")
+
+
+def test_rows_about_a_folder_since_removed_are_listed_and_not_measured(library, collection, tmp_path):
+    name_all(library, collection)
+    gone = collection.clip(0)
+    library.tag("Ann", gone)
+    exchange.export(library, tmp_path / "truth.csv")
+    library.remove_folder(library.snapshot().entries_by_path[str(gone)].folder)
+
+    found = evaluate(library, tmp_path / "truth.csv")
+
+    assert found.voices.recordings == len(collection.all_songs)
+    assert ["Add it first" in row for row in found.unused_rows] == [True]

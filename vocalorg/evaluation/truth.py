@@ -78,6 +78,8 @@ def from_sheets(snapshot: Snapshot, paths: Sequence[Path], control: Control) -> 
             try:
                 if isinstance(found, Miss):
                     raise ValueError(found.detail)
+                if not found.paths:
+                    raise ValueError("That recording is not among the library's files. Add it first.")
                 span = span_of(table, record, found)
                 if "singer" not in table.columns:
                     timed = [span] if record["start"] or record["end"] else []

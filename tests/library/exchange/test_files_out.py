@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 from pathlib import Path
 from urllib.parse import unquote_to_bytes
 
@@ -13,6 +14,7 @@ from hypothesis import strategies as st
 
 from tests.collection import part_of, sung, write
 from tests.library.exchange.helpers import halved, passage, renamed, rows_of, tree, whole
+from vocalorg import Library
 from vocalorg.errors import CancelledError, VocalorgError
 from vocalorg.library import Control, exchange
 from vocalorg.library.exchange import Check, Scope
@@ -236,3 +238,23 @@ def test_a_verification_report_accounts_for_every_file_likeliest_first(library, 
         "'=Ann",
         pytest.approx(checks[3].scores[0], abs=1e-4),
     )
+
+
+def test_recordings_that_await_analysis_are_still_copied(library, collection, out):
+    song = collection.all_songs[0]
+    library.tag("Ann", song)
+    library.close()
+    shutil.rmtree(library.folder / "cache")
+
+    with Library(library.folder) as reopened:
+        done = exchange.export(reopened, out, "copies")
+
+    assert (done.skipped, tree(out)) == ((), [f"Ann/{song.name}"])
+
+
+@pytest.mark.parametrize(("name", "kind"), [("a.mp3", "excerpt"), ("a", "excerpt"), ("a.wav", "csv")])
+def test_no_file_gets_a_name_that_belies_it(library, collection, out, name, kind):
+    with pytest.raises(VocalorgError, match="what its name says"):
+        exchange.export(library, out / name, kind, Scope([whole(library, collection.all_songs[0])]))
+
+    assert tree(out) == []

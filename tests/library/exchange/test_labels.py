@@ -96,3 +96,10 @@ def test_labels_need_to_know_their_recording(library, song, out):
     take(library, out / "Label Track.txt", recording=library.snapshot().recording_at(song))
 
     assert library.singers_of(song) == ["Ann"]
+
+
+@pytest.mark.parametrize("text", ["?", "Unknown"])
+def test_a_label_that_names_nobody_makes_no_singer(library, song, out, text):
+    seen = take(library, labels(out, song, f"5\t5\t{text}\n"))
+
+    assert (seen.problems, library.snapshot().singers) == ((), {})

@@ -339,3 +339,11 @@ def test_what_is_no_sheet_gets_a_plain_reason(library, out, name, content, messa
 
     with pytest.raises(VocalorgError, match=message):
         exchange.preview(library, out / name)
+
+
+def test_a_short_sheet_in_utf_8_is_not_taken_for_windows_1252(library, collection, out):
+    song = renamed(library, collection.all_songs[0], "reel 5.flac")
+
+    take(library, sheet(out / "names.csv", ["reel 5", "Ü Ä"]))
+
+    assert library.singers_of(song) == ["Ü Ä"]

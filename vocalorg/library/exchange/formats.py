@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from vocalorg.audio.files import is_audio_name
 from vocalorg.errors import VocalorgError
 from vocalorg.library.exchange import dump, excerpts, labels, playlists, reports, sheet, sorted_copies
 from vocalorg.library.exchange.claims import Import
@@ -72,6 +73,12 @@ def export(
         raise VocalorgError(
             f"Cannot tell what to write to {path}. End its name with one of {suffixes}, or choose a format: "
             f"{', '.join(FORMATS)}."
+        )
+    if path.suffix.lower() not in chosen.suffixes and (
+        chosen.name == "excerpt" or (chosen.suffixes and is_audio_name(path))
+    ):
+        raise VocalorgError(
+            f"{path} would not hold what its name says. Choose another, ending with {chosen.suffixes[0]}."
         )
     scope = scope or Scope()
     if not chosen.scoped and (scope.passages is not None or scope.singer or scope.suggestions):

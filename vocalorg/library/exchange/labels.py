@@ -15,11 +15,12 @@ from vocalorg.errors import VocalorgError
 from vocalorg.library.exchange.claims import Billing, Claim, Row, Source, Verdict
 from vocalorg.library.exchange.locating import Finder, Miss
 from vocalorg.library.exchange.scope import Credit, Exported, Job
+from vocalorg.library.exchange.sheet import NOBODY
 from vocalorg.library.exchange.targets import Destination, new_file, safe_stem
 from vocalorg.library.exchange.text import SLACK, read_text, same_span, seconds, span_in
 from vocalorg.library.exchange.watching import watched
 from vocalorg.library.library import Library
-from vocalorg.library.names import tidy_name
+from vocalorg.library.names import name_key, tidy_name
 from vocalorg.library.places import readable
 from vocalorg.library.records import Kind, Part, Recording, State
 from vocalorg.timeline import Segment, SegmentKind, Span, spans_of, total_length
@@ -75,6 +76,8 @@ def _text(credit: Credit) -> str:
 def _parsed(text: str) -> tuple[str, str]:
     if match := _WORDED.fullmatch(text):
         return match[1].lower(), match[2].strip()
+    if name_key(text) in NOBODY:
+        return SINGER, ""
     return (text.lower(), "") if text.lower() in _KINDS else (SINGER, text)
 
 

@@ -117,7 +117,8 @@ def require_unchanged(library: Library, recording: Recording) -> None:
     """Audio that has taken a recording's place since the last scan must not leave under its names."""
     if not os.path.isfile(recording.path):
         raise ReadError(f"{recording.path} is offline.")
-    found = library.search.probe(recording.path).recording
+    probe = library.search.probe(recording.path)
+    found = probe.recording or probe.twin
     if found is None or found.id != recording.id:
         raise ReadError(f"{recording.path} now holds other audio. Scan its folder again.")
 

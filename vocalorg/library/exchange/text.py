@@ -33,7 +33,9 @@ def read_text(path: AnyPath, encoding: str | None = None) -> str:
             f"{os.fspath(path)} is larger than {LARGEST_FILE >> 20} MB. Split it into several."
         )
     # Names and hashes look like noise to the detector, so no amount of that may rule an encoding out.
-    found = from_bytes(data, cp_isolation=[encoding] if encoding else ENCODINGS, threshold=100).best()
+    fits = from_bytes(data, cp_isolation=[encoding] if encoding else ENCODINGS, threshold=100)
+    # Nearly any bytes are Windows-1252, whereas they are never Unicode by chance.
+    found = min(fits, key=lambda fit: fit.encoding == "cp1252", default=None)
     if found is None or "\0" in str(found):
         expected = f"{encoding} text" if encoding else "text in UTF-8, UTF-16 or Windows-1252"
         raise VocalorgError(
