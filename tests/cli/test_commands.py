@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -200,3 +201,31 @@ def test_the_doctor_finds_a_working_installation_and_a_damaged_library(vocalorg)
     result = vocalorg.run("doctor")
     assert result.exit_code == 1
     assert "is damaged" in result.stdout
+
+
+def test_a_library_that_awaits_analysis_gives_no_misleading_answer(vocalorg, collection):
+    ann, bob = collection.songs(0), collection.songs(1)
+    vocalorg("tag", "Ann", ann[0])
+    shutil.rmtree(vocalorg.library / "cache")
+    for words in (["cluster"], ["query", ann[1]], ["check-tags"], ["verify", "Ann", ann[1]]):
+        assert "vocalorg add" in vocalorg.error(*words)
+
+    vocalorg("tag", "Bob", bob[0])
+    assert "“Ann” are waiting" in vocalorg.error("identify", ann[1])
+    assert "leaves out 12 files" in vocalorg.run("query", ann[1]).stderr
+
+    vocalorg("add")
+    assert vocalorg("identify", ann[1])[0]["singer"] == "Ann"
+    assert vocalorg.run("query", ann[1]).stderr == ""
+
+
+def test_a_file_given_twice_is_named_once(vocalorg, collection):
+    summary = vocalorg("tag", "Ann", *collection.all_songs[:1] * 2)
+
+    assert (summary["recordings"], summary["changed"]) == (1, 1)
+
+
+def test_a_catalogue_given_for_its_library_is_explained(vocalorg):
+    vocalorg.library /= "catalogue.sqlite"
+
+    assert "A library is a folder" in vocalorg.error("list")

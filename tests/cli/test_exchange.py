@@ -78,3 +78,11 @@ def test_tags_are_checked_adopted_and_evaluated(vocalorg, collection, tmp_path):
     assert 0.5 < figures["identified"] < 1
     assert "<svg" in (tmp_path / "report.html").read_text(encoding="utf-8")
     assert "on 12 recordings by 3 singers" in vocalorg.text("evaluate")
+
+
+def test_a_dump_that_is_refused_makes_no_library(vocalorg, tmp_path):
+    (tmp_path / "other.json").write_text("{}")
+    vocalorg.library = tmp_path / "new"
+
+    assert "not a dump" in vocalorg.error("import", tmp_path / "other.json")
+    assert not vocalorg.library.exists()

@@ -8,6 +8,7 @@ import click
 
 from vocalorg.cli.call import PATH, Call, command
 from vocalorg.cli.import_ import DRY_RUN, REPLACE, REPORT, carry_out
+from vocalorg.cli.pending import mind_pending
 from vocalorg.cli.printing import short
 
 if TYPE_CHECKING:
@@ -40,6 +41,7 @@ def check_tags(call: Call) -> None:
     from vocalorg.library import exchange
 
     with call.library() as library, call.progress() as control:
+        mind_pending(call, library)
         found = exchange.disagreements(library, control=control)
     rows = [
         {"path": one.recording.path, "artist": one.recording.tags.artist, "similarity": one.similarity}

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from vocalorg.cli.call import Call, command
+from vocalorg.cli.pending import mind_pending
 from vocalorg.cli.printing import short, table, times
 
 if TYPE_CHECKING:
@@ -24,6 +25,7 @@ def cluster(call: Call, count: int | None, grain: int) -> None:
     make, and leaves alone a part that sounds like no other. Names that people gave are respected.
     """
     with call.library() as library, call.progress() as control:
+        mind_pending(call, library)
         grouping = library.clusters.find(count=count, grain=grain, control=control)
     call.answer(rows(grouping) if call.as_json else None, described(grouping))
 

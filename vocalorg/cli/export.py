@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from vocalorg.cli.call import PATH, Call, command
+from vocalorg.cli.pending import mind_pending
 from vocalorg.cli.tag import AT, passage_at
 from vocalorg.errors import VocalorgError
 
@@ -51,6 +52,8 @@ def export(
     if (files and cluster is not None) or (at is not None and not files):
         raise click.UsageError("--at needs --file, and --file does not go with --cluster.")
     with call.library() as library, call.progress() as control:
+        if suggestions or cluster is not None or kind == "cluster-playlists":
+            mind_pending(call, library)
         snapshot = library.snapshot()
         grouping = None if cluster is None else library.clusters.find(control=control)
         chosen = [passage_at(snapshot.known_recording(file), at) for file in files] or None

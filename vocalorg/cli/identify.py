@@ -8,10 +8,11 @@ import click
 
 from vocalorg.cli.asking import WHY_NO_VOICE, outcome, probes, span
 from vocalorg.cli.call import PATH, Call, command
+from vocalorg.cli.pending import require_voices
 from vocalorg.cli.printing import short, table, times
 
 if TYPE_CHECKING:
-    from vocalorg.library import Library, Probe
+    from vocalorg.library import Library, Probe, Singer
 
 
 @command()
@@ -22,14 +23,15 @@ def identify(call: Call, files: Sequence[Path]) -> None:
     A FILE need not be in the library, and is not added to it. Nothing is named: `vocalorg tag` does that.
     """
     with call.library() as library:
-        rows = [_answer(library, probe) for probe in probes(call, library, files)]
+        named = [singer for singer in library.snapshot().singers.values() if singer.name]
+        require_voices(library, named)
+        rows = [_answer(library, probe, named) for probe in probes(call, library, files)]
         if not library.voices().named:
             call.remark("No singer's voice is known yet. Name a recording with `vocalorg tag NAME FILE`.")
     call.answer(rows, table(["Singer", "Closest", ">Time", "File"], _lines(rows)))
 
 
-def _answer(library: "Library", probe: "Probe") -> dict[str, Any]:
-    named = [singer for singer in library.snapshot().singers.values() if singer.name]
+def _answer(library: "Library", probe: "Probe", named: Sequence["Singer"]) -> dict[str, Any]:
     voices = []
     for part in probe.voices:
         identity = library.search.identify(part)

@@ -44,6 +44,7 @@ def import_(
     against what the library has, are listed and left. `vocalorg undo` takes the whole import back.
     """
     from vocalorg.library import exchange
+    from vocalorg.library.exchange.dump import read_dump
 
     def read(library: "Library", control: "Control") -> "Import":
         about = library.snapshot().known_recording(recording) if recording else None
@@ -53,6 +54,8 @@ def import_(
     restoring = file.suffix.lower() == ".json" and file.is_file() and not dry_run
     if report and report.resolve() == file.resolve():
         raise click.UsageError("The report would overwrite the file being imported. Give it another name.")
+    if restoring and not call.folder.exists():
+        read_dump(file)  # one that is refused leaves no empty library behind
     carry_out(call, read, dry_run=dry_run, replace=replace, report=report, create=restoring)
 
 

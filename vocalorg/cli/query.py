@@ -8,6 +8,7 @@ import click
 
 from vocalorg.cli.asking import WHY_NO_VOICE, outcome, probes, span
 from vocalorg.cli.call import PATH, Call, command
+from vocalorg.cli.pending import mind_pending
 from vocalorg.cli.printing import short, table, times
 
 if TYPE_CHECKING:
@@ -36,6 +37,7 @@ def query(
     Repeat --right and --wrong to refine a ranking; they name nothing.
     """
     with call.library() as library:
+        mind_pending(call, library)
         rows = [
             answer(library, probe, top=top, right=right, wrong=wrong, feedback=not no_feedback)
             for probe in probes(call, library, files)

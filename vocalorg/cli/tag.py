@@ -36,7 +36,7 @@ def tag(call: Call, name: str, files: Sequence[Path], at: float | None, also: bo
         raise VocalorgError(f"{name} is a file. The singer's name comes first: vocalorg tag NAME FILE.")
     with call.library() as library:
         with call.progress() as control:
-            before = library.recordings_of(files, control=control)
+            before = list({r.id: r for r in library.recordings_of(files, control=control)}.values())
         earlier = library.snapshot()
         changed = library.name([passage_at(recording, at) for recording in before], name, also=also)
         snapshot = library.snapshot()

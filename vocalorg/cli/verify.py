@@ -10,6 +10,7 @@ import click
 
 from vocalorg.cli.asking import WHY_NO_VOICE, outcome, probes, span
 from vocalorg.cli.call import PATH, Call, command
+from vocalorg.cli.pending import require_voices
 from vocalorg.cli.printing import short, table, times
 
 if TYPE_CHECKING:
@@ -34,6 +35,7 @@ def verify(
         raise click.BadParameter("it must be a number.", param_hint="--threshold")
     with call.library() as library:
         singer, search = library.snapshot().known_singer(name), library.search
+        require_voices(library, [singer])
         bar = search.threshold if threshold is None else threshold
         known = search.has_profile(singer)
         if not known:

@@ -36,6 +36,8 @@ class Catalogue:
         self.folder = folder
         self.lock = threading.RLock()
         self.path = folder / CATALOGUE
+        if folder.is_file():
+            raise VocalorgError(f"{folder} is a file. A library is a folder, which holds {CATALOGUE}.")
         used = (folder / "cache").exists()
         if not self.path.exists():
             if used and backups_of(folder):
