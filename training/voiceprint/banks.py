@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
@@ -20,6 +21,10 @@ FULL_SCALE = 2500
 """The stored value of a track's loud frames; it leaves 22 dB for peaks."""
 GAME_EXCERPT = 100
 """Seconds from the middle of each game track."""
+GAMES_LEFT_OUT = re.compile(
+    r"/sounds/|drascula/(?!audio)|drascula/audio/track(1|2|29|30|31)\.|muldjord/.*/song\.|battle-epic|elf-land"
+)
+"""Sound effects, copies for other languages, and tracks in which an early network 1 heard a voice."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +45,7 @@ class Bank:
 
     def __init__(self, work: Path, name: str) -> None:
         index = json.loads((work / f"{name}.json").read_text())
+        self.name = name
         self.tracks = [Track(**track) for track in index["tracks"]]
         self.edges = np.array(index["edges"])
         self.lengths = np.diff(self.edges)
@@ -87,7 +93,7 @@ def corpus_tracks(train: Path, name: str) -> Iterator[tuple[Track, FloatArray]]:
 
 def game_files(folder: Path) -> Iterator[tuple[str, bytes]]:
     for path in sorted(folder.rglob("*.ogg")):
-        if "sounds" not in path.parts:
+        if not GAMES_LEFT_OUT.search(path.as_posix()):
             yield path.relative_to(folder).as_posix(), path.read_bytes()
     for path in sorted(folder.rglob("*.pk3")):
         with zipfile.ZipFile(path) as archive:

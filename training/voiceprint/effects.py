@@ -40,7 +40,9 @@ def room(rng: Random, length: int) -> FloatArray:
     decay = np.exp(rng.uniform(np.log(0.2), np.log(2.8)))
     noise = rng.normal(size=length)
     dull = np.convolve(noise, np.hanning(rng.integers(4, 14)), "same")
-    tail = dull * np.exp(-6.9 * seconds / decay) + noise * np.exp(-6.9 * seconds / decay * rng.uniform(1.2, 3))
+    tail = dull * np.exp(-6.9 * seconds / decay) + noise * np.exp(
+        -6.9 * seconds / decay * rng.uniform(1.2, 3)
+    )
     tail[: rng.integers(40, 900)] = 0
     response = tail * 10 ** (rng.uniform(-18, 0) / 20) / np.linalg.norm(tail)
     response[0] = 1
@@ -51,7 +53,9 @@ def room(rng: Random, length: int) -> FloatArray:
     return rfft(response.astype(np.float32))
 
 
-def shape(samples: FloatArray, length: int, gain: FloatArray, response: FloatArray | None = None) -> FloatArray:
+def shape(
+    samples: FloatArray, length: int, gain: FloatArray, response: FloatArray | None = None
+) -> FloatArray:
     """Resample to `length`, filter and reverberate, in one transform. The result is of unit loudness."""
     bins = length // 2
     spectrum = np.zeros(bins + 1, np.complex64)
@@ -91,7 +95,9 @@ def noise(rng: Random, length: int) -> FloatArray:
     colour = equaliser(rng, 3) * (1 + HERTZ / 100) ** -rng.uniform(0, 1)
     samples = shape(samples, length, colour)
     if rng.random() < 0.25:
-        phase = np.arange(length, dtype=np.float32) * np.float32(rng.choice([50, 60]) * 2 * np.pi / SAMPLE_RATE)
+        phase = np.arange(length, dtype=np.float32) * np.float32(
+            rng.choice([50, 60]) * 2 * np.pi / SAMPLE_RATE
+        )
         samples += sum(rng.exponential(2 / n) * np.sin(n * phase) for n in range(1, 6))
     return samples
 
@@ -101,7 +107,9 @@ def tone(rng: Random, length: int) -> FloatArray:
     seconds = np.arange(length) / SAMPLE_RATE
     samples = np.zeros(length, np.float32)
     for _ in range(rng.choice([1, 1, 2, 3])):
-        hertz = np.exp(rng.uniform(np.log(60), np.log(3000)) + seconds * rng.normal(0, 0.3) * (rng.random() < 0.3))
+        hertz = np.exp(
+            rng.uniform(np.log(60), np.log(3000)) + seconds * rng.normal(0, 0.3) * (rng.random() < 0.3)
+        )
         if rng.random() < 0.3:
             hertz = hertz * 2 ** (rng.integers(0, 8, 64)[(seconds * rng.uniform(1, 5)).astype(int)] / 12)
         phase = (np.cumsum(hertz) / SAMPLE_RATE % 1 * 2 * np.pi).astype(np.float32)

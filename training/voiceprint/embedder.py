@@ -1,6 +1,6 @@
 """Examples and losses for network 2."""
 
-from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -8,43 +8,47 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from training.voiceprint import effects, separator
+from training.voiceprint import effects, records, separator
 from training.voiceprint.effects import Random
-from training.voiceprint.fitting import Losses, averaged_weights, fit
-from training.voiceprint.networks import DIMENSIONS, Embedder, Separator
+from training.voiceprint.fitting import Course, Losses, averaged_weights
+from training.voiceprint.networks import OUTPUTS, Embedder, Separator
 from training.voiceprint.studio import Draw, Studio, Take, decibels, power_of, solo_takes
-from vocalorg.arrays import FloatArray
-from vocalorg.methods.voiceprint.inputs import BANDS, embedder_input, separator_input
+from vocalorg.arrays import FloatArray, IntArray
+from vocalorg.methods.voiceprint.inputs import BANDS, embedder_input
 
 FRAMES = 96
-BATCH = 96
-FRESH = 48
-"""New mixtures in a batch. The rest are recent ones again, since mixing and masking cost a third of a step."""
-RECENT = 4800
+MIXED_FRAMES = 112
+"""Longer than a crop, so that each use of a mixture takes another part of it."""
+BATCH = 80
+FRESH = 20
+"""New mixtures in a batch. The rest are used again, since making one costs more than learning from it."""
+KEPT = 20_000
+LEAST_KEPT = 2000
+"""An example that comes back too soon teaches little, as its class has just moved towards it."""
 SCALE = 30.0
 MARGIN = 0.2
 SPEEDS = np.array([64, 56, 72, 50, 80]) / 64
 """A voice at each speed counts as another person. Speakers take the first three, singers all."""
-SHARES = {"dsd100": 0.14, "singing": 0.11, "separated": 0.1, "sung-speech": 0.45, "speech": 0.25}
-COLOUR = 3.0
-ROOM_FOR_PEOPLE = 900
+SHARES = {"dsd100": 0.13, "singing": 0.11, "separated": 0.09, "sung-speech": 0.42, "speech": 0.25}
+COLOUR = 2.0
+"""Decibels of random equalisation on a voice."""
+ROOM_FOR_CLASSES = 2800
 
 
 class People:
     """Everybody whose voice is known."""
 
     def __init__(self, work: Path) -> None:
-        groups = {name: solo_takes(work, name) for name in SHARES if (work / f"{name}.json").exists()}
+        groups = {name: solo_takes(work, name) for name in SHARES if name != "dsd100"}
         singing = [take for take in groups["singing"] if take.person]
         groups["dsd100"] = [take for take in singing if take.source == "dsd100"]
         groups["singing"] = [take for take in singing if take.source != "dsd100"]
         self.groups = groups
-        self.speakers = {take.person for take in groups["speech"]}
         self.draw = Draw(*((SHARES[name], takes) for name, takes in groups.items()))
         self._classes: dict[str, list[int]] = {}
         self.count = 0
         for name in ("speech", "dsd100", "singing", "separated"):
-            for person in dict.fromkeys(take.person for take in groups.get(name, [])):
+            for person in dict.fromkeys(take.person for take in groups[name]):
                 speeds = 3 if name == "speech" else len(SPEEDS)
                 self._classes[person] = list(range(self.count, self.count + speeds))
                 self.count += speeds
@@ -56,47 +60,60 @@ class People:
         return SPEEDS[choice], classes[choice]
 
 
-def mixture(studio: Studio, take: Take, speed: float) -> FloatArray:
+def other_key(take: Take, rng: Random) -> float:
+    """Semitones to transpose by. Sung speech has many keys already, and talk lies below singing."""
+    if take.bank.name == "sung-speech" or rng.random() < 0.1:
+        return 0.0
+    return rng.uniform(-1, 6) if take.bank.name == "speech" else rng.triangular(-5, 0, 5)
+
+
+def mixture(studio: Studio, take: Take, speed: float, semitones: float = 0.0) -> FloatArray:
     """The mel power of a voice in a record, or now and then alone."""
     rng = studio.rng
-    samples, _ = studio.voice(take, speed, sounding=0.7, colour=COLOUR)
+    samples, _ = studio.voice(take, speed, sounding=0.7, colour=COLOUR, semitones=semitones)
     if rng.random() < 0.9:
-        samples += studio.backing() * decibels(-rng.triangular(-4, 4, 18))
+        samples += studio.backing() * decibels(-rng.triangular(-4, 4, 20))
     if rng.random() < 0.15:
         samples += studio.noise() * decibels(rng.uniform(-30, -8))
     power = power_of(samples)
-    return power * effects.transfer(power, rng, poor=rng.random() < 0.12)
-
-
-def masks(model: Separator, power: FloatArray) -> FloatArray:
-    with torch.no_grad(), torch.autocast("cpu", torch.bfloat16):
-        return model(torch.from_numpy(separator_input(power)))[1].float().sigmoid().square().numpy()
+    return power * effects.transfer(power, rng, poor=True) if rng.random() < 0.12 else power
 
 
 class Examples:
-    def __init__(self, work: Path, people: People, backings: Draw, rng: Random) -> None:
-        self._people, self._rng = people, rng
-        self._studio = Studio(backings, rng, frames=FRAMES)
-        self._separator = separator.trained(work)
-        self._power, self._mask = np.zeros((2, RECENT, FRAMES, BANDS), np.float32)
-        self._classes = np.zeros(RECENT, np.int64)
+    def __init__(self, work: Path, first: Separator, rng: Random, *, transposed: bool) -> None:
+        self._transposed = transposed
+        self._people, self._first, self._rng = People(work), first, rng
+        self._studio = Studio(records.backings(work), rng, frames=MIXED_FRAMES)
+        self._kept = torch.empty(KEPT, 2, MIXED_FRAMES, BANDS, dtype=torch.bfloat16)
+        self._classes = np.zeros(KEPT, np.int64)
         self._made = 0
+
+    def _mix(self) -> IntArray:
+        places = (self._made + np.arange(FRESH)) % KEPT
+        power = np.empty((FRESH, MIXED_FRAMES, BANDS), np.float32)
+        for row, place in enumerate(places):
+            take = self._people.draw(self._rng)
+            speed, self._classes[place] = self._people.version(take, self._rng)
+            power[row] = mixture(
+                self._studio, take, speed, other_key(take, self._rng) if self._transposed else 0
+            )
+        mask = separator.run(self._first, power)[1]
+        self._kept[places] = torch.from_numpy(np.stack([power, mask], axis=1)).bfloat16()
+        self._made += FRESH
+        return places
 
     def __call__(self) -> tuple[Tensor, Tensor]:
         rng = self._rng
-        fresh = (self._made + np.arange(FRESH)) % RECENT
-        for place in fresh:
-            take = self._people.draw(rng)
-            speed, self._classes[place] = self._people.version(take, rng)
-            self._power[place] = mixture(self._studio, take, speed)
-        self._mask[fresh] = masks(self._separator, self._power[fresh])
-        self._made += FRESH
-        chosen = np.r_[fresh, rng.integers(min(self._made, RECENT), size=BATCH - FRESH)]
-        power, mask = self._power[chosen], self._mask[chosen]
-        for row in range(FRESH, BATCH):
+        while self._made < LEAST_KEPT:
+            self._mix()
+        chosen = np.r_[self._mix(), rng.integers(min(self._made, KEPT), size=BATCH - FRESH)]
+        first = rng.integers(MIXED_FRAMES - FRAMES + 1)
+        power, mask = self._kept[:, :, first : first + FRAMES][chosen].float().numpy().swapaxes(0, 1)
+        for row in range(BATCH):
             power[row] *= effects.transfer(power[row], rng, poor=False)
-            lowest = rng.integers(BANDS)
-            mask[row, :, lowest : lowest + rng.integers(12)] *= 0.1
+            if rng.random() < 0.5:
+                lowest = rng.integers(BANDS)
+                mask[row, :, lowest : lowest + rng.integers(12)] *= 0.1
         return torch.from_numpy(embedder_input(power, mask)), torch.from_numpy(self._classes[chosen])
 
 
@@ -106,7 +123,7 @@ class Classifier(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.embedder = Embedder()
-        self.classes = nn.Parameter(0.1 * torch.randn(3000, DIMENSIONS))
+        self.classes = nn.Parameter(0.1 * torch.randn(ROOM_FOR_CLASSES, OUTPUTS))
 
     def forward(self, patches: Tensor, classes: Tensor) -> Tensor:
         with torch.autocast("cpu", torch.bfloat16):
@@ -116,18 +133,17 @@ class Classifier(nn.Module):
         return functional.cross_entropy(SCALE * cosines, classes)
 
 
-def train(work: Path, backings: Draw, *, until: int, cooling: int, name="embedder", rate=4e-3, decay=0.1) -> None:
-    torch.manual_seed(0)
+def _batches(work: Path, first: Path, transposed: bool, model: Classifier, rng: Random) -> Losses:
+    examples = Examples(work, separator.trained(first), rng, transposed=transposed)
+    return lambda: {"voice": model(*examples())}
+
+
+def course(work: Path, first: Path, *, transposed: bool) -> Course:
+    """`first` is the checkpoint of network 1 that masks the examples."""
+    return Course(Classifier, partial(_batches, work, first, transposed), decay=0.1)
+
+
+def trained(checkpoint: Path) -> Embedder:
     model = Classifier()
-
-    def batches(rng: Random) -> Losses:
-        examples = Examples(work, People(work), backings, rng)
-        return lambda: {"voice": model(*examples())}
-
-    fit(model, batches, work / f"{name}.pt", until=until, cooling=cooling, rate=rate, decay=decay)
-
-
-def trained(work: Path, name="embedder") -> Embedder:
-    model = Classifier()
-    model.load_state_dict(averaged_weights(work / f"{name}.pt"))
+    model.load_state_dict(averaged_weights(checkpoint))
     return model.embedder.to(memory_format=torch.channels_last).eval().requires_grad_(False)  # type: ignore[call-overload]

@@ -11,14 +11,15 @@ import torch
 from onnxruntime import quantization
 from torch import Tensor, nn
 
-from training.voiceprint import embedder, separator
+from training.voiceprint import embedder, records, separator
 from training.voiceprint.networks import Embedder, Separator
-from training.voiceprint.studio import Draw, Studio
+from training.voiceprint.probe import probe
+from training.voiceprint.studio import Studio, power_of
 from training.voiceprint.whitening import fit_whitening
-from vocalorg.arrays import FloatArray
-from vocalorg.methods.voiceprint.inputs import embedder_input, separator_input
+from vocalorg.arrays import FloatArray, unit
+from vocalorg.methods.voiceprint.inputs import VIEWS, embedder_views, separator_input
 
-CALIBRATION_CROPS = 128
+CALIBRATION_CROPS = 64
 
 
 class ShippedSeparator(nn.Module):
@@ -33,25 +34,26 @@ class ShippedSeparator(nn.Module):
 
 
 class ShippedEmbedder(nn.Module):
-    """Centring and whitening are linear, so they fold into the projection and come before pooling."""
+    """Takes the views as its batch. Centring and whitening are linear, so they can come before pooling."""
 
     def __init__(self, network: Embedder, mean: FloatArray, whitening: FloatArray) -> None:
         super().__init__()
         self.network = network
-        self.project = nn.Linear(network.project.in_features, whitening.shape[1]).requires_grad_(False)
-        spread = (network.centre.running_var + network.centre.eps).sqrt()
+        self.whiten = nn.Linear(*whitening.shape).requires_grad_(False)
+        spread = (network.centre.running_var + network.centre.eps).sqrt().repeat(len(VIEWS))
+        centre = network.centre.running_mean.repeat(len(VIEWS)) / spread + torch.from_numpy(mean).float()
         matrix = torch.from_numpy(whitening).float()
-        self.project.weight.copy_(matrix.T @ (network.project.weight / spread[:, None]))
-        self.project.bias.copy_(-(network.centre.running_mean / spread + torch.from_numpy(mean).float()) @ matrix)
+        self.whiten.weight.copy_(matrix.T / spread)
+        self.whiten.bias.copy_(-centre @ matrix)
 
     def forward(self, patches: Tensor) -> tuple[Tensor, Tensor]:
         features, weights = self.network(patches)
-        return self.project(features), weights
+        return self.whiten(self.network.project(features).transpose(0, 1).flatten(1)[None]), weights[:1]
 
 
 class _Crops(quantization.CalibrationDataReader):
-    def __init__(self, patches: FloatArray) -> None:
-        self._feeds = iter({"patches": crop[None]} for crop in patches)
+    def __init__(self, inputs: Sequence[FloatArray]) -> None:
+        self._feeds = iter({"patches": patches} for patches in inputs)
 
     def get_next(self) -> dict[str, FloatArray] | None:
         return next(self._feeds, None)
@@ -67,13 +69,13 @@ def _on_maps(model: onnx.ModelProto) -> list[str]:
     return names
 
 
-def write_onnx(network: nn.Module, patches: FloatArray, outputs: Sequence[str], path: Path) -> None:
+def write_onnx(network: nn.Module, inputs: Sequence[FloatArray], outputs: Sequence[str], path: Path) -> None:
     """Weights keep to seven bits, since processors without VNNI overflow on eight."""
     with tempfile.TemporaryDirectory() as scratch:
         plain, partly = Path(scratch, "plain.onnx"), Path(scratch, "partly.onnx")
         torch.onnx.export(
             network.eval(),
-            (torch.from_numpy(patches[:1]),),
+            (torch.from_numpy(inputs[0]),),
             plain,
             input_names=["patches"],
             output_names=outputs,
@@ -84,7 +86,7 @@ def write_onnx(network: nn.Module, patches: FloatArray, outputs: Sequence[str], 
         quantization.quantize_static(
             plain,
             partly,
-            _Crops(patches),
+            _Crops(inputs),
             quant_format=quantization.QuantFormat.QOperator,
             nodes_to_quantize=_on_maps(onnx.load(plain)),
             activation_type=quantization.QuantType.QUInt8,
@@ -102,17 +104,30 @@ def write_onnx(network: nn.Module, patches: FloatArray, outputs: Sequence[str], 
         )
 
 
-def export(work: Path, backings: Draw, folder: Path, name="embedder") -> None:
-    rng = np.random.default_rng(0)
-    first, second = separator.trained(work), embedder.trained(work, name)
-    people, studio = embedder.People(work), Studio(backings, rng, frames=separator.FRAMES)
-    power = np.stack([embedder.mixture(studio, people.draw(rng), 1.0) for _ in range(CALIBRATION_CROPS)])
-    write_onnx(ShippedSeparator(first), separator_input(power), ["activity", "mask"], folder / "separator.onnx")
-    write_onnx(
-        ShippedEmbedder(second, *fit_whitening(first, second, people, studio)),
-        embedder_input(power, embedder.masks(first, power)),
-        ["vectors", "weights"],
-        folder / "embedder.onnx",
+def write_probe(first: ShippedSeparator, second: ShippedEmbedder, path: Path) -> None:
+    power = power_of(probe())[np.newaxis]
+    activity, mask = (output.numpy() for output in first(torch.from_numpy(separator_input(power))))
+    vectors, weights = (
+        output[0].numpy() for output in second(torch.from_numpy(embedder_views(power[0], mask[0])))
     )
+    voice = unit(weights[:, 0] @ vectors)
+    np.savez(path, power=power[0].mean(axis=0), activity=activity[0], mask=mask[0].mean(axis=0), voice=voice)
+
+
+def export(corpus: Path, work: Path, first: Separator, second: Embedder, folder: Path) -> None:
+    rng = np.random.default_rng(0)
+    people, studio = embedder.People(work), Studio(records.backings(work), rng, frames=separator.FRAMES)
+    power = np.stack([embedder.mixture(studio, people.draw(rng), 1.0) for _ in range(CALIBRATION_CROPS)])
+    finder = ShippedSeparator(first)
+    teller = ShippedEmbedder(second, *fit_whitening(corpus, work, first, second))
+    write_onnx(
+        finder,
+        [separator_input(crop[np.newaxis]) for crop in power],
+        ["activity", "mask"],
+        folder / "separator.onnx",
+    )
+    masked = list(map(embedder_views, power, separator.run(first, power)[1]))
+    write_onnx(teller, masked, ["vectors", "weights"], folder / "embedder.onnx")
+    write_probe(finder, teller, folder / "probe.npz")
     digest = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(folder.glob("*.onnx"))))
     (folder / "digest.txt").write_text(digest.hexdigest()[:10] + "\n")

@@ -4,18 +4,46 @@ import copy
 import time
 from collections import defaultdict
 from collections.abc import Callable
+from dataclasses import dataclass
+from multiprocessing.synchronize import Barrier
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor, multiprocessing, nn
 
 WARM_UP = 100
 SAVE_EVERY = 100
 AVERAGE_OVER = 300
+CONFER_EVERY = 10
 
 Losses = Callable[[], dict[str, Tensor]]
 """Draws a batch and returns its named losses, which are summed."""
+
+
+@dataclass(frozen=True)
+class Course:
+    """What is trained, and on what. It is pickled for the workers."""
+
+    model: Callable[[], nn.Module]
+    batches: Callable[[Any, np.random.Generator], Losses]
+    decay: float
+
+
+@dataclass(frozen=True)
+class Stage:
+    """A run of steps, over which the learning rate goes in a line from the first of `rates` to the second."""
+
+    name: str
+    after: "Stage | None"
+    until: int
+    """A multiple of `SAVE_EVERY`."""
+    rates: tuple[float, float]
+    workers: int
+
+    def checkpoint(self, work: Path) -> Path:
+        return work / f"{self.name}.pt"
 
 
 def _orthogonal(matrix: Tensor) -> Tensor:
@@ -25,7 +53,9 @@ def _orthogonal(matrix: Tensor) -> Tensor:
     result = result / (result.norm() + 1e-7)
     for _ in range(4):
         gram = result @ result.T
-        result = torch.addmm(result, torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315), result, beta=3.4445)
+        result = torch.addmm(
+            result, torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315), result, beta=3.4445
+        )
     return result.T if tall else result
 
 
@@ -47,59 +77,98 @@ class Muon(torch.optim.Optimizer):
             weight.add_(update.reshape(weight.shape), alpha=-group["lr"] * 0.2 * max(update.shape) ** 0.5)
 
 
-def fit(
-    model: nn.Module,
-    batches: Callable[[np.random.Generator], Losses],
-    checkpoint: Path,
-    *,
-    until: int,
-    cooling: int,
-    rate: float,
-    decay: float,
-) -> None:
-    """Train up to step `until`, from the checkpoint if there is one.
+class Learner:
+    """One worker's copy of a network, with its optimisers and its running average."""
 
-    The rate is constant but for the last `cooling` steps, so that a run can go on in stages.
-    """
-    model.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
-    layers = [layer for layer in model.modules() if isinstance(layer, nn.Linear | nn.Conv2d)]
-    matrices = [layer.weight for layer in layers if len(layer.weight) >= 16]
-    others = [weight for weight in model.parameters() if all(weight is not matrix for matrix in matrices)]
-    optimisers = [Muon(matrices, decay=decay), torch.optim.AdamW(others, betas=(0.9, 0.98), fused=True)]
-    average = copy.deepcopy(model)
-    parts = {"model": model, "average": average, "muon": optimisers[0], "adam": optimisers[1]}
-    done = 0
-    if checkpoint.exists():
+    def __init__(self, course: Course) -> None:
+        torch.manual_seed(0)
+        self.model = course.model().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        layers = [layer for layer in self.model.modules() if isinstance(layer, nn.Linear | nn.Conv2d)]
+        matrices = [layer.weight for layer in layers if len(layer.weight) >= 16]
+        others = [weight for weight in self.model.parameters() if all(weight is not m for m in matrices)]
+        self._optimisers = [
+            Muon(matrices, decay=course.decay),
+            torch.optim.AdamW(others, betas=(0.9, 0.98), fused=True),
+        ]
+        self._average = copy.deepcopy(self.model)
+        self._parts = dict(
+            zip(("model", "average", "muon", "adam"), [self.model, self._average, *self._optimisers])
+        )
+        self.step = 0
+
+    def load(self, checkpoint: Path) -> None:
         saved = torch.load(checkpoint)
-        done = saved["step"]
-        for name, part in parts.items():
+        self.step = saved["step"]
+        for name, part in self._parts.items():
             part.load_state_dict(saved[name])
-    if done >= until:
-        return
-    losses = batches(np.random.default_rng(done))
-    history = defaultdict(list)
-    for step in range(done + 1, until + 1):
-        for optimiser in optimisers:
-            optimiser.param_groups[0]["lr"] = rate * min(1, step / WARM_UP, (until - step + 1) / max(1, cooling))
-        named = losses()
-        model.zero_grad()
-        torch.stack(list(named.values())).sum().backward()
-        if nn.utils.clip_grad_norm_(model.parameters(), 5.0).isfinite():
-            for optimiser in optimisers:
+
+    def save(self, checkpoint: Path) -> None:
+        partial = checkpoint.with_suffix(".partial")
+        torch.save(
+            {"step": self.step} | {name: part.state_dict() for name, part in self._parts.items()}, partial
+        )
+        partial.replace(checkpoint)
+
+    def learn(self, loss: Tensor, rate: float) -> None:
+        self.step += 1
+        self.model.zero_grad()
+        loss.backward()
+        if nn.utils.clip_grad_norm_(self.model.parameters(), 5.0).isfinite():
+            for optimiser in self._optimisers:
+                optimiser.param_groups[0]["lr"] = rate * min(1, self.step / WARM_UP)
                 optimiser.step()
         with torch.no_grad():
-            for kept, current in zip(average.state_dict().values(), model.state_dict().values()):
+            for kept, current in zip(self._average.state_dict().values(), self.model.state_dict().values()):
                 if kept.is_floating_point():
-                    kept.lerp_(current, max(1 / AVERAGE_OVER, 8 / (step + 7)))
+                    kept.lerp_(current, max(1 / AVERAGE_OVER, 8 / (self.step + 7)))
+
+    @torch.no_grad()
+    def confer(self, worker: int, board: Tensor, barrier: Barrier) -> None:
+        """Take the mean of all workers' weights. `board` is shared, with a row for each."""
+        weights = list(self.model.parameters())
+        torch.cat([weight.flatten() for weight in weights], out=board[worker])
+        barrier.wait()
+        means = board.mean(dim=0).split([weight.numel() for weight in weights])
+        barrier.wait()
+        for weight, mean in zip(weights, means):
+            weight.copy_(mean.view(weight.shape))
+
+
+def _work(worker: int, course: Course, stage: Stage, work: Path, board: Tensor, barrier: Barrier) -> None:
+    torch.set_num_threads(1)
+    learner, progress = Learner(course), work / f"{stage.name}-progress.pt"
+    if progress.exists():
+        learner.load(progress)
+    elif stage.after:
+        learner.load(stage.after.checkpoint(work))
+    losses = course.batches(learner.model, np.random.default_rng([learner.step, worker]))
+    history = defaultdict(list)
+    while learner.step < stage.until:
+        named = losses()
+        rate = np.interp(learner.step, [stage.after.until if stage.after else 0, stage.until], stage.rates)
+        learner.learn(torch.stack(list(named.values())).sum(), float(rate))
+        if stage.workers > 1 and learner.step % CONFER_EVERY == 0:
+            learner.confer(worker, board, barrier)
         for name, loss in named.items():
             history[name].append(loss.item())
-        if step % SAVE_EVERY == 0 or step == until:
-            partial = checkpoint.with_suffix(".partial")
-            torch.save({"step": step} | {name: part.state_dict() for name, part in parts.items()}, partial)
-            partial.replace(checkpoint)
+        if worker == 0 and learner.step % SAVE_EVERY == 0:
+            learner.save(progress)
             means = " ".join(f"{name} {np.mean(values):.4f}" for name, values in history.items())
-            print(f"{checkpoint.stem} step {step}: {means} ({time.process_time():.0f} s of CPU)", flush=True)
+            print(
+                f"{stage.name} step {learner.step}: {means} ({time.process_time():.0f} s of CPU)", flush=True
+            )
             history.clear()
+
+
+def fit(course: Course, stage: Stage, work: Path) -> None:
+    """Run what is left of a stage. Workers train apart on their own examples, and average their weights."""
+    if stage.checkpoint(work).exists():
+        return
+    size = sum(weight.numel() for weight in course.model().parameters())
+    board = torch.zeros(stage.workers, size).share_memory_()
+    barrier = multiprocessing.get_context("spawn").Barrier(stage.workers)
+    multiprocessing.spawn(_work, (course, stage, work, board, barrier), stage.workers)
+    (work / f"{stage.name}-progress.pt").replace(stage.checkpoint(work))
 
 
 def averaged_weights(checkpoint: Path) -> dict[str, Tensor]:

@@ -4,9 +4,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from vocalorg.methods.voiceprint.evidence import DIMENSIONS
 from vocalorg.methods.voiceprint.inputs import BANDS
 
+OUTPUTS = 192
 PATCH = 16
 ROWS = BANDS // 4
 
@@ -84,14 +84,14 @@ class MapBlock(nn.Module):
 class Embedder(nn.Module):
     """Network 2: whose voice. Pooling is a weighted mean, so any span can be pooled afterwards."""
 
-    def __init__(self, width: int = 256, deep: int = 1) -> None:
+    def __init__(self, width: int = 256) -> None:
         super().__init__()
         self.maps = nn.Sequential(
             convolution(PATCH, 32),
             nn.ReLU(inplace=True),
             convolution(32, 64, (2, 2)),
             nn.ReLU(inplace=True),
-            *(MapBlock(64) for _ in range(deep)),
+            MapBlock(64),
             convolution(64, 96, (1, 2)),
             nn.ReLU(inplace=True),
         )
@@ -100,13 +100,14 @@ class Embedder(nn.Module):
         self.norm = nn.LayerNorm(width)
         self.widen = nn.Linear(width, 1024)
         self.attention = nn.Linear(width, 1)
-        self.project = nn.Linear(1024, DIMENSIONS, bias=False)
-        self.centre = nn.BatchNorm1d(DIMENSIONS, affine=False, momentum=0.02)
+        self.project = nn.Linear(96 * ROWS // 4 + 1024, OUTPUTS, bias=False)
+        self.centre = nn.BatchNorm1d(OUTPUTS, affine=False, momentum=0.02)
 
     def forward(self, patches: Tensor) -> tuple[Tensor, Tensor]:
         """Per four frames, features to be pooled and their weight, from 0 to 1."""
-        frames = self.norm(self.blocks(self.enter(flatten(self.maps(patches.permute(0, 3, 1, 2))))))
-        return self.widen(frames).relu_(), self.attention(frames).sigmoid()
+        local = flatten(self.maps(patches.permute(0, 3, 1, 2)))
+        frames = self.norm(self.blocks(self.enter(local)))
+        return torch.cat([local, self.widen(frames).relu_()], dim=2), self.attention(frames).sigmoid()
 
     def embed(self, patches: Tensor) -> Tensor:
         """One vector for each crop."""

@@ -1,16 +1,27 @@
 """Produced music: which of it can serve as accompaniment, and where the rest is sung."""
 
 from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from scipy.ndimage import find_objects, label, maximum_filter1d
 
-from training.voiceprint.banks import Bank, read_table
+from training.voiceprint.banks import Bank, Track, read_table
 from training.voiceprint.studio import Draw, Take
+from vocalorg.arrays import FloatArray
 from vocalorg.methods.voiceprint.inputs import FRAME_SECONDS, HOP
 
 SONG_GENRES = ("pop", "rock")
 """In the other genres the corpus's labels often take an oboe or a synthesiser for a voice."""
+MOSTLY_SUNG = 0.8
+"""In any genre, a clip with more than this share labelled as sung is believed."""
+CLASSICAL_WITH_VOICES = ("Altri Stromenti", "American Bach Soloists", "Bezdin Ensemble", "John Fleagle")
+"""Their labels may be right. The other classical clips are taken for instrumentals, the hardest there are."""
+LEAST_INTERLUDE = 300
+CLEARANCE = 50
+"""Frames kept between an interlude and any labelled voice."""
 
 
 def labelled_mixes(corpus: Path, work: Path) -> list[Take]:
@@ -27,19 +38,48 @@ def labelled_mixes(corpus: Path, work: Path) -> list[Take]:
     return takes
 
 
+def is_song(take: Take) -> bool:
+    return take.source in SONG_GENRES or take.voice.mean() > MOSTLY_SUNG
+
+
+def interludes(mixes: list[Take]) -> Iterator[tuple[Track, FloatArray]]:
+    """The stretches of records in which nobody sings."""
+    for take in mixes:
+        track = take.bank.tracks[take.track]
+        if take.source == "classical" and not is_song(take) and take.person not in CLASSICAL_WITH_VOICES:
+            yield track, take.bank.read(take.track)
+            continue
+        for (frames,) in find_objects(label(maximum_filter1d(take.voice, 2 * CLEARANCE + 1) == 0)[0]):
+            if frames.stop - frames.start >= LEAST_INTERLUDE:
+                yield (
+                    track,
+                    take.bank.read(take.track, frames.start * HOP, (frames.stop - frames.start) * HOP),
+                )
+
+
 def instrumentals(work: Path, name: str) -> list[Take]:
     bank = Bank(work, name)
-    return [Take(bank, number, np.zeros(length // HOP, np.float32)) for number, length in enumerate(bank.lengths)]
+    return [
+        Take(bank, number, np.zeros(length // HOP, np.float32)) for number, length in enumerate(bank.lengths)
+    ]
 
 
-def first_material(corpus: Path, work: Path) -> tuple[Draw, Draw]:
-    """Backings and sung records, by the corpus's labels alone."""
-    backings = [take for take in instrumentals(work, "accompaniment") if not take.held_out]
-    return (
-        Draw(
-            (0.3, [take for take in backings if take.source == "mir-1k"]),
-            (0.35, [take for take in backings if take.source != "mir-1k"]),
-            (0.35, instrumentals(work, "games")),
-        ),
-        Draw((1, [take for take in labelled_mixes(corpus, work) if take.source in SONG_GENRES])),
+def backings(work: Path) -> Draw:
+    given = [take for take in instrumentals(work, "accompaniment") if not take.held_out]
+    found = instrumentals(work, "interludes")
+    return Draw(
+        (0.22, [take for take in given if take.source == "mir-1k"]),
+        (0.24, [take for take in given if take.source != "mir-1k"]),
+        (0.2, instrumentals(work, "games")),
+        (0.2, [take for take in found if take.source in SONG_GENRES]),
+        (0.14, [take for take in found if take.source not in SONG_GENRES]),
+    )
+
+
+def sung_records(mixes: list[Take]) -> Draw:
+    """The labels cling on after a phrase and bridge its pauses, so their edges are left in doubt."""
+    songs = [take for take in mixes if is_song(take)]
+    edges = (maximum_filter1d(abs(np.diff(take.voice, prepend=take.voice[0])), 15) > 0 for take in songs)
+    return Draw(
+        (1, [replace(take, voice=np.where(near, np.nan, take.voice)) for take, near in zip(songs, edges)])
     )

@@ -1,6 +1,7 @@
 """Examples and losses for network 1."""
 
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -8,9 +9,9 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from training.voiceprint import effects
+from training.voiceprint import effects, records
 from training.voiceprint.effects import Random
-from training.voiceprint.fitting import Losses, averaged_weights, fit
+from training.voiceprint.fitting import Course, Losses, averaged_weights
 from training.voiceprint.networks import Separator
 from training.voiceprint.studio import Draw, Pool, Studio, Take, decibels, power_of, solo_takes
 from vocalorg.arrays import FloatArray
@@ -32,19 +33,18 @@ class Example:
 
 
 class Examples:
-    def __init__(self, work: Path, backings: Draw, records: Draw, rng: Random) -> None:
+    def __init__(self, work: Path, backings: Draw, songs: Draw, rng: Random, *, uses: float) -> None:
         def seen(name: str) -> list[Take]:
             return [take for take in solo_takes(work, name) if not take.held_out]
 
         singing, speech = seen("singing"), seen("speech")
-        sung = seen("sung-speech") if (work / "sung-speech.json").exists() else []
         produced = [take for take in singing if take.source == "dsd100"]
         plain = [take for take in singing if take.source != "dsd100"]
-        self._singers = Draw((0.42, produced), (0.38, plain), (0.2, sung))
+        self._singers = Draw((0.42, produced), (0.36, plain), (0.22, seen("sung-speech")))
         self._speakers = Draw((1, speech))
-        self._records, self._rng = records, rng
+        self._songs, self._rng = songs, rng
         self._studio = Studio(backings, rng, frames=FRAMES)
-        self._mixes = Pool(self._mix, rng, size=3000, uses=3)
+        self._mixes = Pool(self._mix, rng, size=3000, uses=uses)
 
     def _sources(self) -> tuple[FloatArray | None, FloatArray, FloatArray, bool]:
         """The voice if it is known, all else, where the voice sounds, and whether it is plain talk."""
@@ -52,11 +52,11 @@ class Examples:
         nothing = np.zeros(studio.length, np.float32)
         kind = rng.choice(
             ["song", "record", "instrumental", "rap", "solo", "talk", "noise"],
-            p=[0.52, 0.17, 0.11, 0.05, 0.05, 0.07, 0.03],
+            p=[0.52, 0.2, 0.1, 0.04, 0.05, 0.06, 0.03],
         )
         speed = rng.choice(effects.SPEEDS[2:-1])
         if kind == "record":
-            samples, labels = studio.record(self._records(rng), speed)
+            samples, labels = studio.record(self._songs(rng), speed)
             if rng.random() < 0.4:
                 samples += studio.backing() * decibels(rng.uniform(-15, -3))
             return None, samples, labels, False
@@ -106,7 +106,9 @@ def _losses(model: Separator, examples: list[Example]) -> dict[str, Tensor]:
     # The sigmoid is the root of the mask on amplitude, so the error is in the fourth root of power.
     separated = mask[known].float().sigmoid() * torch.from_numpy(mixed)
 
-    sounding = torch.from_numpy(np.stack([e.sounding for e in examples]).reshape(len(examples), -1, 4).mean(2))
+    sounding = torch.from_numpy(
+        np.stack([e.sounding for e in examples]).reshape(len(examples), -1, 4).mean(2)
+    )
     sure, sounding = sounding.isfinite().float(), sounding.nan_to_num()
     talk = torch.tensor([float(example.talk) for example in examples])[:, None].expand_as(sounding)
     entropy = functional.binary_cross_entropy_with_logits
@@ -117,18 +119,25 @@ def _losses(model: Separator, examples: list[Example]) -> dict[str, Tensor]:
     }
 
 
-def train(work: Path, backings: Draw, records: Draw, *, until: int, cooling: int) -> None:
-    torch.manual_seed(0)
+def _batches(corpus: Path, work: Path, uses: float, model: Separator, rng: Random) -> Losses:
+    songs = records.sung_records(records.labelled_mixes(corpus, work))
+    examples = Examples(work, records.backings(work), songs, rng, uses=uses)
+    return lambda: _losses(model, [examples() for _ in range(BATCH)])
+
+
+def course(corpus: Path, work: Path, *, uses: float) -> Course:
+    """Each mixture serves `uses` times on average. That saves time, but invites learning by heart."""
+    return Course(Separator, partial(_batches, corpus, work, uses), decay=0.05)
+
+
+def trained(checkpoint: Path) -> Separator:
     model = Separator()
-
-    def batches(rng: Random) -> Losses:
-        examples = Examples(work, backings, records, rng)
-        return lambda: _losses(model, [examples() for _ in range(BATCH)])
-
-    fit(model, batches, work / "separator.pt", until=until, cooling=cooling, rate=3e-3, decay=0.05)
-
-
-def trained(work: Path) -> Separator:
-    model = Separator()
-    model.load_state_dict(averaged_weights(work / "separator.pt"))
+    model.load_state_dict(averaged_weights(checkpoint))
     return model.to(memory_format=torch.channels_last).eval().requires_grad_(False)  # type: ignore[call-overload]
+
+
+def run(model: Separator, power: FloatArray) -> tuple[FloatArray, FloatArray]:
+    """For a batch of crops, the chances of a voice and of talk, and the mask on amplitude."""
+    with torch.autocast("cpu", torch.bfloat16):
+        activity, mask = model(torch.from_numpy(separator_input(power)))
+    return activity.float().sigmoid().numpy(), mask.float().sigmoid().square().numpy()

@@ -6,10 +6,12 @@ from pathlib import Path
 from typing import Generic, TypeVar
 
 import numpy as np
+from scipy.fft import next_fast_len
 
 from training.voiceprint import effects
 from training.voiceprint.banks import Bank
 from training.voiceprint.effects import Random
+from training.voiceprint.formants import shift_formants
 from vocalorg.arrays import FloatArray
 from vocalorg.methods.voiceprint.inputs import HOP, mel_power
 
@@ -115,15 +117,25 @@ class Studio:
         return effects.shape(samples, self.length, effects.equaliser(self.rng, 3)), labels
 
     def voice(
-        self, take: Take, speed: float, *, sounding: float, colour: float = 3.0
+        self, take: Take, speed: float, *, sounding: float, colour: float = 3.0, semitones: float = 0.0
     ) -> tuple[FloatArray, FloatArray]:
-        """A voice as a producer might treat it, with `colour` decibels of equalisation, and its labels."""
-        rng = self.rng
+        """A voice as a producer might treat it, with `colour` decibels of equalisation, and its labels.
+
+        `speed` moves pitch and formants together, and `semitones` the pitch alone.
+        """
+        rng, own_speed = self.rng, speed
+        if semitones:
+            speed = next_fast_len(round(self.length * speed * 2 ** (semitones / 12))) / self.length
         samples, labels = self._crop(take, speed, sounding)
         if rng.random() < 0.08:
             second, _ = self._crop(take, speed, sounding)
             gate = np.convolve(labels > 0, np.ones(3) / 3, "same").astype(np.float32)
-            samples = samples + rng.uniform(0.2, 0.5) * second * gate[np.arange(len(second)) * self.frames // len(second)]
+            samples = (
+                samples
+                + rng.uniform(0.2, 0.5) * second * gate[np.arange(len(second)) * self.frames // len(second)]
+            )
+        if semitones:
+            samples = shift_formants(samples, own_speed / speed)
         if rng.random() < 0.6:
             whole = len(samples) // 80 * 80
             samples[:whole] = effects.compress(samples[:whole], rng)

@@ -74,7 +74,9 @@ def sing_phrase(speech: Speech, first: int, rng: np.random.Generator) -> FloatAr
     place = np.interp(np.arange(ends[-1]), ends, np.arange(len(frames)))
     before, nearest = np.minimum(place.astype(int), len(frames) - 2), np.round(place).astype(int)
     share = (place - before)[:, None]
-    envelope = (1 - share) * speech.log_envelope[first + before] + share * speech.log_envelope[first + before + 1]
+    envelope = (1 - share) * speech.log_envelope[first + before] + share * speech.log_envelope[
+        first + before + 1
+    ]
 
     own = np.median(speech.pitch[speech.pitch > 0])
     # Low voices sing further above their speaking pitch than high ones.

@@ -37,4 +37,6 @@ def analyse(blocks: Iterable[FloatArray], networks: Networks) -> Analysis:
         vectors, weights = networks.embed(power, mask)
         activities.append(activity[steps].copy())
         pieces.append(evidence.pool(vectors[steps], weights[steps], activity[steps, 0]))
-    return Analysis(segment(np.concatenate(activities), duration=samples / SAMPLE_RATE), evidence.join(pieces))
+    return Analysis(
+        segment(np.concatenate(activities), duration=samples / SAMPLE_RATE), evidence.join(pieces)
+    )

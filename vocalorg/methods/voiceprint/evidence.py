@@ -8,7 +8,7 @@ from vocalorg.arrays import Arrays, FloatArray
 from vocalorg.methods.voiceprint.segmentation import STEP_SECONDS
 from vocalorg.timeline import Span
 
-DIMENSIONS = 192
+DIMENSIONS = 256
 BLOCK = 12
 """Steps that are pooled into one vector."""
 BLOCK_SECONDS = BLOCK * STEP_SECONDS

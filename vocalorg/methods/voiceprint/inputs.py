@@ -24,6 +24,8 @@ GROUP = 8
 """Frames that share one sliding mean."""
 REACH = 9
 """Groups on each side of the sliding window, which is thus as long as a training crop."""
+VIEWS = (0.93, 1.07)
+"""Network 2 hears a voice a little lower and a little higher, and errs differently on each."""
 
 _WINDOW = np.hanning(FFT_SIZE + 1)[:-1].astype(np.float32)
 _SILENCE = 1e-16
@@ -89,3 +91,16 @@ def embedder_input(power: FloatArray, mask: FloatArray) -> FloatArray:
     """The voice's log spectrum, and the mask, which tells how far each band can be trusted."""
     voice = _grouped(power * mask * mask)
     return _patches(_log_ratio(voice, _level(voice), _VOICE_FLOOR), _grouped(3 * mask - 1))
+
+
+@cache
+def _stretchers() -> FloatArray:
+    """For each view, the matrix that scales frequency."""
+    centres = np.arange(len(filters())) @ filters() / filters().sum(axis=0)
+    rows = [[np.interp(centres / view, centres, band) for band in np.eye(BANDS)] for view in VIEWS]
+    return np.array(rows, np.float32)
+
+
+def embedder_views(power: FloatArray, mask: FloatArray) -> FloatArray:
+    """`embedder_input` for each of the `VIEWS` of one stretch of sound."""
+    return embedder_input(power @ _stretchers(), mask @ _stretchers())

@@ -28,7 +28,7 @@ class FixedSpace:
     saved: Arrays
 
     def place(self, voice: FloatArray, *, without: Sequence[int] = ()) -> FloatArray:
-        return voice[:DIMENSIONS]
+        return voice
 
 
 class Voiceprint:
@@ -48,7 +48,7 @@ class Voiceprint:
         return analysis.analyse(blocks, networks.shipped())
 
     def windows(self, evidence: Arrays) -> Windows:
-        """One for each block. They do not overlap, so each alone is rough, and their weighted sums are not."""
+        """One for each block. They do not overlap: each alone is rough, but weighted sums are not."""
         vectors = weighted_vectors(evidence)
         times = (np.arange(len(vectors)) + 0.5) * BLOCK_SECONDS
         return Windows(times, unit(vectors), np.minimum(evidence["weights"], 1))
@@ -69,8 +69,7 @@ class Voiceprint:
         saved: Arrays,
         checkpoint: Callable[[], None] = lambda: None,
     ) -> FixedSpace:
-        vectors = voices[:, :DIMENSIONS] if len(voices) else np.zeros((0, DIMENSIONS))
-        return FixedSpace(np.ascontiguousarray(vectors, np.float32), saved)
+        return FixedSpace(np.ascontiguousarray(voices, np.float32).reshape(len(voices), DIMENSIONS), saved)
 
     def profile(self, voices: FloatArray, *, weights: FloatArray) -> FloatArray:
         return unit(weights @ voices).astype(np.float32)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from vocalorg.arrays import FloatArray
-from vocalorg.methods.voiceprint.inputs import WEIGHTS, embedder_input, separator_input
+from vocalorg.methods.voiceprint.inputs import WEIGHTS, embedder_views, separator_input
 
 STEP = 4
 """Frames for each of the networks' outputs over time."""
@@ -36,7 +36,7 @@ class Networks:
 
     def embed(self, power: FloatArray, mask: FloatArray) -> tuple[FloatArray, FloatArray]:
         """For each step a vector, and its weight in a mean."""
-        vectors, weights = self._embedder.run(None, {"patches": embedder_input(power, mask)[np.newaxis]})
+        vectors, weights = self._embedder.run(None, {"patches": embedder_views(power, mask)})
         return vectors[0], weights[0, :, 0]
 
 

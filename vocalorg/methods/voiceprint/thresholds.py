@@ -4,10 +4,10 @@ from vocalorg.methods.protocol import Grades, Thresholds
 
 THRESHOLDS = Thresholds(
     least_singing=2.0,
-    score=Grades(possible=0.62, strong=0.76),
-    naming=0.68,
-    naming_growth=0.06,
-    similarity=Grades(possible=0.55, strong=0.72),
-    link=0.58,
+    score=Grades(possible=0.4, strong=0.6),
+    naming=0.45,
+    naming_growth=0.08,
+    similarity=Grades(possible=0.35, strong=0.55),
+    link=0.35,
     feedback=0.5,
 )
