@@ -1,3 +1,4 @@
+import os
 import shutil
 from pathlib import Path
 
@@ -43,6 +44,16 @@ def test_a_recording_is_left_out_of_its_own_matches_but_a_dropped_copy_finds_it(
 
     assert paths(matches(library, song, top=3)) == others
     assert song in paths(matches(library, shutil.copy(song, tmp_path / "dropped.flac"), top=4))
+
+
+@pytest.mark.skipif(os.name == "nt", reason="links need a privilege there")
+def test_a_recording_behind_a_linked_folder_is_not_its_own_match(library, collection, tmp_path):
+    box = collection.folder / "box 1"
+    box.symlink_to(box.rename(tmp_path / "elsewhere"))
+    library.add()
+    song, *others = collection.songs(0)
+
+    assert paths(matches(library, song, top=3)) == others
 
 
 def test_matches_are_worded_by_how_close_they_are(library, collection):

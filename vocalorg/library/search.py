@@ -90,7 +90,7 @@ class Search:
         """Analyse a file, or recall it if it is in the library and unchanged. Raises if it is unreadable."""
         shown = os.path.abspath(path)
         snapshot = self._store.snapshot()
-        if recording := self._unchanged(listed_path(path)):
+        if recording := self._unchanged(snapshot.listed(path)):
             return Probe(shown, recording.status, recording.duration, recording.parts, recording)
         try:
             reading = analyse_file(
@@ -102,7 +102,8 @@ class Search:
         assert findings and outline
         status, parts = outline.status(findings.duration), attribute(0, outline, ())[0]
         twin = snapshot.recordings_by_hash.get(reading.content_hash)
-        if twin and twin.parts and listed_path(path) in twin.paths:  # only touched or retagged
+        # The library's own file, only touched or retagged since.
+        if twin and twin.status is not Status.PENDING and listed_path(path) in map(listed_path, twin.paths):
             return Probe(shown, twin.status, twin.duration, twin.parts, twin)
         waveform = Waveform(findings.segments, Peaks(findings.peaks))
         return Probe(
