@@ -132,3 +132,30 @@ def test_a_copy_counts_once_and_gets_the_name_as_a_suggestion_until_somebody_say
 
     library.corrections.not_a_copy(keys[1])
     assert not library.snapshot().copies
+
+
+def test_of_a_name_and_a_rejection_of_a_whole_tape_the_later_stands(library, collection, tape):
+    library.tag("Ann", collection.songs(0)[0])
+    ann, whole = library.snapshot().known_singer("Ann"), library.snapshot().recording_at(tape).whole
+    library.reject(whole, ann)
+
+    library.tag(ann, tape)
+    assert library.singers_of(tape) == ["Ann"]
+    assert not any(part.rejections for part in parts(library, tape))
+
+    library.reject(parts(library, tape), ann)
+    assert library.reject(whole, ann) == 1
+    assert library.singers_of(tape) == []
+
+
+def test_naming_a_tape_that_awaits_analysis_does_not_erase_the_names_of_its_parts(library, collection, tape):
+    library.name(parts(library, tape)[1], "Bob")
+    library.tag("Bob", collection.songs(0)[0])
+    library.use_method("solo-gmm")
+    tape_now, song_now = map(library.snapshot().recording_at, (tape, collection.songs(0)[0]))
+
+    with pytest.raises(VocalorgError, match="waiting to be analysed"):
+        library.name(tape_now.whole, "Ann")
+    library.name(song_now.whole, "Ann")
+
+    assert [library.singers_of(r.path) for r in (tape_now, song_now)] == [["Bob"], ["Ann"]]

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from tests.collection import SINGERS, STRANGER, cluster_of, part_of, paths_of, sung, write
 from vocalorg import Library, VocalorgError
-from vocalorg.library import State, naming
+from vocalorg.library import Passage, State, naming
 from vocalorg.library.grouping import Reason
 from vocalorg.library.names import name_key
 from vocalorg.library.singers import NameTakenError
@@ -219,3 +219,32 @@ def test_any_work_can_be_undone_and_redone_and_a_fresh_reader_sees_the_same(libr
     for expected in states[1:]:
         library.history.redo()
         assert state(library) == expected
+
+
+def test_taking_one_member_out_does_not_pass_a_later_name_to_the_doubtful(library, collection):
+    stranger = write(collection.folder / "stranger.wav", sung(STRANGER, 100))
+    library.add()
+    cluster = cluster_of(library, stranger, count=3)
+    assert paths_of(library, cluster.doubtful) == [stranger]
+
+    library.clusters.take_out(cluster, cluster.members[1:2])
+    library.clusters.name(library.clusters.find().cluster_of[cluster.members[0].key], "Mary Doyle")
+
+    assert library.snapshot().labels(library.snapshot().part(cluster.members[0].key)) == ["Mary Doyle"]
+    assert library.singers_of(stranger) == []
+
+
+@pytest.mark.parametrize("kept", ["Mary Doyle", "M. Doyle"])
+def test_merging_two_spellings_keeps_the_surer_word_on_each_part(library, collection, kept):
+    refused, accepted = collection.songs(0)[:2]
+    library.tag("Mary Doyle", refused, accepted)
+    other, part = library.singers.create("M. Doyle"), part_of(library, refused)
+    library.reject(Passage(part.start + 2, part.end, part.recording), other)  # as an earlier method drew it
+    with library.history.edit() as edit:
+        naming.name(edit, [part_of(library, accepted)], other, State.ACCEPTED, also=True)
+    source, target = sorted(library.snapshot().singers.values(), key=lambda singer: singer.name == kept)
+
+    library.singers.merge(source, into=target)
+
+    for part in parts(library, [refused, accepted]):
+        assert [(name.singer, name.state) for name in part.names] == [(target.id, State.CONFIRMED)]

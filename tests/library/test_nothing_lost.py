@@ -1,6 +1,5 @@
 import errno
 import io
-import os
 import random
 import shutil
 import sqlite3
@@ -8,7 +7,6 @@ import subprocess
 import sys
 import time
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 import soundfile as sf
@@ -17,6 +15,7 @@ from tests.collection import cluster_of, part_of, sung, write
 from vocalorg import Library, VocalorgError
 from vocalorg.audio import SAMPLE_RATE, source
 from vocalorg.library import Passage, State, Status
+from vocalorg.library.backups import restore_backup
 from vocalorg.library.grouping import Reason
 from vocalorg.methods import load_method
 from vocalorg.timeline import SegmentKind
@@ -306,20 +305,49 @@ def test_a_library_copied_while_closed_opens_whole(library, work, tmp_path):
         work(copy)
 
 
+def holding(text, *folders):
+    return [
+        path for top in folders for path in top.rglob("*") if path.is_file() and text in path.read_bytes()
+    ]
+
+
 def test_forgetting_erases_a_name_from_the_catalogue_and_its_backups(library, work, data_folder):
     library.back_up()
 
     library.forget(library.snapshot().known_singer("Mary Doyle"))
 
-    files = [
-        Path(folder, name)
-        for top in (library.folder, data_folder)
-        for folder, _, names in os.walk(top)
-        for name in names
-    ]
-    assert not [path for path in files if b"Mary Doyle" in path.read_bytes()]
+    assert not holding(b"Mary Doyle", library.folder, data_folder)
     with closing(sqlite3.connect(library.back_up(only_if_due=True).path)) as backup:
         assert backup.execute("SELECT name FROM singers").fetchall() == [("Tom Walsh",)]
     while library.history.undo():
         pass
     assert not library.snapshot().singers
+
+
+def test_forgetting_reaches_merged_names_and_replaced_catalogues(library, collection, work, data_folder):
+    library.tag("Molly Doyle", collection.songs(0)[1])
+    library.back_up()
+    known = library.snapshot().known_singer
+    library.singers.merge(known("Tom Walsh"), into=known("Mary Doyle"))
+    library.history.undo()
+    library.singers.merge(known("Molly Doyle"), into=known("Mary Doyle"))
+    backup = library.back_up()
+    library.close()
+    restore_backup(library.folder, backup.path)
+
+    with Library(library.folder) as restored:
+        restored.forget(known("Mary Doyle"))
+
+        assert restored.singers_of(collection.songs(1)[0]) == ["Tom Walsh"]
+    assert not holding(b"Doyle", library.folder, data_folder)
+
+
+def test_one_damaged_backup_does_not_keep_a_forgotten_name_in_the_others(library, work, data_folder):
+    library.back_up()
+    damaged = library.back_up().path
+    damaged.write_bytes(b"not a database" * 100)
+
+    with pytest.raises(VocalorgError, match=damaged.name):
+        library.forget(library.snapshot().known_singer("Mary Doyle"))
+
+    assert not holding(b"Mary Doyle", library.folder, data_folder)

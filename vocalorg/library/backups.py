@@ -13,6 +13,7 @@ from vocalorg.errors import VocalorgError
 from vocalorg.library.places import data_folder
 
 CATALOGUE = "catalogue.sqlite"
+REPLACED = "catalogue-replaced-{}.sqlite"
 STAMP = "%Y%m%dT%H%M%S%fZ"
 INTERVAL = timedelta(minutes=10)
 """While a person works, at most this much is newer than the last backup."""
@@ -80,6 +81,11 @@ def _rotate(backups: list[Backup]) -> None:
         backup.path.unlink(missing_ok=True)
 
 
+def replaced_catalogues(library: Path) -> list[Path]:
+    """Those that `restore_backup` has kept, unless they are empty."""
+    return [path for path in sorted(library.glob(REPLACED.format("*"))) if path.stat().st_size]
+
+
 def restore_backup(library: Path, backup: Path) -> Path | None:
     """Put a backup in place of a closed library's catalogue. Returns where the old one was kept."""
     try:
@@ -89,7 +95,7 @@ def restore_backup(library: Path, backup: Path) -> Path | None:
     except sqlite3.Error as error:
         raise VocalorgError(f"{backup} is not a sound backup ({error}). Choose an earlier one.") from error
     catalogue = library / CATALOGUE
-    kept = library / f"catalogue-replaced-{datetime.now(UTC):{STAMP}}.sqlite"
+    kept = library / REPLACED.format(datetime.now(UTC).strftime(STAMP))
     library.mkdir(parents=True, exist_ok=True)
     partial = shutil.copyfile(backup, library / "catalogue.partial")
     # A journal left beside the restored file would be played into it.

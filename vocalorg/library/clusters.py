@@ -161,10 +161,13 @@ def _accept(edit: Edit, parts: Sequence[Part], singer: Singer) -> int:
 
 
 def _gather(edit: Edit, cluster: Cluster, singer: Singer, without: Sequence[Part] = ()) -> None:
-    """Bind a cluster's members to a singer. A name is not spread to the doubtful ones."""
+    """Bind a cluster's members to a singer, but not the doubtful: any name given later would reach them."""
     left_out = {part.key for part in without}
-    members = cluster.members[: cluster.sure] if singer.name else cluster.members
-    _accept(edit, [part for part in members if part.key not in left_out], singer)
+    sure, doubtful = (
+        [part for part in parts if part.key not in left_out]
+        for parts in (cluster.members[: cluster.sure], cluster.doubtful)
+    )
+    _accept(edit, sure or doubtful[:1], singer)
 
 
 def _settle(edit: Edit, cluster: Cluster, without: Sequence[Part] = ()) -> Singer:

@@ -61,8 +61,15 @@ class Edit:
             _apply(self.db, "singers", before, after)
             self.changes.append(("singers", before, after))
 
-    def remove_singer(self, singer: int) -> None:
-        self._delete("singers", singer)
+    def absorb(self, singer: Singer, *, into: Singer) -> None:
+        """Remove a singer who has proved to be another.
+
+        Just before it the history gets a change of that other which changes nothing. By this mark,
+        forgetting them finds their earlier names.
+        """
+        row = self._row("singers", into.id)
+        self.changes.append(("singers", row, row))
+        self._delete("singers", singer.id)
 
     def decide(
         self,
@@ -113,7 +120,7 @@ class Edit:
         )
         for singer in bereft - {None}:
             if self.db.execute(query, (singer,)).fetchone():
-                self.remove_singer(singer)
+                self._delete("singers", singer)
         self.db.execute("UPDATE actions SET redoable = 0 WHERE redoable")
         action = self.db.execute(
             "INSERT INTO actions (label, who, made) VALUES (?, ?, ?)", (self.label, self.who, self.when)

@@ -228,11 +228,13 @@ class Library:
 
     def forget(self, what: Singer | Sequence[Recording]) -> None:
         """Erase a singer or recordings for good, backups included. No audio file is touched."""
-        if isinstance(what, Singer):
-            forgetting.forget_singer(self.store, what)
-        else:
-            forgetting.forget_recordings(self.store, what)
-        self._keeper.reset()
+        try:
+            if isinstance(what, Singer):
+                forgetting.forget_singer(self.store, what)
+            else:
+                forgetting.forget_recordings(self.store, what)
+        finally:
+            self._keeper.reset()
 
     def back_up(self, *, only_if_due: bool = False) -> Backup | None:
         """Copy the catalogue, and return the latest backup. Closing after a change makes one anyway."""

@@ -1,9 +1,11 @@
 """Operations on singers themselves."""
 
+from collections.abc import Sequence
+
 from vocalorg.errors import VocalorgError
 from vocalorg.library.history import Edit, History
 from vocalorg.library.names import tidy_name
-from vocalorg.library.records import Singer
+from vocalorg.library.records import Decision, Passage, Recording, Singer, State
 
 
 class NameTakenError(VocalorgError):
@@ -15,23 +17,36 @@ class NameTakenError(VocalorgError):
 
 
 def merge(edit: Edit, source: Singer, target: Singer) -> None:
-    """Hand all that was said of one singer to another. Where both were named, the newer word counts."""
+    """Hand all that was said of one singer to another. Where both were named, the surer word counts."""
     if source.id == target.id:
         return
     query = "SELECT DISTINCT recording FROM decisions WHERE singer = ?"
-    for (recording,) in edit.db.execute(query, (source.id,)).fetchall():
-        decisions = edit.recording(recording).decisions
-        named = {(d.start, d.end) for d in decisions if d.is_name and d.singer in (source.id, target.id)}
-        for decision in decisions:
-            # "Not the one, but the other" says nothing once they are the same person.
-            moot = not decision.is_name and (decision.start, decision.end) in named
-            if decision.singer == source.id and edit.withdraw(decision) and not moot:
-                edit.repeat(decision, decision, target.id)
-            elif decision.singer == target.id and moot:
-                edit.withdraw(decision)
+    for (key,) in edit.db.execute(query, (source.id,)).fetchall():
+        recording = edit.recording(key)
+        said = [decision for decision in recording.decisions if decision.singer in (source.id, target.id)]
+        for decision in said:
+            rests = _still_said(recording, decision, said)
+            if (decision.singer == source.id or rests != [decision]) and edit.withdraw(decision):
+                for rest in rests:
+                    edit.repeat(decision, rest, target.id)
     (notes,) = edit.db.execute("SELECT notes FROM singers WHERE id = ?", (target.id,)).fetchone()
     edit.change_singer(target, name=target.name or source.name, notes=f"{notes}\n\n{source.notes}".strip())
-    edit.remove_singer(source.id)
+    edit.absorb(source, into=target)
+
+
+def _still_said(recording: Recording, decision: Decision, said: Sequence[Decision]) -> list[Passage]:
+    """Where a decision stands once two singers are one.
+
+    "Not the one, but the other" then says nothing, and a cluster's name adds nothing to a part's own.
+    """
+    if decision.is_name and decision.state is not State.ACCEPTED:
+        return [decision]
+    surer = [d for d in said if d.is_name and not (decision.is_name and d.state is State.ACCEPTED)]
+    applied = [part for part in recording.parts if decision in part.names + part.rejections]
+    kept: list[Passage] = [part for part in applied if not any(name in part.names for name in surer)]
+    if len(kept) < len(applied):
+        return kept
+    return [] if any((d.start, d.end) == (decision.start, decision.end) for d in surer) else [decision]
 
 
 class Singers:
