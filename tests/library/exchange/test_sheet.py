@@ -347,3 +347,19 @@ def test_a_short_sheet_in_utf_8_is_not_taken_for_windows_1252(library, collectio
     take(library, sheet(out / "names.csv", ["reel 5", "Ü Ä"]))
 
     assert library.singers_of(song) == ["Ü Ä"]
+
+
+def test_names_that_were_rubbed_out_of_our_sheet_are_not_imported(library, collection, out):
+    kept, *wrong = collection.songs(0)
+    library.tag("Ann", kept, *wrong)
+    exchange.export(library, out / "names.csv")
+    library.unname([whole(library, song) for song in wrong])
+
+    def rub_out(rows):
+        for row in rows:
+            if row["path"] != str(kept):
+                row["singer"] = ""
+
+    take(library, edited(out / "names.csv", rub_out))
+
+    assert [library.singers_of(song) for song in (kept, *wrong)] == [["Ann"], [], [], []]

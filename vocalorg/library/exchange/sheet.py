@@ -143,8 +143,10 @@ def _owners(snapshot: Snapshot, records: Sequence[Record]) -> dict[str, str]:
     ids = Counter(name for _, name in uses)
     owners = dict(sorted(uses, key=lambda use: (uses[use], -ids[use[1]])))
     held = {singer.uid: name_key(singer.name or "") for singer in snapshot.singers.values()}
-    # A voice that was exported without a name is still the same singer once it has one.
-    return {uid: name and held.get(uid, name) for uid, name in owners.items()}
+    # A voice that was exported without a name is still the same singer once it has one. But an empty cell
+    # among others that bear the name was emptied, however many are.
+    named = {uid for uid, name in uses if name}
+    return {uid: held.get(uid, name) if uid in named else name for uid, name in owners.items()}
 
 
 def _consistent(claims: Sequence[Claim]) -> tuple[list[Claim], list[Row]]:
