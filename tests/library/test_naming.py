@@ -116,7 +116,7 @@ def test_one_name_suggests_the_rest_and_a_no_is_not_asked_again(library, collect
     library.reject(part_of(library, refused), review[0].singer)
 
     assert paths_of(library, [suggestion.part for suggestion in library.clusters.find().review]) == rest
-    assert cluster_of(library, refused) is None
+    assert refused not in paths_of(library, cluster_of(library, named).members)
 
 
 def test_suggestions_of_several_singers_are_answered_in_one_step(library, collection):
@@ -156,7 +156,9 @@ def test_a_merge_of_unnamed_clusters_outlasts_clustering_again(library, collecti
 def test_splitting_moving_and_taking_out_outlast_clustering_again(library, collection):
     first, second, third = (collection.songs(singer) for singer in SINGERS)
     library.clusters.split(cluster_of(library, first[0]), parts(library, first[2:]))
-    library.clusters.move(parts(library, second[:1]), to=cluster_of(library, first[0]))
+    library.clusters.move(
+        parts(library, second[:1]), to=cluster_of(library, first[0]), out_of=cluster_of(library, second[0])
+    )
     library.clusters.take_out(cluster_of(library, third[0]), parts(library, third[:1]))
 
     assert groups(library) == sorted([sorted([*first[:2], second[0]]), first[2:], second[1:], third[1:]])

@@ -105,9 +105,14 @@ class Clusters:
                 _settle(edit, cluster)
             edit.label = "Keep two clusters apart"
 
-    def move(self, parts: Sequence[Part], *, to: Cluster | None) -> None:
-        """Put parts in another cluster or, with None, in a new one of their own."""
+    def move(self, parts: Sequence[Part], *, to: Cluster | None, out_of: Cluster | None = None) -> None:
+        """Put parts in another cluster or, with None, in a new one of their own.
+
+        Give the cluster that they come `out_of`, or its other members may follow them.
+        """
         with self._history.edit() as edit:
+            if out_of and _leaves_some(out_of, parts):
+                _settle(edit, out_of, without=parts)
             singer = _settle(edit, to, without=parts) if to else edit.new_singer(None)
             naming.name(edit, parts, singer)
             edit.label = f"Move {counted(len(parts), 'part')} to “{singer.label}”"
@@ -126,8 +131,12 @@ class Clusters:
             edit.label = f"Take {counted(len(parts), 'part')} out of a cluster"
 
 
+def _leaves_some(cluster: Cluster, parts: Sequence[Part]) -> bool:
+    return not {part.key for part in cluster.members} <= {part.key for part in parts}
+
+
 def _some_of(cluster: Cluster, parts: Sequence[Part]) -> Sequence[Part]:
-    if not parts or {part.key for part in cluster.members} <= {part.key for part in parts}:
+    if not parts or not _leaves_some(cluster, parts):
         raise VocalorgError("Choose some of the cluster's members, but not all of them.")
     return parts
 
