@@ -13,10 +13,10 @@ import soundfile as sf
 from benchmarks.corpus import Clip, clips, parser, samples_of
 from vocalorg.audio import SAMPLE_RATE
 from vocalorg.library.analysis import Findings, analyse_file, outline
-from vocalorg.matching.ranking import best, rank
+from vocalorg.matching.ranking import rank
 from vocalorg.methods import DEFAULT_METHOD, METHODS, load_method
 from vocalorg.methods.protocol import Method
-from vocalorg.timeline import SegmentKind, Span, spans_of, total_length
+from vocalorg.timeline import SegmentKind, Span, inside, spans_of, total_length
 
 SETS = ("magnatune", "karaoke")
 TOLERANCE = 5.0
@@ -112,49 +112,53 @@ def splitting(tapes: Sequence[Tape], alone: dict[Clip, Findings], method: Method
     }
 
 
-def mean_average_precision(
-    voices: Sequence[bytes],
-    owners: Sequence[Clip],
-    queries: dict[Clip, int],
-    songs: Sequence[Clip],
-    method: Method,
-) -> float:
-    """Each clip asks with one part, and the other clips are ranked by their best. A lost clip scores 0."""
-    rows = np.frombuffer(b"".join(voices), "<f4").reshape(len(voices), -1).copy()
-    space = method.space(np.arange(len(rows)), rows, saved={})
-    values = []
-    for song in songs:
-        if song not in queries:
-            values.append(0.0)
-            continue
-        own = [n for n, owner in enumerate(owners) if owner == song] + [queries[song]]
-        scores = rank(
-            space.place(rows[queries[song]], without=own),
-            space.vectors,
-            beta=method.thresholds.feedback,
-            without=own,
-        )
-        hits = np.flatnonzero(
-            [c.singer == song.singer for c in dict.fromkeys(owners[n] for n in best(scores, len(scores)))]
-        )
-        relevant = sum(other.singer == song.singer for other in songs) - 1
-        values.append((np.arange(1, len(hits) + 1) / (hits + 1)).sum() / relevant)
-    return float(np.mean(values))
-
-
 def retrieval(tapes: Sequence[Tape], songs: Sequence[Clip], method: Method) -> float:
-    """A part stands for the clip that it overlaps most, and a clip asks with the part that covers it most."""
-    voices, owners, queries = [], [], {}
+    """mAP of clips by their parts. A clip asks with the part that holds most of its singing, and is found
+    by that part or by any other that lies mostly in it. A clip with no part scores 0."""
+    voices, main, own = [], {}, {}
     for tape in tapes:
         drawn = outline(tape.findings, method)
         if tape.songs[0].clip not in songs or not drawn.parts:
             continue
         sung = [spans_of(tape.findings.segments, SegmentKind.VOCAL, Span(*part[:2])) for part in drawn.parts]
         overlaps = np.array([[sum(map(song.overlap, spans)) for song in tape.songs] for spans in sung])
-        queries |= {song.clip: len(voices) + n for song, n in zip(tape.songs, overlaps.argmax(axis=0))}
-        owners += [tape.songs[n].clip for n in overlaps.argmax(axis=1)]
+        for n, song in enumerate(tape.songs):
+            main[song.clip] = len(voices) + overlaps[:, n].argmax()
+            own[song.clip] = len(voices) + np.flatnonzero(overlaps.argmax(axis=1) == n)
         voices += drawn.voices
-    return mean_average_precision(voices, owners, queries, songs, method)
+    rows = np.frombuffer(b"".join(voices), "<f4").reshape(len(voices), -1).copy()
+    space, total = method.space(np.arange(len(rows)), rows, saved={}), 0.0
+    for song, row in main.items():
+        without = [row, *own[song]]
+        query = space.place(rows[row], without=without)
+        scores = rank(query, space.vectors, beta=method.thresholds.feedback, without=without)
+        scores[row] = np.inf  # another clip in the very same part has been taken for the same singer
+        found = sorted(main.keys() - {song}, key=lambda c: (-scores[[main[c], *own[c]]].max(), c.path))
+        hits = np.flatnonzero([other.singer == song.singer for other in found])
+        relevant = sum(other.singer == song.singer for other in songs) - 1
+        total += (np.arange(1, len(hits) + 1) / (hits + 1)).sum() / relevant
+    return total / len(songs)
+
+
+def duets(songs: Sequence[Clip], method: Method, *, turn: int, seed: int) -> float:
+    """The share of sung time in the right singer's parts, when two clips take turns of so many seconds."""
+    rng, right, sung = np.random.default_rng(seed), 0.0, 0.0
+    pairs = [(songs[a], songs[b]) for a, b in rng.integers(len(songs), size=(60, 2))]
+    with tempfile.TemporaryDirectory() as scratch:
+        for pair in [pair for pair in pairs if pair[0].singer != pair[1].singer][:20]:
+            both = [samples_of(clip.path)[: 40 * SAMPLE_RATE] for clip in pair]
+            if min(map(len, both)) < 40 * SAMPLE_RATE:
+                continue
+            woven = np.stack([(one / one.std()).reshape(-1, turn * SAMPLE_RATE) for one in both], axis=1)
+            sf.write(path := Path(scratch) / "duet.wav", 0.05 * woven.ravel(), SAMPLE_RATE, "FLOAT")
+            reading = analyse_file(str(path), method.name)
+            times = np.arange(0, 80, 0.1)
+            times = times[inside(times, spans_of(reading.findings.segments, SegmentKind.VOCAL))]
+            sung += len(times)
+            for part in reading.outline.parts:
+                singers = (times[inside(times, [Span(*part[:2])])] // turn % 2).astype(int)
+                right += np.bincount(singers).max(initial=0)
+    return right / sung
 
 
 def main() -> None:
@@ -172,6 +176,9 @@ def main() -> None:
         print(f"{name} as files: one part {single:.3f}, mAP {retrieval(files, songs, method):.3f}")
     single = np.mean([len(analyse_file(str(path), method.name).outline.parts) == 1 for path in whole])
     print(f"whole songs: one part {single:.3f}")
+    for turn in (5, 10, 20):
+        right = duets(sets["karaoke"], method, turn=turn, seed=given.seed)
+        print(f"karaoke singers taking turns of {turn} s: sung time right {right:.3f}")
     for gaps in (True, False):
         tapes = make_tapes(given.corpus, method.name, gaps=gaps, seed=given.seed)
         figures = splitting(tapes, alone, method)

@@ -13,23 +13,23 @@ from vocalorg.arrays import FloatArray, IntArray, unit
 from vocalorg.matching.parts import Change
 from vocalorg.matching.pauses import Rest
 
-SHORTEST = 5
-LONGEST = 150
+# The constants were chosen on the tapes of `python -m benchmarks.tapes --seed 0`.
+SHORTEST, LONGEST = 5, 150
 """Windows in a first stretch. The upper limit keeps the time linear."""
-CUT_COST = 2.0
+CUT_COST = 1.8
 """In units of the scatter of one window around its voice."""
-REST_DISCOUNT = 0.6
-"""The share of that cost which is waived at a long rest."""
-LONG_REST = 6.0
+REST_DISCOUNT, LONG_REST = 0.6, 6.0
+"""The share of that cost which is waived at a rest of so many seconds. The end of a song costs nothing."""
 LEAST_VOICE = 10.0
-NOISE = 8.0
-"""The weight of singing at which a stretch's mean is as much chance as voice."""
-SAME_IN_SONG = 0.45
-SAME_ON_TAPE = 0.65
-SAME_ACROSS_SONGS = 0.8
+"""Windows of clear singing that a voice needs in all to get parts of its own."""
+NOISE = 3.0
+"""So many windows have a mean that is as much chance as voice."""
+SAME_IN_SONG, SAME_ON_TAPE, SAME_WITHOUT_PAUSES, SAME_ACROSS_SONGS = 0.26, 0.4, 0.62, 0.7
+"""The cosine above which neighbours are one voice. The likelier a change is, the more it takes."""
+SONG_LENGTHS = (330.0, 540.0)
+"""Music without a pause is taken for one song up to the first length, and for several from the second."""
 SAME_AGAIN = 0.8
-SONG_LENGTHS = (240.0, 480.0)
-"""Up to the first a recording is taken for a song, and from the second for a tape."""
+"""The cosine above which a stretch is an earlier voice returning."""
 
 
 @dataclass
@@ -60,7 +60,10 @@ def changes(
             rested[n] = max(min(rest.length / LONG_REST, 1.0), rest.ends_song)
     firsts = _first_cuts(vectors, weights, 1 - REST_DISCOUNT * rested - (1 - REST_DISCOUNT) * ended)
     totals, sums = np.add.reduceat(vectors * weights[:, None], firsts), np.add.reduceat(weights, firsts)
-    usual = np.interp(rests[-1].end, SONG_LENGTHS, (SAME_IN_SONG, SAME_ON_TAPE))
+    endings = np.array([0, *(rest.start for rest in rests[1:-1] if rest.ends_song), rests[-1].end])
+    unbroken = np.diff(endings)[np.searchsorted(endings[1:-1], times)]
+    least = np.interp(rests[-1].end, SONG_LENGTHS, (SAME_IN_SONG, SAME_ON_TAPE))
+    usual = np.interp(unbroken, SONG_LENGTHS, (least, SAME_WITHOUT_PAUSES))
     bars = np.where(ended, SAME_ACROSS_SONGS, usual)
     stretches = _joined([*map(_Stretch, firsts, totals, sums)], bars)
     # A voice that is heard too briefly to tell goes to the neighbour that it is most like.
