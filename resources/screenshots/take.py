@@ -1,7 +1,7 @@
 """Take the manual's pictures: `python -m resources.screenshots.take FOLDER`, from the checkout.
 
 FOLDER holds recordings and a singers.csv with path, singer and title columns. Only clusters that the sheet
-says are one singer get a name, so no picture credits a song to the wrong person.
+says are one singer get a name, so that only a suggestion can be wrong.
 """
 
 import csv
@@ -44,10 +44,11 @@ def take(user, folder, singers):
     def path_of(part):
         return user.session.snapshot.recordings[part.recording].path
 
-    strays = {}
+    strays, elsewhere = {}, folder.with_name("Downloads")
+    elsewhere.mkdir()
     for singer, _ in Counter(singers.values()).most_common(3):
         path = next(path for path in singers if singers[path] == singer)
-        strays[singer] = Path(path).rename(folder.with_name(f"clip {len(strays) + 1}{Path(path).suffix}"))
+        strays[singer] = Path(path).rename(elsewhere / f"clip {len(strays) + 1}{Path(path).suffix}")
     user.drop_files(folder)
     user.press("Ctrl+2")
     named, unnamed = [], []

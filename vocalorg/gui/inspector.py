@@ -180,7 +180,8 @@ def _tags(recording: Recording) -> Iterator[Item]:
     fields = {"Artist": tags.artist, "Album": tags.album, "Identifier": recording.identifier}
     for name, value in fields.items():
         if value:
-            yield row(Label(name, "muted"), Line(value))
+            shown = Line(value)
+            yield row(Label(name, "muted"), shown, grow=shown)
     if tags.description:
         yield Label(tags.description, wrap=True)
 

@@ -9,7 +9,7 @@ LANDMARKS = 300
 """Only the largest clusters go through t-SNE, which then takes under half a second."""
 MARGIN = 0.9
 """Free space around a disc, where neighbouring members are about 1.8 apart."""
-FILL = 0.36
+FILL = 0.28
 """The share of the map that discs cover. Denser maps lose the gaps that show which clusters are alike."""
 PUSHES = 200
 PUSH_EFFORT = 150_000
@@ -42,10 +42,7 @@ def _centres(directions: FloatArray, radii: FloatArray) -> FloatArray:
     homes[landmarks] = np.arange(len(landmarks))
     areas = radii**2 * (1.0 if len(radii) == len(landmarks) else 1.6)
     reaches = np.sqrt(np.bincount(homes, areas))
-    places = _embedded(directions[landmarks])
-    places -= places.mean(axis=0)
-    # Points spread evenly over a disc lie at a root mean square of its radius over √2.
-    places *= np.sqrt(areas.sum() / FILL / 2 / max((places**2).sum(axis=1).mean(), 1e-12))
+    places = _evened(_embedded(directions[landmarks]), reaches**2)
     order = np.lexsort((-radii, homes))
     rank, before = np.empty(len(radii)), np.empty(len(radii))
     firsts = np.searchsorted(homes[order], homes[order])
@@ -53,6 +50,15 @@ def _centres(directions: FloatArray, radii: FloatArray) -> FloatArray:
     rank[order], before[order] = np.arange(len(order)) - firsts, total - total[firsts]
     distances = np.where(rank > 0, np.sqrt(before + areas / 2), 0.0)
     return _parted(places, reaches)[homes] + _spiral(rank, distances)
+
+
+def _evened(places: FloatArray, areas: FloatArray) -> FloatArray:
+    """Fill a disc from the middle, keeping each bearing, so that outliers do not shrink the rest."""
+    places = places - places.mean(axis=0)
+    distances = np.hypot(*places.T)
+    outwards, wanted = np.argsort(distances, kind="stable"), np.empty(len(places))
+    wanted[outwards] = np.sqrt((np.cumsum(areas[outwards]) - areas[outwards] / 2) / FILL)
+    return places * (wanted / np.maximum(distances, 1e-12))[:, None]
 
 
 def _embedded(directions: FloatArray) -> FloatArray:

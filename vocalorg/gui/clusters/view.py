@@ -202,7 +202,8 @@ class ClustersView(Page):
         if self.cluster is None or (place := self._places.get(id(part))) is None:
             return Cell()
         value, sure = self.cluster.typicality[place], place < self.cluster.sure
+        share = value / max(self.cluster.typicality[0], 1e-6)  # each method has a scale of its own
         tip = f"Similarity to the other members: {value:.2f}"
         return Cell(
-            "Typical" if sure else "Doubtful", Tone.MUTED if sure else Tone.WARNING, bar=value, tip=tip
+            "Typical" if sure else "Doubtful", Tone.MUTED if sure else Tone.WARNING, bar=share, tip=tip
         )
