@@ -96,7 +96,8 @@ def test_a_member_is_moved_by_dropping_it_on_another_cluster(user, view, library
     user.drop_rows(view.members, view.list.viewport(), user.spot(view.list, row_of(view, library, other)))
 
     assert song in paths_of(library, cluster_of(library, other).members)
-    assert song.name not in user.cells(view.members)
+    assert user.cells(view.members) and song.name not in user.cells(view.members)
+    assert paths_of(library, cluster_of(library, collection.songs(0)[1]).members) == collection.songs(0)[1:]
 
 
 def test_the_map_describes_a_dot_and_plays_it_when_clicked(user, view, device, library, collection):

@@ -111,6 +111,7 @@ class ClusterEditing(QObject):
         if target is None:
             self._take_out()
         elif isinstance(dragged[0], Part):
-            self._session.decide(lambda library: library.clusters.move(dragged, to=target))
+            source = self._view.cluster
+            self._session.decide(lambda library: library.clusters.move(dragged, to=target, out_of=source))
         else:
             self._session.decide(lambda library: library.clusters.merge([target, *filter(None, dragged)]))
