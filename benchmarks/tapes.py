@@ -128,10 +128,11 @@ def retrieval(tapes: Sequence[Tape], songs: Sequence[Clip], method: Method) -> f
         voices += drawn.voices
     rows = np.frombuffer(b"".join(voices), "<f4").reshape(len(voices), -1).copy()
     space, total = method.space(np.arange(len(rows)), rows, saved={}), 0.0
+    beta, smoothing = method.thresholds.feedback, method.thresholds.smoothing
     for song, row in main.items():
         without = [row, *own[song]]
         query = space.place(rows[row], without=without)
-        scores = rank(query, space.vectors, beta=method.thresholds.feedback, without=without)
+        scores = rank(query, space.vectors, beta=beta, smoothing=smoothing, without=without)
         scores[row] = np.inf  # another clip in the very same part has been taken for the same singer
         found = sorted(main.keys() - {song}, key=lambda c: (-scores[[main[c], *own[c]]].max(), c.path))
         hits = np.flatnonzero([other.singer == song.singer for other in found])

@@ -32,6 +32,23 @@ def test_blind_feedback_adds_the_matches_with_falling_weights():
     np.testing.assert_allclose(scores, vectors @ refined, atol=1e-6)
 
 
+def test_smoothing_finds_a_singers_far_recording_through_the_nearer_ones():
+    query, vectors = at(0)[0], at(20, 30, 40, 55, -50, -75, -80)
+
+    plain, smoothed = (rank(query, vectors, beta=0, smoothing=gain) for gain in (0, 8))
+
+    assert plain[4] > plain[3]
+    assert best(smoothed, 4).tolist() == [0, 1, 2, 3]
+
+
+@given(st.integers(0, 2**32 - 1), st.integers(1, 400))
+def test_under_smoothing_the_very_same_voice_still_comes_first(seed, count):
+    rng = np.random.default_rng(seed)
+    vectors = unit(rng.normal(size=(9, 64))[rng.integers(9, size=count)] + rng.normal(size=(count, 64)))
+
+    assert rank(vectors[0], vectors, beta=0, smoothing=8).argmax() == 0
+
+
 def test_marking_a_result_moves_its_neighbours_with_it():
     query, vectors = at(0)[0], at(20, 30, -25, -35)
 

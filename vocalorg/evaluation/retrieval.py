@@ -35,7 +35,7 @@ class Retrieval:
 
 
 def measure_retrieval(trial: Trial) -> Retrieval:
-    geometry = trial.geometry
+    geometry, thresholds = trial.geometry, trial.method.thresholds
     owner = np.zeros(len(geometry.keys), int)
     for n, rows in enumerate(trial.rows):
         owner[rows] = n
@@ -45,10 +45,14 @@ def measure_retrieval(trial: Trial) -> Retrieval:
         own = np.flatnonzero(trial.recordings[owner] == trial.recordings[n]).tolist()
         row = trial.main[n]
         query = None if row is None else geometry.space.place(geometry.voices[row], without=own)
-        for lists, beta in ((plain, 0.0), (refined, trial.method.thresholds.feedback)):
+        for lists, beta, smoothing in (
+            (plain, 0.0, 0.0),
+            (refined, thresholds.feedback, thresholds.smoothing),
+        ):
             order = np.zeros(0, int)
             if query is not None:
-                order = best(rank(query, geometry.vectors, beta=beta, without=own), len(owner))
+                scores = rank(query, geometry.vectors, beta=beta, smoothing=smoothing, without=own)
+                order = best(scores, len(owner))
             lists.append(np.array([*dict.fromkeys(owner[order].tolist())], int))
 
     others = trial.recordings[:, None] != trial.recordings

@@ -17,7 +17,7 @@ from vocalorg.matching.neighbours import nearest
 
 OUTLYING = 0.75
 """A member under this share of its cluster's median typicality is doubtful, unless it is a strong match."""
-NEARLY = 0.8
+NEARLY = 0.85
 """Clusters whose mean cosine is this share of what would have joined them are proposed as one singer."""
 
 

@@ -214,8 +214,16 @@ class Search:
         )
         same = rows([p.key for p in twin.parts]) if twin else []
         query = geometry.space.place(voice_rows([part])[0], without=own + same)
-        beta = thresholds.feedback if blind_feedback else 0.0
-        scores = rank(query, geometry.vectors, beta=beta, without=own, right=rows(right), wrong=rows(wrong))
+        beta, smoothing = (thresholds.feedback, thresholds.smoothing) if blind_feedback else (0.0, 0.0)
+        scores = rank(
+            query,
+            geometry.vectors,
+            beta=beta,
+            smoothing=smoothing,
+            without=own,
+            right=rows(right),
+            wrong=rows(wrong),
+        )
         found: dict[int, int] = {}
         for row in best(scores, top * geometry.most_parts):
             found.setdefault(voices.parts[row].recording, int(row))

@@ -56,6 +56,8 @@ class Thresholds:
     """The mean cosine down to which clusters are joined, or None for k-means with the BIC's count."""
     feedback: float
     """β of equation 22."""
+    smoothing: float = 0.0
+    """How strongly a query and its matches are drawn towards their neighbours before they are ranked."""
 
 
 class Space(Protocol):
