@@ -9,5 +9,6 @@ THRESHOLDS = Thresholds(
     naming_growth=0.08,
     similarity=Grades(possible=0.35, strong=0.55),
     link=0.35,
-    feedback=0.5,
+    feedback=0.0,
+    smoothing=8.0,
 )
