@@ -2,12 +2,15 @@
 
 import builtins
 import errno
+import gc
 import os
 import struct
+import sys
 import tracemalloc
 
 import numpy as np
 import pytest
+import soundfile
 
 from tests.audio.sounds import chunk, decode, encode, sparse_wav, wav, write
 from vocalorg.audio.decoding import AudioFile, identify_content
@@ -190,3 +193,17 @@ def test_memory_does_not_hold_a_long_recording(tmp_path):
     assert shares == pytest.approx(np.linspace(0, 1, len(shares)), abs=0.01)
     kept = [*meter.result().values(), *fingerprinter.result().values()]
     assert sum(array.nbytes for array in kept) * 240 / 3600 < 70_000
+
+
+def test_decoding_leaves_the_interpreter_sound(tmp_path):
+    """A decoder that drops references to None aborts Python 3.11 at some later, unrelated moment."""
+    soundfile.write(path := tmp_path / "long.flac", np.random.default_rng(0).random(60 * 16000) / 4, 16000)
+    gc.collect()
+    gc.disable()
+    try:
+        before = sys.getrefcount(None)
+        with AudioFile(path) as audio:
+            assert sum(map(len, audio.blocks())) == 60 * 16000
+        assert sys.getrefcount(None) > before - 100
+    finally:
+        gc.enable()

@@ -24,8 +24,9 @@ MOST_ERRORS = 1000
 def open_container(file: SourceFile | io.BytesIO, **options: str) -> InputContainer:
     file.seek(0)
     # With no protocol allowed, a playlist or a reference inside the file can open nothing else.
+    options = {"protocol_whitelist": "none", **options}
     return av.open(
-        file, "r", container_options={"protocol_whitelist": "none", **options}, buffer_size=END_BYTES
+        file, "r", container_options=options, buffer_size=END_BYTES, metadata_errors="surrogateescape"
     )
 
 
