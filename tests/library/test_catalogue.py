@@ -1,5 +1,6 @@
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -97,3 +98,22 @@ def test_something_else_is_not_restored_as_a_backup(closed, tmp_path):
         restore_backup(closed, tmp_path / "letter.txt")
 
     assert names(closed) == ["Mary Doyle"]
+
+
+@pytest.mark.parametrize("version", range(1, len(schema.MIGRATIONS) + 1))
+def test_a_catalogue_of_every_format_opens_whole(tmp_path, version):
+    """Each file in `formats` is the dump of a catalogue as that version wrote it, and never changes."""
+    with closing(sqlite3.connect(tmp_path / CATALOGUE)) as db:
+        db.executescript((Path(__file__).with_name("formats") / f"{version}.sql").read_text("utf-8"))
+
+    with Library(tmp_path) as library:
+        snapshot = library.snapshot()
+        first, second = snapshot.recordings.values()
+
+        assert (snapshot.names(first), snapshot.names(second)) == (["Singer A"], ["Singer B"])
+        assert (first.identifier, Path(second.path).name) == ("T-17", "Éilís.flac")
+        assert [d.value for d in first.decisions] == ["confirmed", "speech", "T-17"]
+        assert [d.kind for d in second.decisions] == ["singer", "singer", "part", "part"]
+        assert snapshot.known_singer("Singer A").notes == "From the box"
+        assert len(list(iter(library.history.undo, None))) == 7
+        assert not library.snapshot().singers
