@@ -207,3 +207,21 @@ def test_decoding_leaves_the_interpreter_sound(tmp_path):
         assert sys.getrefcount(None) > before - 100
     finally:
         gc.enable()
+
+
+@pytest.mark.parametrize(
+    ("suffix", "expected"),
+    [
+        ("wav", "1542262d48b599f0158cff456afbe4df"),
+        ("aiff", "fb26f4e2fd9f9d58ed0432e03c1cc91a"),
+        ("mp3", "db98638ed5100169109750639b72f9a5"),
+    ],
+)
+def test_content_hashes_are_those_that_catalogues_already_hold(tmp_path, suffix, expected):
+    path = tmp_path / f"fixed.{suffix}"
+    if suffix == "mp3":
+        path.write_bytes((b"\xff\xfb\x90\x00" + bytes(413)) * 50)
+    else:
+        soundfile.write(path, np.arange(-8000, 8000, dtype=np.int16), 16000)
+
+    assert identify_content(path)[0] == expected
