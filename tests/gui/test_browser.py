@@ -55,7 +55,7 @@ def test_cancelled_analysis_waits_until_it_is_resumed(user, table, collection):
     assert user.cells(table, STATUS)[-1] == "Analysed"
 
 
-def test_a_folder_of_photographs_is_explained_and_not_kept(user, tmp_path):
+def test_a_folder_of_photographs_is_explained_and_not_kept(user, collection, tmp_path):
     (tmp_path / "photos").mkdir()
     (tmp_path / "photos" / "a.jpg").write_bytes(b"\xff\xd8")
 
@@ -63,6 +63,8 @@ def test_a_folder_of_photographs_is_explained_and_not_kept(user, tmp_path):
 
     assert "There is no audio in “photos”, only 1 other file." in user.reads()
     assert "photos" not in user.cells(user.window.browser.sidebar)
+    user.drop_files(collection.folder)
+    assert "There is no audio" not in user.reads()
 
 
 def test_filters_and_search_narrow_the_list(named, user, table, collection):

@@ -64,6 +64,23 @@ def test_the_name_field_completes_known_names(named, user, view, library, collec
     assert view.name.text() == "Bass"
 
 
+@pytest.mark.parametrize(("typed", "down", "stored"), [("smith, zoe", 1, "Zoë Smith"), ("Zoe", 0, "Zoe")])
+def test_another_spelling_is_offered_the_known_name_but_not_forced_to_it(
+    user, view, library, collection, typed, down, stored
+):
+    library.tag("Zoë Smith", collection.songs(0)[0])
+    library.tag("Al Smith", collection.songs(1)[0])
+    user.wait(lambda: len(user.session.names()) == 2)
+    user.settle()
+    user.select(view.list, row_of(view, library, collection.songs(2)[0]))
+    user.press("F2")
+    user.type(typed, enter=False)
+
+    user.press(*["Down"] * down, "Return")
+
+    assert library.singers_of(collection.songs(2)[0]) == [stored]
+
+
 def test_merged_clusters_stay_merged_at_any_grain(user, view, library, collection):
     user.select(view.list, *(row_of(view, library, collection.songs(n)[0]) for n in (0, 1)))
     user.press("M")

@@ -131,3 +131,24 @@ def test_another_method_analyses_the_library_again_and_keeps_the_names(named, us
 
     assert library.snapshot().method == "solo-gmm"
     assert user.cells(user.window.browser.table, 1).count("Alto") == 2
+
+
+def test_an_export_of_suggestions_says_what_awaits_analysis(user, collection):
+    with user.busy_cores():
+        user.drop_files(collection.clip(2), settle=False)
+        user.wait(lambda: user.window.adding.waiting)
+        user.press("Ctrl+E", settle=False)
+        assert "leaves out" not in user.reads()
+
+        user.click("Include suggestions that nobody has confirmed", settle=False)
+
+        assert "This leaves out 1 file not analysed yet." in user.reads()
+
+
+def test_a_clip_from_outside_the_library_is_not_offered_for_export(user, collection):
+    user.click("Find a voice")
+    user.choose(collection.clip(2))
+
+    user.press("Ctrl+E")
+
+    assert not user.dialog.chosen.isEnabled()

@@ -1,4 +1,5 @@
 import csv
+import shutil
 
 import pytest
 
@@ -102,6 +103,25 @@ def test_a_query_does_not_wait_behind_an_import(panel, user, collection):
 
         user.wait(lambda: panel.verdict.text().endswith("Alto"))
         assert user.window.adding.running
+
+
+def test_an_answer_says_what_awaits_analysis_until_that_is_done(panel, user, collection):
+    with user.busy_cores():
+        user.drop_files(collection.clip(2), settle=False)
+        user.wait(lambda: user.window.adding.running)
+        user.drop_files(collection.clip(STRANGER), across=ASKING, settle=False)
+
+        user.wait(lambda: panel.verdict.text() == "Nobody known so far")
+        assert panel.detail.text().endswith("This leaves out 1 file not analysed yet.")
+
+    user.wait(lambda: panel.verdict.text() == "Nobody known")
+    assert "leaves out" not in panel.detail.text()
+
+
+def test_a_copy_of_a_recording_is_not_called_new(panel, user, collection, tmp_path):
+    user.drop_files(shutil.copy(collection.songs(0)[0], tmp_path), across=ASKING)
+
+    assert "a copy is in the library" in user.reads()
 
 
 def test_a_folder_is_checked_for_a_singer_and_the_report_follows_the_slider(

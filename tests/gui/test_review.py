@@ -53,7 +53,30 @@ def test_playing_goes_on_with_the_next_question(queue, user, device):
     assert len(device.listen(0.1))
 
 
+def test_reviewing_goes_on_once_a_query_is_closed(queue, user, library, collection):
+    asked = queue.current
+    user.click("Find a voice")
+    user.choose(collection.clip(2))
+
+    user.click("Close the query")
+
+    assert queue.hasFocus() and user.window.listening.track.pick == asked.part
+    user.press("Y")
+    assert library.singers_of(*paths_of(library, [asked.part])) == [asked.singer.label]
+
+
 def test_an_empty_queue_says_what_to_do(user):
     user.press("Ctrl+3")
 
     assert "Name a cluster first" in user.reads()
+
+
+def test_an_empty_queue_is_not_called_finished_while_files_wait(queue, user, collection):
+    user.press(*"YYYY")
+    assert "Nothing left to review" in user.reads()
+
+    with user.busy_cores():
+        user.drop_files(collection.clip(2), settle=False)
+
+        user.wait(lambda: "This leaves out 1 file not analysed yet." in user.reads())
+        assert "Nothing left" not in user.reads()

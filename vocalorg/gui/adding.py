@@ -19,6 +19,8 @@ from vocalorg.library.scanning import Scan
 
 class Adding(QObject):
     changed = Signal()
+    begun = Signal()
+    """A person has asked for another scan."""
 
     def __init__(self, window: QWidget, session: Session, actions: Actions) -> None:
         super().__init__(window)
@@ -90,6 +92,7 @@ class Adding(QObject):
 
         if job := self._session.run(Lane.SCANS, work, done, failed=failed):
             self.scans.append(job)
+            self.begun.emit()
             self.changed.emit()
 
     def _tell(self, scan: Scan, paths: Sequence[Path]) -> None:

@@ -97,7 +97,8 @@ class Inspector(QScrollArea):
             parts = f" · {counted(len(recording.parts), 'part')}" if len(recording.parts) > 1 else ""
             yield Line(f"{clock(recording.duration)} long · {clock(recording.sung)} sung{parts}", "muted")
         elif isinstance(pick, Probe):
-            yield Line(f"{clock(pick.duration)} long · not in the library", "muted")
+            where = "a copy is in the library" if pick.twin else "not in the library"
+            yield Line(f"{clock(pick.duration)} long · {where}", "muted")
         if isinstance(pick, Entry) and pick.status is not Status.ANALYSED:
             status = words.STATUSES[pick.status]
             yield row(Glyph(status.icon, status.icon_tone, 16), Line(status.text))

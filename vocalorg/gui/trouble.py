@@ -28,14 +28,15 @@ class Trouble(QObject):
         super().__init__(window)
         self._window, self._session = window, session
         self._asking = False
-        self.banner = Note(
-            "alert-outline", tool("close", "Dismiss", lambda: self.banner.say("")), warning=True, flush=True
-        )
+        self.banner = Note("alert-outline", tool("close", "Dismiss", self.dismiss), warning=True, flush=True)
         self.banner.setAccessibleName("Warning")
         session.warned.connect(self._warn)
-        session.decided.connect(lambda: self.banner.say(""))
-        session.closing.connect(lambda: self.banner.say(""))
+        session.decided.connect(self.dismiss)
+        session.closing.connect(self.dismiss)
         session.engine.failed.connect(self.report)
+
+    def dismiss(self) -> None:
+        self.banner.say("")
 
     def _warn(self, text: str) -> None:
         self.banner.say(readable(text))

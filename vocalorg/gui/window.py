@@ -1,6 +1,7 @@
 """The main window. It places the views and connects them, and does nothing else."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QCloseEvent
@@ -38,6 +39,7 @@ from vocalorg.gui.waveform.editing import Editing
 from vocalorg.gui.waveform.view import WaveformView
 from vocalorg.gui.welcome import Welcome
 from vocalorg.gui.widgets.basics import column, frame, splitter
+from vocalorg.gui.widgets.table import Table
 from vocalorg.library.places import default_library
 
 FIRST_SIZE = QSize(1440, 880)
@@ -89,6 +91,8 @@ class MainWindow(QMainWindow):
         self.top.search.returnPressed.connect(self._focus_list)
         self.top.tabs.currentChanged.connect(self._show_tab)
         self.query.expanded.connect(lambda: self._side.setSizes([self.height() // 6, self.height() // 2]))
+        self.query.closed.connect(self._return_to_list)
+        self.adding.begun.connect(self.trouble.dismiss)
         session.closing.connect(lambda: self.top.tabs.setCurrentIndex(0))
         for signal in (session.opened, session.changed, self.adding.changed, self.libraries.changed):
             signal.connect(self._show_state)
@@ -141,9 +145,22 @@ class MainWindow(QMainWindow):
         self._focus_list()
         self.commands.refresh()
 
+    def _return_to_list(self) -> None:
+        self._focus_list()
+        if self.session.focus is None:  # the choice was the query's, and has gone with it
+            self._list().picked.emit()
+
     def _focus_list(self) -> None:
-        lists = (self.browser.table, self.clusters.list, self.review.queue, self.singers.list)
-        lists[self._tabs.currentIndex()].setFocus()
+        self._list().setFocus()
+
+    def _list(self) -> Table[Any]:
+        lists: tuple[Table[Any], ...] = (
+            self.browser.table,
+            self.clusters.list,
+            self.review.queue,
+            self.singers.list,
+        )
+        return lists[self._tabs.currentIndex()]
 
     def _show_problems(self) -> None:
         self.top.tabs.setCurrentIndex(0)

@@ -1,6 +1,8 @@
 """How the window puts things, so that each is worded one way in every view."""
 
 import os
+import re
+import unicodedata
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
@@ -18,6 +20,7 @@ from vocalorg.library import (
     Strength,
     Suggestion,
 )
+from vocalorg.library.names import counted, name_key
 from vocalorg.library.places import is_under, readable
 from vocalorg.library.records import Decision
 from vocalorg.timeline import SegmentKind, Span, clock
@@ -39,6 +42,12 @@ SUGGESTED, GROUPED = "Suggested", "Grouped"
 STRENGTHS = {Strength.STRONG: "Strong", Strength.POSSIBLE: "Possible", Strength.WEAK: "Weak"}
 COHESIONS = {Strength.STRONG: "very alike", Strength.POSSIBLE: "fairly alike", Strength.WEAK: "loosely alike"}
 KINDS = {SegmentKind.VOCAL: "Sung", SegmentKind.NON_VOCAL: "Not sung", SegmentKind.SPEECH: "Speech"}
+_ACCENTS = re.compile("[\u0300-\u036f]")
+
+
+def folded(text: str) -> str:
+    """For searching and sorting, which ignore case and accents."""
+    return text.lower() if text.isascii() else _ACCENTS.sub("", unicodedata.normalize("NFD", name_key(text)))
 
 
 def file_name(path: str | os.PathLike[str]) -> str:
@@ -56,6 +65,12 @@ def folder_name(snapshot: Snapshot, path: str, added_as: int = 0) -> str:
 def sentence(cause: str) -> str:
     """A cause that was worded to follow a file's name, made to stand alone."""
     return readable(cause[:1].upper() + cause[1:].removesuffix(".") + ".")
+
+
+def left_out(snapshot: Snapshot) -> str:
+    """What an answer about the whole library has not seen, if anything."""
+    waiting = snapshot.statuses[Status.PENDING]
+    return f"This leaves out {counted(waiting, 'file')} not analysed yet." if waiting else ""
 
 
 def title(recording: Recording | None, path: str = "") -> str:

@@ -5,7 +5,6 @@ All of this runs on one worker. The window reads only the results.
 
 import os
 import re
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -18,15 +17,14 @@ from numpy.typing import NDArray
 
 from vocalorg.arrays import BoolArray, IntArray
 from vocalorg.gui import words
+from vocalorg.gui.words import folded
 from vocalorg.library import Entry, Grouping, Recording, Snapshot, Status
-from vocalorg.library.names import name_key
 from vocalorg.library.places import is_under
 
 STATUS_RANKS = {status: rank for rank, status in enumerate(Status)}
 SORTED_BYTES = 96
 """Of a title, as many as decide its place."""
 _DIGITS = re.compile(r"\d+")
-_ACCENTS = re.compile("[\u0300-\u036f]")
 
 
 class Filter(Enum):
@@ -53,11 +51,6 @@ class Scope:
     """The folder's or the singer's id."""
     within: str = ""
     """The path of a folder inside that folder."""
-
-
-def folded(text: str) -> str:
-    """For searching and sorting, which ignore case and accents."""
-    return text.lower() if text.isascii() else _ACCENTS.sub("", unicodedata.normalize("NFD", name_key(text)))
 
 
 def natural(text: str) -> bytes:

@@ -8,7 +8,6 @@ from PySide6.QtCore import QObject, QSignalBlocker
 from vocalorg.engine import Lane
 from vocalorg.gui import words
 from vocalorg.gui.actions import Actions, Do
-from vocalorg.gui.browser.listing import folded
 from vocalorg.gui.clusters.chart import Chart, draw_chart
 from vocalorg.gui.clusters.view import ALONE, ClustersView
 from vocalorg.gui.listening import Listening
@@ -17,6 +16,7 @@ from vocalorg.gui.picks import part_number
 from vocalorg.gui.session import Session
 from vocalorg.gui.widgets.plotting import load_mapping
 from vocalorg.gui.widgets.prompts import pop_up
+from vocalorg.gui.words import folded
 from vocalorg.library import Cluster, Control, Grouping, Library, Part, Status
 from vocalorg.library.names import counted
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QRadioButton, QWidget
 
+from vocalorg.gui import words
 from vocalorg.gui.dialogs.task import run_task
 from vocalorg.gui.picks import passages_of
 from vocalorg.gui.session import Session
@@ -13,7 +14,7 @@ from vocalorg.gui.widgets.cells import Cell
 from vocalorg.gui.widgets.prompts import Dialog, ask, choose_folder, choose_target
 from vocalorg.gui.widgets.rows import Column
 from vocalorg.gui.widgets.table import Table
-from vocalorg.library import Control, Library, Singer, exchange
+from vocalorg.library import Control, Library, Probe, Singer, exchange
 from vocalorg.library.places import readable
 
 STEMS = {"csv": "names", "json": "decisions"}
@@ -50,12 +51,9 @@ def save(
 class ExportDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session, singer: Singer | None) -> None:
         super().__init__(parent, "Export")
-        self._window, self._session, self._picks, self._singer = (
-            parent,
-            session,
-            session.picks or session.group,
-            singer,
-        )
+        self._window, self._session, self._singer = parent, session, singer
+        picks = session.picks or session.group
+        self._picks = [pick for pick in picks if not isinstance(pick, Probe) or pick.recording]
         self.formats = Table[exchange.Format](
             "What to export",
             [Column("", lambda row: Cell(row.title, count=row.suffixes[0] if row.suffixes else "folder"))],
@@ -69,10 +67,11 @@ class ExportDialog(Dialog):
         self.chosen = QRadioButton(f"What is selected ({len(self._picks):,})")
         self.of_singer = QRadioButton(unmarked(f"Only {singer.label}") if singer else "")
         self.suggestions = QCheckBox("Include suggestions that nobody has confirmed")
+        self._gap = Label("", "muted", wrap=True)
         go = self.choice("Export…", self._export)
         self.arrange(
             *(Label("What", "heading"), self.formats, Label("Of", "heading")),
-            *(self.everything, self.chosen, self.of_singer, self.suggestions),
+            *(self.everything, self.chosen, self.of_singer, self.suggestions, self._gap),
             buttons=[button("Cancel", self.reject), go],
             grow=self.formats,
             width=480,
@@ -80,6 +79,7 @@ class ExportDialog(Dialog):
         self.of_singer.setVisible(singer is not None)
         go.setDefault(True)
         self.formats.picked.connect(self._show_options)
+        self.suggestions.toggled.connect(self._show_options)
         self.formats.opened.connect(go.click)
         self.formats.select_row(0)
 
@@ -90,6 +90,9 @@ class ExportDialog(Dialog):
             option.setEnabled(scoped)
         if not scoped:
             self.everything.setChecked(True)
+        clustered = self.formats.current and self.formats.current.name == "cluster-playlists"
+        by_voice = clustered or (scoped and self.suggestions.isChecked())
+        self._gap.setText(words.left_out(self._session.snapshot) if by_voice else "")
 
     def _export(self) -> None:
         if not (chosen := self.formats.current):

@@ -186,6 +186,8 @@ class QueryControl(QObject):
         verdict, detail = self._verdict(question, found)
         if question.probe.twin:
             detail += f" The same audio is in the library as “{words.title(question.probe.twin)}”."
+        if question.part:
+            detail = f"{detail} {words.left_out(found.snapshot)}".strip()
         view.verdict.setText(verdict)
         view.detail.setText(detail)
         view.results.empty = (
@@ -200,16 +202,23 @@ class QueryControl(QObject):
             self._session.pick(self._picks)
         if first:
             view.results.setFocus()
+        if (grouping := self._session.grouping) and grouping.snapshot.revision > found.snapshot.revision:
+            self._ask(steady=True)  # the library moved on during the search
 
     def _verdict(self, question: Question, found: Answer) -> tuple[str, str]:
         if question.part is None:
             verdict, detail = NO_VOICE.get(question.probe.status, NO_VOICE[Status.NO_VOCALS])
             return verdict, words.sentence(question.probe.problem or detail)
         candidates, singer = found.identity.candidates, found.identity.singer
+        nobody = "Nobody known so far" if found.snapshot.statuses[Status.PENDING] else "Nobody known"
         if not candidates:
-            return "Nobody known", "No singer has been named yet."
+            named = any(each.name for each in found.snapshot.singers.values())
+            return (
+                nobody,
+                "No named singer's voice is known yet." if named else "No singer has been named yet.",
+            )
         if singer is None:
-            return "Nobody known", f"The closest is {candidates[0].singer.label}, but not close enough."
+            return nobody, f"The closest is {candidates[0].singer.label}, but not close enough."
         sure = next(c for c in candidates if c.singer == singer).strength is Strength.STRONG
         rivals = [
             c.singer.label for c in candidates if c.singer != singer and c.strength is not Strength.WEAK

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from vocalorg.gui import words
 from vocalorg.gui.track import Track, load_track
-from vocalorg.library import Library, Part, Probe
+from vocalorg.library import Library, Part, Probe, Snapshot
 from vocalorg.library.records import PartKey
 from vocalorg.library.search import Identity, Match
 
@@ -30,6 +30,8 @@ class Answer:
     track: Track | None
     identity: Identity
     matches: list[Match]
+    snapshot: Snapshot
+    """The library as it was when the search began."""
 
 
 def questions_of(probe: Probe) -> list[Question]:
@@ -53,10 +55,10 @@ def answer(
     library: Library, question: Question, right: Collection[Match], wrong: Collection[Match]
 ) -> Answer:
     """On a worker. Results marked wrong stay at the end, where the mark can be taken off again."""
-    probe, part = question.probe, question.part
+    probe, part, snapshot = question.probe, question.part, library.snapshot()
     track = None if probe.problem else load_track(library, probe)
     if part is None:
-        return Answer(track, Identity(None, ()), [])
+        return Answer(track, Identity(None, ()), [], snapshot)
     matches = library.search.query(
         part,
         top=MATCHES,
@@ -66,4 +68,4 @@ def answer(
     )
     refused = {match.recording.id for match in wrong}
     kept = [match for match in matches if match.recording.id not in refused]
-    return Answer(track, library.search.identify(part, top=3), [*kept, *wrong])
+    return Answer(track, library.search.identify(part, top=3), [*kept, *wrong], snapshot)

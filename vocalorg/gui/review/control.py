@@ -101,8 +101,11 @@ class ReviewControl(QObject):
         view.queue.show_rows(self._queue, self._keys, order=still_open, steady=steady)
         view.pages.setCurrentIndex(int(len(still_open) > 0))
         if any(singer.name for singer in self._session.snapshot.singers.values()):
-            view.empty.title.setText("Nothing left to review")
-            view.empty.advice.setText("New suggestions appear as you name clusters and add recordings.")
+            gap = words.left_out(self._session.snapshot)
+            view.empty.title.setText("Nothing to review so far" if gap else "Nothing left to review")
+            view.empty.advice.setText(
+                gap or "New suggestions appear as you name clusters and add recordings."
+            )
         else:
             view.empty.title.setText("No suggestions yet")
             view.empty.advice.setText(

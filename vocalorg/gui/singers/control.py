@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QLineEdit
 from vocalorg.engine import Lane
 from vocalorg.gui import words
 from vocalorg.gui.actions import Actions, Do
-from vocalorg.gui.browser.listing import folded, natural
+from vocalorg.gui.browser.listing import natural
 from vocalorg.gui.listening import Listening
 from vocalorg.gui.naming import PICK_MENU
 from vocalorg.gui.picks import part_number
@@ -14,6 +14,7 @@ from vocalorg.gui.session import Session
 from vocalorg.gui.singers.view import Repertoire, SingersView, Work, length_of
 from vocalorg.gui.widgets.basics import called
 from vocalorg.gui.widgets.prompts import NameField, ask, ask_text, pop_up
+from vocalorg.gui.words import folded
 from vocalorg.library import Part, Singer, Snapshot
 from vocalorg.library.names import counted
 from vocalorg.library.singers import NameTakenError

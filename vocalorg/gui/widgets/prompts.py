@@ -1,14 +1,15 @@
 """Questions for a person. None blocks: each calls back once it is answered."""
 
+import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QPoint, QStringListModel, Qt
-from PySide6.QtGui import QFocusEvent
 from PySide6.QtWidgets import QCompleter, QDialog, QFileDialog, QLineEdit, QMenu, QPushButton, QWidget
 
 from vocalorg.gui.actions import Actions, Do
 from vocalorg.gui.widgets.basics import STRETCH, Item, Label, button, column, row
+from vocalorg.gui.words import folded
 
 
 class Dialog(QDialog):
@@ -48,22 +49,26 @@ def ask(
     return dialog
 
 
+class _WholeList(QCompleter):
+    """Offers all that its model holds, since Qt's own matching minds accents and word order."""
+
+    def splitPath(self, path: str) -> list[str]:
+        return [""]
+
+
 class NameField(QLineEdit):
-    """Completes the names that the library has."""
+    """Completes the names that the library has, so that “Smith, Zoe” is offered “Zoë Smith”."""
 
     def __init__(self, names: Callable[[], list[str]]) -> None:
         super().__init__()
         self._names, self._model = names, QStringListModel(self)
         self.setAccessibleName("Singer's name")
-        completer = QCompleter(self._model, self)
-        completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
-        completer.setFilterMode(Qt.MatchFlag.MatchContains)
-        self.setCompleter(completer)
+        self.setCompleter(_WholeList(self._model, self))
+        self.textEdited.connect(self._offer)
 
-    def focusInEvent(self, event: QFocusEvent) -> None:
-        if event.reason() is not Qt.FocusReason.PopupFocusReason:
-            self._model.setStringList(self._names())
-        super().focusInEvent(event)
+    def _offer(self, typed: str) -> None:
+        pieces = re.split(r"[\s,.-]+", folded(typed))
+        self._model.setStringList([name for name in self._names() if all(map(folded(name).count, pieces))])
 
 
 def ask_text(
