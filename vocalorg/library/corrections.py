@@ -10,6 +10,8 @@ from vocalorg.library.records import Kind, Part, Passage, Singer, State
 from vocalorg.library.store import Store
 from vocalorg.timeline import SegmentKind, clock, spans_of, total_length
 
+KIND_WORDS = {SegmentKind.VOCAL: "sung", SegmentKind.NON_VOCAL: "not sung", SegmentKind.SPEECH: "speech"}
+
 
 class Corrections:
     def __init__(self, store: Store, history: History) -> None:
@@ -20,7 +22,7 @@ class Corrections:
         passage = self._checked(passage)
         with self._history.edit() as edit:
             edit.decide(passage, Kind.SEGMENT, kind)
-            edit.label = f"Mark {clock(passage.start)}–{clock(passage.end)} as {kind}"
+            edit.label = f"Mark {clock(passage.start)}–{clock(passage.end)} as {KIND_WORDS[kind]}"
 
     def split(self, part: Passage, at: float) -> None:
         """Make two parts of one. A name on it then means "sings somewhere here", and goes to review."""
