@@ -14,7 +14,7 @@ from vocalorg.methods.voiceprint.inputs import BANDS, FFT_SIZE, LOWEST_HZ, WEIGH
 SEPARATOR_1 = Stage("separator-1", None, 2500, (3e-3, 3e-3), workers=1)
 SEPARATOR_2 = Stage("separator-2", SEPARATOR_1, 3400, (2.5e-3, 2.068e-3), workers=1)
 SEPARATOR_3 = Stage("separator-3", SEPARATOR_2, 4500, (2.5e-3, 2.5e-3), workers=2)
-SEPARATOR_4 = Stage("separator-4", SEPARATOR_3, 7600, (2.5e-3, 1e-4), workers=2)
+SEPARATOR_4 = Stage("separator-4", SEPARATOR_3, 7000, (2.5e-3, 5.645e-4), workers=2)
 EMBEDDER_1 = Stage("embedder-1", None, 1300, (5e-3, 4.675e-3), workers=3)
 EMBEDDER_2 = Stage("embedder-2", EMBEDDER_1, 2400, (5e-3, 5e-3), workers=6)
 EMBEDDER_3 = Stage("embedder-3", EMBEDDER_2, 6000, (5e-3, 2e-4), workers=6)

@@ -14,7 +14,7 @@ from vocalorg.methods.voiceprint.inputs import WEIGHTS
 from vocalorg.methods.voiceprint.thresholds import THRESHOLDS
 from vocalorg.timeline import Span
 
-REVISION = 1
+REVISION = 2
 """Raise it with any change of code that alters segments, evidence, voices or profiles."""
 LEAST_SECONDS = 0.5
 """Less than this is hardly a syllable."""

@@ -8,18 +8,20 @@ from vocalorg.methods.voiceprint.networks import STEP
 from vocalorg.timeline import KINDS, Segment, SegmentKind, segments_from_frames
 
 STEP_SECONDS = STEP * FRAME_SECONDS
-SMOOTHING = 11
-VOICE_ABOVE = 0.5
-SURE_ABOVE = 0.8
+SMOOTHING = 17
+VOICE_ABOVE = 0.6
+SURE_ABOVE = 0.95
 LONGEST_BREATH = 6
+"""Widths are in steps. These four gave the best frame accuracy on dev/songs."""
 TALK_REACH = 51
+"""Four seconds, so that a spoken word does not interrupt a song."""
 
 
 def _mean_around(values: FloatArray, width: int) -> FloatArray:
     return np.convolve(np.pad(values, width // 2, "symmetric"), np.full(width, 1 / width), "valid")
 
 
-def _runs(flags: BoolArray) -> list[tuple[int, int]]:
+def _runs(flags: BoolArray) -> list[list[int]]:
     return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2).tolist()
 
 

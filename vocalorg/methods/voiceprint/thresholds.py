@@ -4,11 +4,11 @@ from vocalorg.methods.protocol import Grades, Thresholds
 
 THRESHOLDS = Thresholds(
     least_singing=2.0,
-    score=Grades(possible=0.4, strong=0.6),
-    naming=0.45,
+    score=Grades(possible=0.37, strong=0.62),
+    naming=0.44,
     naming_growth=0.08,
-    similarity=Grades(possible=0.35, strong=0.55),
-    link=0.35,
+    similarity=Grades(possible=0.35, strong=0.62),
+    link=0.34,
     feedback=0.0,
     smoothing=8.0,
 )
