@@ -64,6 +64,19 @@ def test_average_linkage_agrees_with_scipy(seed, count, height):
     assert (together(labels) == together(expected)).all()
 
 
+def test_singers_who_share_a_microphone_stay_apart_when_each_is_tight():
+    rng = np.random.default_rng(0)
+    microphone, singers = unit(rng.normal(size=400)), unit(rng.normal(size=(2, 400)))[np.arange(12) % 2]
+    vectors = unit(microphone + 0.9 * singers + 0.9 * unit(rng.normal(size=(12, 400)))).astype(np.float32)
+
+    plain, relative = (
+        average_linkage(vectors, nearest(vectors), Bonds.none(12), lowest=0.1, tight=tight)
+        for tight in (1, 0.4)
+    )
+
+    assert (len(set(plain.cut(0.3))), len(set(relative.cut(0.3))), len(set(relative.cut(0.15)))) == (1, 2, 1)
+
+
 @given(seeds, st.integers(1, 8))
 def test_a_count_is_met_even_when_the_graph_falls_apart(seed, count):
     vectors, _ = voices(seed, 400, singers=10, noise=0.1)

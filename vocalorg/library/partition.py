@@ -58,7 +58,8 @@ class Partitioner:
         heights = np.linspace(link + GRAINS[0] * LINK_STEP, link + GRAINS[-1] * LINK_STEP, 61)
         if not self._tree or self._tree[0] is not voices:
             graph = self._graph_of(voices.geometry, checkpoint)
-            self._tree = voices, average_linkage(vectors, graph, bonds, lowest=heights[0])
+            tight = voices.method.thresholds.tight
+            self._tree = voices, average_linkage(vectors, graph, bonds, lowest=heights[0], tight=tight)
         tree = self._tree[1]
         labels = tree.cut(link + grain * LINK_STEP)
         return labels, Curve("Similarity", tree.counts(heights), heights, int(labels.max()) + 1)

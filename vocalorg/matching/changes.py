@@ -16,7 +16,7 @@ from vocalorg.matching.pauses import Rest
 # The constants were chosen on the tapes of `python -m benchmarks.tapes --seed 0`.
 SHORTEST, LONGEST = 5, 150
 """Windows in a first stretch. The upper limit keeps the time linear."""
-CUT_COST = 1.8
+CUT_COST = 1.6
 """In units of the scatter of one window around its voice."""
 REST_DISCOUNT, LONG_REST = 0.6, 6.0
 """The share of that cost which is waived at a rest of so many seconds. The end of a song costs nothing."""
@@ -24,7 +24,7 @@ LEAST_VOICE = 10.0
 """Windows of clear singing that a voice needs in all to get parts of its own."""
 NOISE = 3.0
 """So many windows have a mean that is as much chance as voice."""
-SAME_IN_SONG, SAME_ON_TAPE, SAME_WITHOUT_PAUSES, SAME_ACROSS_SONGS = 0.26, 0.4, 0.62, 0.7
+SAME_IN_SONG, SAME_ON_TAPE, SAME_WITHOUT_PAUSES, SAME_ACROSS_SONGS = 0.2, 0.4, 0.62, 0.7
 """The cosine above which neighbours are one voice. The likelier a change is, the more it takes."""
 SONG_LENGTHS = (330.0, 540.0)
 """Music without a pause is taken for one song up to the first length, and for several from the second."""

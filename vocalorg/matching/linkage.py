@@ -10,6 +10,11 @@ from vocalorg.kernels import kernel
 from vocalorg.matching.bonds import Bonds, group_sums, renumbered
 from vocalorg.matching.neighbours import Graph, nearest
 
+WARD = 0.0
+"""In place of a cohesion, this asks for Ward's rule."""
+TIGHTEST = 0.7
+"""Cohesion above this comes from copies or from parts of one tape, and says no more about the singer."""
+
 
 @dataclass(frozen=True)
 class Tree:
@@ -35,10 +40,16 @@ class Tree:
         return renumbered(parents[self.leaves])
 
 
-def average_linkage(vectors: FloatArray, graph: Graph, bonds: Bonds, *, lowest: float) -> Tree:
-    """Join clusters by the mean cosine between their members, down to `lowest`."""
+def average_linkage(
+    vectors: FloatArray, graph: Graph, bonds: Bonds, *, lowest: float, tight: float = 1.0
+) -> Tree:
+    """Join clusters by the mean cosine between their members, down to `lowest`.
+
+    Clusters whose own cohesion is above `tight` must be closer in proportion: where everybody sang into one
+    microphone, all cosines are high, and a singer's own are higher still.
+    """
     leaves = bonds.groups()
-    return _grow(vectors, leaves, _edges(graph, leaves, lowest), bonds, lowest=lowest, count=1, ward=False)
+    return _grow(vectors, leaves, _edges(graph, leaves, lowest), bonds, lowest=lowest, count=1, tight=tight)
 
 
 def ward_clusters(vectors: FloatArray, graph: Graph, bonds: Bonds, *, count: int) -> IntArray:
@@ -47,7 +58,7 @@ def ward_clusters(vectors: FloatArray, graph: Graph, bonds: Bonds, *, count: int
     edges = _edges(graph, labels, -1.5)
     for attempt in range(len(vectors)):
         before = labels.max()
-        labels = _grow(vectors, labels, edges, bonds, lowest=-np.inf, count=count, ward=True).cut()
+        labels = _grow(vectors, labels, edges, bonds, lowest=-np.inf, count=count, tight=WARD).cut()
         if labels.max() < count or (attempt and labels.max() == before):
             break
         # The graph fell into more pieces than were asked for: link the pieces.
@@ -70,13 +81,13 @@ def _grow(
     *,
     lowest: float,
     count: int,
-    ward: bool,
+    tight: float,
 ) -> Tree:
     sizes = np.bincount(leaves).astype(np.float32)
     means = (group_sums(vectors, leaves) / sizes[:, None]).astype(np.float32)
     bound = bonds.of_groups(leaves)
     singers, rejections = bound.singers.astype(np.int64), bound.rejections.astype(np.int64)
-    merges, heights = _merge(means, sizes, singers, rejections, edges, float(lowest), count, ward)
+    merges, heights = _merge(means, sizes, singers, rejections, edges, float(lowest), count, float(tight))
     return Tree(leaves, merges, np.minimum.accumulate(heights))
 
 
@@ -89,10 +100,10 @@ def _merge(
     edges: IntArray,
     lowest: float,
     count: int,
-    ward: bool,
+    tight: float,
 ) -> tuple[IntArray, FloatArray]:
-    """Under both rules a merged cluster is no closer to a third than its closer half was. So an edge's
-    value on the heap is an upper bound, to be checked only when it comes to the top."""
+    """A merged cluster is no closer to a third than its closer half was, but for the allowance for tight
+    ones. So an edge's value on the heap serves as an upper bound, checked only when it comes to the top."""
     total = len(means)
     parents = np.arange(total)
     # Each cluster's rejections form a linked list, so that two can be joined at once.
@@ -102,7 +113,7 @@ def _merge(
         following[n], heads[group] = heads[group], n
         if tails[group] < 0:
             tails[group] = n
-    heap = [(-_closeness(means, sizes, a, b, ward), a, b, 0) for a, b in zip(edges[:, 0], edges[:, 1])]
+    heap = [(-_closeness(means, sizes, a, b, tight), a, b, 0) for a, b in zip(edges[:, 0], edges[:, 1])]
     heapq.heapify(heap)
     merges, heights = np.empty((total, 2), np.int64), np.empty(total)
     changed = np.zeros(total, np.int64)
@@ -121,7 +132,7 @@ def _merge(
             pair = (min(a, b), max(a, b))
             if pair not in checked or checked[pair] < latest:
                 checked[pair] = made
-                heapq.heappush(heap, (-_closeness(means, sizes, a, b, ward), a, b, made))
+                heapq.heappush(heap, (-_closeness(means, sizes, a, b, tight), a, b, made))
             continue
         if _rejects(rejections, following, heads[a], singers[b]):
             continue
@@ -142,15 +153,28 @@ def _merge(
 
 
 @kernel
-def _closeness(means: FloatArray, sizes: FloatArray, a: int, b: int, ward: bool) -> float:
+def _closeness(means: FloatArray, sizes: FloatArray, a: int, b: int, tight: float) -> float:
     first, second, total = means[a], means[b], np.float32(0)
-    if ward:
+    if tight == WARD:
         for d in range(len(first)):
             total += (first[d] - second[d]) * (first[d] - second[d])
         return np.float64(-total * sizes[a] * sizes[b] / (sizes[a] + sizes[b]))
     for d in range(len(first)):
         total += first[d] * second[d]
-    return np.float64(total)
+    if min(sizes[a], sizes[b]) == 1:
+        return np.float64(total)
+    return np.float64(
+        total / max(1.0, np.sqrt(_cohesion(first, sizes[a]) * _cohesion(second, sizes[b])) / tight)
+    )
+
+
+@kernel
+def _cohesion(mean: FloatArray, size: float) -> float:
+    """The mean cosine between a cluster's members."""
+    square = np.float32(0)
+    for value in mean:
+        square += value * value
+    return min(max((square * size - 1) / (size - 1), 0.0), TIGHTEST)
 
 
 @kernel

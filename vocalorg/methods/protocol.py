@@ -56,6 +56,8 @@ class Thresholds:
     """The mean cosine down to which clusters are joined, or None for k-means with the BIC's count."""
     feedback: float
     """β of equation 22."""
+    tight: float = 1.0
+    """The cohesion above which two clusters must be closer than `link`, in proportion, to be joined."""
     smoothing: float = 0.0
     """How strongly a query and its matches are drawn towards their neighbours before they are ranked."""
 
