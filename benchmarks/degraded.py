@@ -93,14 +93,17 @@ def main() -> None:
     voices = np.array([[voice for voice, _ in row] for row in results]).swapaxes(0, 1)
     seconds = np.array([[length for _, length in row] for row in results]).sum(axis=0)
 
-    link, strangers = load_method("voiceprint").thresholds.link, singers[:, None] != singers
-    print("| Damage | Singing found | mAP among clean clips | mAP among damaged clips | Strangers linked |")
+    possible, strangers = (
+        load_method("voiceprint").thresholds.similarity.possible,
+        singers[:, None] != singers,
+    )
+    print("| Damage | Singing found | mAP among clean clips | mAP among damaged clips | Strangers matched |")
     print("|---|---|---|---|---|")
     for name, damaged, found in zip(DAMAGE, voices, seconds / seconds[0]):
         among_clean, among_damaged = damaged @ voices[0].T, damaged @ damaged.T
         precisions = (f"{mean_average_precision(c, singers):.2f}" for c in (among_clean, among_damaged))
-        linked = (among_damaged[strangers] >= link).mean()
-        print(f"| {name} | {found:.0%} | {' | '.join(precisions)} | {linked:.1%} |")
+        matched = (among_damaged[strangers] >= possible).mean()
+        print(f"| {name} | {found:.0%} | {' | '.join(precisions)} | {matched:.1%} |")
 
 
 if __name__ == "__main__":
