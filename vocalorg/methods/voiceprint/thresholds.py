@@ -8,7 +8,7 @@ THRESHOLDS = Thresholds(
     naming=0.44,
     naming_growth=0.08,
     similarity=Grades(possible=0.35, strong=0.62),
-    link=0.31,
+    link=0.33,
     tight=0.43,
     feedback=0.0,
     smoothing=8.0,
