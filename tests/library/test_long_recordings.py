@@ -45,9 +45,9 @@ def test_a_long_query_has_a_voice_for_each_singer_and_verification_says_where(li
     library.tag("Tom Walsh", *collection.songs(1))
     probe = library.search.probe(tape)
 
-    scores = library.search.verify(library.snapshot().known_singer("Tom Walsh"), probe.parts)
+    scores = library.search.verify(tom := library.snapshot().known_singer("Tom Walsh"), probe.parts)
 
-    assert [score >= library.search.threshold for score in scores] == [False, True, False]
+    assert [score >= library.search.threshold(tom) for score in scores] == [False, True, False]
     found = [
         paths_of(library, [m.part for m in library.search.query(voice, top=4)]) for voice in probe.voices
     ]

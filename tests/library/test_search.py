@@ -31,7 +31,7 @@ def test_every_task_works_with_either_method(library, collection, method):
     assert paths(matches(library, clip, top=4)) == collection.songs(1)
     assert library.search.identify(library.search.probe(clip).voices[0]).candidates[0].singer == tom
     own, other = library.search.verify(tom, [part_of(library, collection.songs(n)[3]) for n in (1, 0)])
-    assert own > max(other, library.search.threshold)
+    assert own > max(other, library.search.threshold(tom))
     assert [len(cluster.members) for cluster in library.clusters.find(count=3).clusters] == [4, 4, 4]
     assert library.clusters.find().curve.chosen > 1
     assert library.snapshot().recording_at(clip) is None
@@ -79,6 +79,16 @@ def test_a_stranger_is_nobody_known(library, collection):
 
     assert (known.singer.name, stranger.singer) == ("Singer 1", None)
     assert len(stranger.candidates) == len(SINGERS)
+
+
+def test_more_is_asked_of_a_match_once_a_singers_recordings_prove_very_alike(library, collection):
+    library.tag("Tom Walsh", collection.songs(1)[0])
+    tom = library.snapshot().known_singer("Tom Walsh")
+    usual = library.search.threshold(tom)
+
+    library.tag("Tom Walsh", *collection.songs(1))
+
+    assert usual == library.store.method.thresholds.score.possible < library.search.threshold(tom)
 
 
 def test_embedding_a_collection_can_be_interrupted(library):

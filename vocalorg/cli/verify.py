@@ -36,7 +36,7 @@ def verify(
     with call.library() as library:
         singer, search = library.snapshot().known_singer(name), library.search
         require_voices(library, [singer])
-        bar = search.threshold if threshold is None else threshold
+        bar = search.threshold(singer) if threshold is None else threshold
         known = search.has_profile(singer)
         if not known:
             call.remark(f"The voice of “{singer.label}” is not known. Name a part in which they sing alone.")

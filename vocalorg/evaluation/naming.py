@@ -76,6 +76,12 @@ class Profiles:
                 trial.method.profile(trial.geometry.voices[rows], weights=trial.voices.weights(rows))
             )
         self._profiles = [np.array(rows) for rows in profiles]
+        margins = np.zeros((2, len(trial.names)))
+        for fold in (0, 1):
+            if self.known[fold]:
+                margins[fold, self.known[fold]] = trial.method.margins(self._profiles[fold])
+        self.margins = margins[1 - trial.folds]
+        """Shape (examples, singers), to go with `score`."""
 
     def score(self, example: int, voices: FloatArray) -> FloatArray:
         """Shape (voices, singers), against the half that the example is not in; minus infinity if unknown."""
@@ -100,12 +106,13 @@ def measure_naming(trial: Trial) -> tuple[Identification, Verification]:
         *_with_strangers(trial, profiles, main),
         _by_singer(trial, answers),
     )
-    return identification, _verification(trial, anywhere)
+    return identification, _verification(trial, anywhere, profiles.margins)
 
 
-def _answers(scores: FloatArray, bar: float = -1e300) -> IntArray:
-    """The best singer for each row, or -1 if none reaches the bar."""
-    return np.where(scores.max(axis=1) >= bar, scores.argmax(axis=1), -1)
+def _answers(scores: FloatArray, bars: FloatArray | float = -1e300) -> IntArray:
+    """The best singer for each row, or -1 if they do not reach their bar."""
+    closest = scores.argmax(axis=1)
+    return np.where((scores >= bars)[np.arange(len(scores)), closest], closest, -1)
 
 
 def _with_strangers(trial: Trial, profiles: Profiles, scores: FloatArray) -> tuple[Share, Share]:
@@ -114,7 +121,8 @@ def _with_strangers(trial: Trial, profiles: Profiles, scores: FloatArray) -> tup
     for fold in (0, 1):
         tests, withheld = trial.folds != fold, np.arange(len(trial.names)) % STRANGERS == fold
         bar = naming_threshold(trial.method, int((~withheld[profiles.known[fold]]).sum()))
-        answers, singers = _answers(np.where(withheld, -np.inf, scores[tests]), bar), trial.singers[tests]
+        answers = _answers(np.where(withheld, -np.inf, scores[tests]), bar + profiles.margins[tests])
+        singers = trial.singers[tests]
         known += (answers == singers)[~withheld[singers]].tolist()
         strangers += (answers >= 0)[withheld[singers]].tolist()
     return Share.of(known), Share.of(strangers)
@@ -167,9 +175,10 @@ def _clip_voices(
     return [(length, np.frombuffer(bytearray(voice), "<f4")) for length, voice in voices if voice]
 
 
-def _verification(trial: Trial, scores: FloatArray) -> Verification:
+def _verification(trial: Trial, scores: FloatArray, margins: FloatArray) -> Verification:
     own = trial.singers[:, None] == np.arange(len(trial.names))
     misses, false_alarms = detection_errors(scores[own], scores[~own])
-    bar = trial.library.search.threshold
-    rates = Share.of(scores[own] < bar), Share.of(scores[~own] >= bar)
+    bar = trial.method.thresholds.score.possible
+    passed = scores >= bar + margins
+    rates = Share.of(~passed[own]), Share.of(passed[~own])
     return Verification(equal_error_rate(misses, false_alarms), bar, *rates, misses, false_alarms)

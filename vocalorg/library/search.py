@@ -81,10 +81,11 @@ class Search:
     def __init__(self, store: Store, keeper: VoiceKeeper) -> None:
         self._store, self._keeper = store, keeper
 
-    @property
-    def threshold(self) -> float:
-        """The score from which `verify` calls a match, unless the user moves it."""
-        return self._store.method.thresholds.score.possible
+    def threshold(self, singer: Singer) -> float:
+        """The score from which `verify` calls a match with this singer, unless the user moves it."""
+        voices = self._keeper.current()
+        margin = voices.method.margins(voices.profiles([singer.id]))[0] if singer.id in voices.members else 0
+        return round(voices.method.thresholds.score.possible + float(margin), 3)
 
     def probe(self, path: AnyPath, control: Control | None = None) -> Probe:
         """Analyse a file, or recall it if it is in the library and unchanged. Raises if it is unreadable."""
@@ -257,16 +258,18 @@ class Search:
             return Identity(None, ())
         scores = voices.method.score(voice_rows([part]), voices.named_profiles)[0]
         singers, grades = voices.snapshot.singers, voices.method.thresholds.score
+        cleared, order = (
+            scores - voices.method.margins(voices.named_profiles),
+            best(scores, top or len(scores)),
+        )
         candidates = tuple(
-            Candidate(singers[voices.named[n]], float(scores[n]), strength(scores[n], grades))
-            for n in best(scores, top or len(scores))
+            Candidate(singers[voices.named[n]], float(scores[n]), strength(cleared[n], grades)) for n in order
         )
         rejected = {decision.singer for decision in part.rejections}
-        bar = naming_threshold(voices.method, len(voices.named))
-        return Identity(
-            next((c.singer for c in candidates if c.score >= bar and c.singer.id not in rejected), None),
-            candidates,
-        )
+        closest = next((n for n in order if voices.named[n] not in rejected), None)
+        if closest is None or cleared[closest] < naming_threshold(voices.method, len(voices.named)):
+            return Identity(None, candidates)
+        return Identity(singers[voices.named[closest]], candidates)
 
     def has_profile(self, singer: Singer) -> bool:
         """Whether some sung part has this name alone, so that the voice is known."""

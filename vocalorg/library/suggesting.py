@@ -43,10 +43,13 @@ def suggestions(voices: Voices, cluster_singers: IntArray) -> list[Suggestion]:
             ]
             continue
         scores = voices.method.score(voices.geometry.voices[rows], profiles[singer][None])[:, 0].tolist()
+        margin = float(voices.method.margins(profiles[singer][None])[0])
         found += [
-            Suggestion(voices.parts[row], singers[singer], asked[row][1], strength(score, grades), score)
+            Suggestion(
+                voices.parts[row], singers[singer], asked[row][1], strength(score - margin, grades), score
+            )
             for row, score in zip(rows, scores)
-            if score >= bar or row not in guesses
+            if score - margin >= bar or row not in guesses
         ]
     return found
 

@@ -171,7 +171,7 @@ def _closeness(means: FloatArray, sizes: FloatArray, a: int, b: int, tight: floa
 @kernel
 def _cohesion(mean: FloatArray, size: float) -> float:
     """The mean cosine between a cluster's members."""
-    square = np.float32(0)
+    square = 0.0
     for value in mean:
         square += value * value
     return min(max((square * size - 1) / (size - 1), 0.0), TIGHTEST)

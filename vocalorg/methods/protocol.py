@@ -117,3 +117,6 @@ class Method(Protocol):
 
     def score(self, voices: FloatArray, profiles: FloatArray) -> FloatArray:
         """Shape (voices, profiles); higher is closer."""
+
+    def margins(self, profiles: FloatArray) -> FloatArray:
+        """What each profile adds to the thresholds on scores, since some singers are easier to mistake."""

@@ -143,7 +143,7 @@ def test_the_shortest_recordings_are_covered(length):
 def test_a_profile_leans_towards_its_heavier_part(voices):
     profile = METHOD.profile(voices[:2, 0], weights=np.array([1, 0.25]))
 
-    np.testing.assert_allclose(profile, unit(4 * voices[0, 0] + voices[1, 0]), atol=1e-6)
+    np.testing.assert_allclose(profile[:-1], unit(4 * voices[0, 0] + voices[1, 0]), atol=1e-6)
 
 
 def test_threads_agree(songs, analyses):

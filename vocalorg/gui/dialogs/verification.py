@@ -119,7 +119,7 @@ class VerificationDialog(Dialog):
             ]
             best = np.array([max(check.scores, default=-np.inf) for check in checks])
             order = np.argsort(-best, kind="stable")
-            return Checked([checks[n] for n in order], best[order], library.search.threshold)
+            return Checked([checks[n] for n in order], best[order], library.search.threshold(singer))
 
         def failed(error: BaseException) -> None:
             self.reject()

@@ -85,6 +85,9 @@ class SoloGmm:
             scores[n] = scale * (part.ratios(models) + profiles[:, -1])
         return scores
 
+    def margins(self, profiles: FloatArray) -> FloatArray:
+        return np.zeros(len(profiles), np.float32)
+
 
 def _universal() -> Mixture:
     return Mixture(shipped.weights()["universal"])

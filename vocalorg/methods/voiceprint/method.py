@@ -14,10 +14,13 @@ from vocalorg.methods.voiceprint.inputs import WEIGHTS
 from vocalorg.methods.voiceprint.thresholds import THRESHOLDS
 from vocalorg.timeline import Span
 
-REVISION = 2
+REVISION = 3
 """Raise it with any change of code that alters segments, evidence, voices or profiles."""
 LEAST_SECONDS = 0.5
 """Less than this is hardly a syllable."""
+USUAL_COHESION, COHESIONS, COHESION_SHARE = 0.45, (0.38, 0.7), 0.7
+"""A singer whose recordings are very alike was recorded one way, and strangers recorded that way come close
+too. So more is asked of a match. Chosen on the development sets, for one threshold to serve them both."""
 
 
 @dataclass(frozen=True)
@@ -72,7 +75,15 @@ class Voiceprint:
         return FixedSpace(np.ascontiguousarray(voices, np.float32).reshape(len(voices), DIMENSIONS), saved)
 
     def profile(self, voices: FloatArray, *, weights: FloatArray) -> FloatArray:
-        return unit(weights @ voices).astype(np.float32)
+        """The mean voiceprint, and then its margin."""
+        total, own = weights @ voices, weights @ weights
+        cohesion = USUAL_COHESION
+        if weights.sum() > 1.5:
+            cohesion = np.clip((total @ total - own) / (weights.sum() ** 2 - own), *COHESIONS)
+        return np.append(unit(total), COHESION_SHARE * (cohesion - USUAL_COHESION)).astype(np.float32)
 
     def score(self, voices: FloatArray, profiles: FloatArray) -> FloatArray:
-        return voices @ profiles.T
+        return voices @ profiles[:, :-1].T
+
+    def margins(self, profiles: FloatArray) -> FloatArray:
+        return profiles[:, -1]

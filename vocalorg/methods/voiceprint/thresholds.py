@@ -4,8 +4,8 @@ from vocalorg.methods.protocol import Grades, Thresholds
 
 THRESHOLDS = Thresholds(
     least_singing=2.0,
-    score=Grades(possible=0.37, strong=0.62),
-    naming=0.44,
+    score=Grades(possible=0.385, strong=0.58),
+    naming=0.425,
     naming_growth=0.08,
     similarity=Grades(possible=0.35, strong=0.62),
     link=0.33,
