@@ -177,7 +177,7 @@ def main() -> None:
         print(f"{name} as files: one part {single:.3f}, mAP {retrieval(files, songs, method):.3f}")
     single = np.mean([len(analyse_file(str(path), method.name).outline.parts) == 1 for path in whole])
     print(f"whole songs: one part {single:.3f}")
-    for name, turn in product(SETS, (5, 10, 20)):
+    for name, turn in itertools.product(SETS, (5, 10, 20)):
         right = duets(sets[name], method, turn=turn, seed=given.seed)
         print(f"{name} singers taking turns of {turn} s: sung time right {right:.3f}")
     for gaps in (True, False):
