@@ -59,8 +59,14 @@ def analysis(work: Path, folders: dict[str, Path]) -> None:
     heading("`add`, whole command", "Audio", "Cores", "Decoding alone", "`add`", "Ratio")
     cases = [("mp3", "voiceprint", 1), *((name, "voiceprint", cores()) for name in ("mp3", "flac", "wav"))]
     for name, method, jobs in [("mp3", "solo-gmm", cores()), *cases]:
-        limit = run("benchmarks.decode", folders[name], jobs)
-        ours = add(work, folders[name], "--method", method, "--jobs", jobs)
+        pairs = [
+            (
+                run("benchmarks.decode", folders[name], jobs),
+                add(work, folders[name], "--method", method, "--jobs", jobs),
+            )
+            for _ in range(3)
+        ]
+        limit, ours = (sorted(runs, key=lambda one: one.seconds)[1] for runs in zip(*pairs))
         hours, ratio = float(limit.output) / 3600, ours.seconds / limit.seconds
         row(
             f"{name.upper()}, {method}",
