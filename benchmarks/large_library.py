@@ -17,6 +17,7 @@ from vocalorg.arrays import unit
 from vocalorg.library import naming
 from vocalorg.library.analysis import Outline
 from vocalorg.methods import DEFAULT_METHOD, METHODS
+from vocalorg.methods.solo_gmm.parts import models_of
 
 FILES_IN_A_FOLDER = 40
 NAMED_SHARE = 0.2
@@ -30,7 +31,9 @@ def singers_of(count: int, rng: np.random.Generator) -> np.ndarray:
 def perturbed(real: np.ndarray, singers: np.ndarray, method: str, rng: np.random.Generator) -> np.ndarray:
     voices = real[singers % len(real)]
     if method != "voiceprint":
-        return voices * (1 + 0.01 * rng.standard_normal(voices.shape, np.float32))
+        models = models_of(voices)  # views of the rows, whose packed frames stay as they are
+        models.means[:] += 0.05 * rng.standard_normal(models.means.shape, np.float32)
+        return voices
     own = unit(rng.standard_normal((singers.max() + 1, real.shape[1]), np.float32))[singers]
     return unit(unit(voices + 1.5 * own) + 0.6 * unit(rng.standard_normal(voices.shape, np.float32)))
 
