@@ -35,9 +35,7 @@ def measure(folder: Path, song: Path, new_songs: Path) -> dict[str, float]:
         part = search.probe(snapshot.recordings[len(snapshot.recordings) // 2].path).voices[0]
         search.query(part), search.identify(part, top=5)
     with timed("name the largest unnamed cluster"):
-        library.clusters.name(
-            next(cluster for cluster in grouping.clusters if not cluster.singer), "New name"
-        )
+        library.clusters.name(min(grouping.clusters, key=lambda cluster: bool(cluster.singer)), "New name")
         library.snapshot()
     library.history.undo()
     library.add(new_songs)
