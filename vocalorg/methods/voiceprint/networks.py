@@ -16,7 +16,7 @@ STEP = 4
 def _session(path: Path) -> Any:
     import onnxruntime
 
-    onnxruntime.disable_telemetry_events()
+    onnxruntime.disable_telemetry_events()  # Windows has its own event tracing, which only this turns off
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     # Every recording ends in a chunk of another length, and each would keep a plan of its own.
