@@ -12,7 +12,7 @@ from pathlib import Path
 
 from benchmarks import inputs, large_library
 from benchmarks.corpus import parser
-from vocalorg.library.progress import cores
+from vocalorg.library.model.progress import cores
 
 SECTIONS = ("analysis", "scale", "solo-gmm-scale", "window")
 

@@ -14,8 +14,8 @@ import numpy as np
 from benchmarks.corpus import clips, parser
 from vocalorg import Library
 from vocalorg.arrays import unit
-from vocalorg.library import naming
-from vocalorg.library.analysis import Outline
+from vocalorg.library.analysis.file_analysis import PartModels
+from vocalorg.library.decisions import naming
 from vocalorg.methods import DEFAULT_METHOD, METHODS
 from vocalorg.methods.solo_gmm.parts import models_of
 
@@ -58,22 +58,22 @@ def make(corpus: Path, folder: Path, count: int, method: str = DEFAULT_METHOD) -
         )
         library.use_method(method)
         library.snapshot()
-        cache, rows, outlines, prints = library.store.cache, [], [], []
+        cache, rows, part_models, prints = library.store.cache, [], [], []
         for number, (singer, voice) in enumerate(zip(singers, voices)):
             source, key = real[singer % len(real)], hashlib.sha256(b"%d" % number).hexdigest()[:32]
             path = folder / "share" / f"box {number // FILES_IN_A_FOLDER:04}" / f"transfer {number:05}.opus"
-            findings = small.store.cache.path_of(source.content_hash)
-            for old, new in ((source.path, path), (findings, cache.path_of(key))):
+            analysis = small.store.cache.path_of(source.content_hash)
+            for old, new in ((source.path, path), (analysis, cache.path_of(key))):
                 new.parent.mkdir(parents=True, exist_ok=True)
                 os.link(old, new)
             part = source.parts[0]
-            drawn = Outline(
+            drawn = PartModels(
                 source.sung, ((part.start, part.end, part.sung, part.sample, 0),), (voice.tobytes(),)
             )
-            outlines.append((key, "", drawn))
+            part_models.append((key, "", drawn))
             prints.append((key, rng.bytes(len(signatures[source.content_hash]))))
             rows.append((key, source.duration, os.fsencode(path.relative_to(folder / "share"))))
-        cache.save_outlines(outlines)
+        cache.save_part_models(part_models)
         cache.save_signatures(prints)
         cache.save_copies([], compared=[key for key, *_ in rows])
         library.scan(folder / "share")

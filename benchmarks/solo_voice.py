@@ -10,7 +10,7 @@ from benchmarks import corpus
 from training.solo_gmm.universal import universal_model
 from vocalorg.arrays import FloatArray, IntArray, row_keys, unit
 from vocalorg.evaluation.metrics import average_precision, detection_errors, equal_error_rate, purity
-from vocalorg.matching.bonds import Bonds
+from vocalorg.matching.constraints import Constraints
 from vocalorg.matching.kmeans import kmeans
 from vocalorg.matching.ranking import best, rank
 from vocalorg.methods import load_method
@@ -93,7 +93,7 @@ def references(voices: FloatArray, singers: IntArray, most: int) -> list[float]:
     for columns in (slice(len(found.references)), slice(None)):
         vectors = unit(found.vectors[:, columns])
         rankings = (rank(query[columns], vectors, beta=beta, without=[n]) for n, query in enumerate(queries))
-        clusters = kmeans(vectors, Bonds.none(len(vectors)), count=singers.max() + 1)
+        clusters = kmeans(vectors, Constraints.none(len(vectors)), count=singers.max() + 1)
         figures += [mean_average_precision(rankings, singers), purity(clusters.tolist(), singers.tolist())]
     return figures
 

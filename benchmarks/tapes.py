@@ -12,7 +12,7 @@ import soundfile as sf
 
 from benchmarks.corpus import Clip, clips, parser, samples_of
 from vocalorg.audio import SAMPLE_RATE
-from vocalorg.library.analysis import Findings, analyse_file, outline
+from vocalorg.library.analysis.file_analysis import CachedAnalysis, analyse_file, model_parts
 from vocalorg.matching.ranking import rank
 from vocalorg.methods import DEFAULT_METHOD, METHODS, load_method
 from vocalorg.methods.protocol import Method
@@ -29,7 +29,7 @@ class Placed(Span):
 
 @dataclass(frozen=True)
 class Tape:
-    findings: Findings
+    analysis: CachedAnalysis
     songs: Sequence[Placed]
 
 
@@ -78,16 +78,16 @@ def make_tapes(corpus: Path, method: str, *, gaps: bool, seed: int) -> list[Tape
     with tempfile.TemporaryDirectory() as scratch:
         for order in [order for name in SETS for order in running_orders(clips(corpus, name), rng)]:
             placed = record(order, speech, rng, path := Path(scratch) / "tape.wav")
-            tapes.append(Tape(analyse_file(str(path), method).findings, placed))
+            tapes.append(Tape(analyse_file(str(path), method).analysis, placed))
     return tapes
 
 
-def splitting(tapes: Sequence[Tape], alone: dict[Clip, Findings], method: Method) -> dict[str, float]:
+def splitting(tapes: Sequence[Tape], alone: dict[Clip, CachedAnalysis], method: Method) -> dict[str, float]:
     """Where each clip is sung is taken from its analysis as a file of its own."""
     found = changes = cuts = 0
     right = sung_time = 0.0
     for tape in tapes:
-        parts = [Span(*part[:2]) for part in outline(tape.findings, method).parts]
+        parts = [Span(*part[:2]) for part in model_parts(tape.analysis, method).parts]
         sung = [
             (song.clip.singer, Span(song.start + span.start, song.start + span.end))
             for song in tape.songs
@@ -117,10 +117,10 @@ def retrieval(tapes: Sequence[Tape], songs: Sequence[Clip], method: Method) -> f
     by that part or by any other that lies mostly in it. A clip with no part scores 0."""
     voices, main, own = [], {}, {}
     for tape in tapes:
-        drawn = outline(tape.findings, method)
+        drawn = model_parts(tape.analysis, method)
         if tape.songs[0].clip not in songs or not drawn.parts:
             continue
-        sung = [spans_of(tape.findings.segments, SegmentKind.VOCAL, Span(*part[:2])) for part in drawn.parts]
+        sung = [spans_of(tape.analysis.segments, SegmentKind.VOCAL, Span(*part[:2])) for part in drawn.parts]
         overlaps = np.array([[sum(map(song.overlap, spans)) for song in tape.songs] for spans in sung])
         for n, song in enumerate(tape.songs):
             main[song.clip] = len(voices) + overlaps[:, n].argmax()
@@ -154,9 +154,9 @@ def duets(songs: Sequence[Clip], method: Method, *, turn: int, seed: int) -> flo
             sf.write(path := Path(scratch) / "duet.wav", 0.05 * woven.ravel(), SAMPLE_RATE, "FLOAT")
             reading = analyse_file(str(path), method.name)
             times = np.arange(0, 80, 0.1)
-            times = times[inside(times, spans_of(reading.findings.segments, SegmentKind.VOCAL))]
+            times = times[inside(times, spans_of(reading.analysis.segments, SegmentKind.VOCAL))]
             sung += len(times)
-            for part in reading.outline.parts:
+            for part in reading.models.parts:
                 singers = (times[inside(times, [Span(*part[:2])])] // turn % 2).astype(int)
                 right += np.bincount(singers).max(initial=0)
     return right / sung
@@ -169,13 +169,13 @@ def main() -> None:
     given = options.parse_args()
     method = load_method(given.method)
     sets = {name: clips(given.corpus, name) for name in SETS}
-    alone = {c: analyse_file(str(c.path), method.name).findings for songs in sets.values() for c in songs}
+    alone = {c: analyse_file(str(c.path), method.name).analysis for songs in sets.values() for c in songs}
     whole = sorted((given.corpus / "dev" / "songs").glob("*.opus"))
     for name, songs in sets.items():
-        single = np.mean([len(outline(alone[song], method).parts) == 1 for song in songs])
+        single = np.mean([len(model_parts(alone[song], method).parts) == 1 for song in songs])
         files = [Tape(alone[song], [Placed(0, alone[song].duration, song)]) for song in songs]
         print(f"{name} as files: one part {single:.3f}, mAP {retrieval(files, songs, method):.3f}")
-    single = np.mean([len(analyse_file(str(path), method.name).outline.parts) == 1 for path in whole])
+    single = np.mean([len(analyse_file(str(path), method.name).models.parts) == 1 for path in whole])
     print(f"whole songs: one part {single:.3f}")
     for name, turn in itertools.product(SETS, (5, 10, 20)):
         right = duets(sets[name], method, turn=turn, seed=given.seed)

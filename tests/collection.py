@@ -100,4 +100,4 @@ def paths_of(library, parts):
 
 def cluster_of(library, path, **options):
     """The cluster that holds a song now, or None."""
-    return library.clusters.find(**options).cluster_of.get(part_of(library, path).key)
+    return library.clusters.find(**options).cluster_of.get(part_of(library, path).id)

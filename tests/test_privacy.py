@@ -26,7 +26,7 @@ from vocalorg.cli import commands
 commands.main(["doctor"])
 """,
     "a worker's analysis": """
-from vocalorg.library.analysis import analyse_file
+from vocalorg.library.analysis.file_analysis import analyse_file
 assert analyse_file(sys.argv[1], "voiceprint").content_hash
 """,
     "every module": """

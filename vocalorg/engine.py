@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, QThread, QThreadPool, QTimer, Signal
 
-from vocalorg.library.progress import Control, Progress
+from vocalorg.library.model.progress import Control, Progress
 
 STACK_BYTES = 8 << 20
 """OpenBLAS overflows the 512 KB that a pool thread gets on macOS."""

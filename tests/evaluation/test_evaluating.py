@@ -9,7 +9,8 @@ from tests.library.exchange.helpers import copy_as, sheet, whole
 from vocalorg.errors import CancelledError, VocalorgError
 from vocalorg.evaluation import evaluate, truth, write_report
 from vocalorg.evaluation.metrics import average_precision, purity
-from vocalorg.library import Control, State, exchange, naming
+from vocalorg.library import Control, State, exchange
+from vocalorg.library.decisions import naming
 from vocalorg.timeline import SegmentKind
 
 
@@ -57,7 +58,7 @@ def test_the_figures_are_those_of_the_librarys_own_answers(library, collection, 
         found = [by_path[match.recording.path] for match in library.search.query(part_of(library, song))]
         precisions.append(average_precision(np.flatnonzero(np.array(found) == name) + 1, found.count(name)))
     clusters = library.clusters.find(count=5).cluster_of
-    numbers = [clusters[part_of(library, song).key].number for song in names]
+    numbers = [clusters[part_of(library, song).id].number for song in names]
     assert figures["map"] == pytest.approx(np.mean(precisions))
     assert figures["purity"] == pytest.approx(purity(numbers, list(names.values())))
 
@@ -149,7 +150,7 @@ def test_rows_about_a_folder_since_removed_are_listed_and_not_measured(library, 
     gone = collection.clip(0)
     library.tag("Ann", gone)
     exchange.export(library, tmp_path / "truth.csv")
-    library.remove_folder(library.snapshot().entries_by_path[str(gone)].folder)
+    library.remove_folder(library.snapshot().locations_by_path[str(gone)].folder)
 
     found = evaluate(library, tmp_path / "truth.csv")
 

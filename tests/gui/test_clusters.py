@@ -5,7 +5,6 @@ from PySide6.QtTest import QTest
 from tests.collection import cluster_of, part_of, paths_of
 from tests.gui.user import SHIFT
 from vocalorg.gui import theme
-from vocalorg.gui.picks import part_number
 
 
 @pytest.fixture
@@ -15,15 +14,15 @@ def view(user):
 
 
 def row_of(view, library, path):
-    key = part_of(library, path).key
+    key = part_of(library, path).id
     return next(
-        n for n in range(len(view.list)) if key in [part.key for part in view.list.rows.item(n).members]
+        n for n in range(len(view.list)) if key in [part.id for part in view.list.rows.item(n).members]
     )
 
 
 def dots_of(view, library, paths):
     chart = view.map.dots.chart
-    keys = [part_number(part_of(library, path)) for path in paths]
+    keys = [part_of(library, path).id.packed for path in paths]
     return view.map.dots.pixels(chart.places[np.isin(chart.keys, keys)])
 
 
@@ -121,7 +120,7 @@ def test_the_map_describes_a_dot_and_plays_it_when_clicked(user, view, device, l
     song = collection.songs(2)[1]
     (dot,) = dots_of(view, library, [song])
     QTest.mouseMove(view.map.viewport(), user.point(*dot))
-    assert view.map.dots.chart.parts[view.map.dots.hovered].key == part_of(library, song).key
+    assert view.map.dots.chart.parts[view.map.dots.hovered].id == part_of(library, song).id
 
     user.drag(view.map.viewport(), dot)
 
@@ -157,7 +156,9 @@ def test_a_lasso_around_one_cluster_opens_it(user, view, library, collection):
 def test_a_proposal_that_two_clusters_are_one_singer_is_answered(
     monkeypatch, start, library, answer, together
 ):
-    monkeypatch.setattr("vocalorg.library.describing.NEARLY", -2.0)  # synthetic singers are never that close
+    monkeypatch.setattr(
+        "vocalorg.library.recognition.clusters.cluster_summary.NEARLY", -2.0
+    )  # synthetic singers are never that close
     user = start(library.folder)
     user.press("Ctrl+2")
     view = user.window.clusters

@@ -31,7 +31,7 @@ def test_copies_are_sorted_into_a_folder_but_never_inside_the_collection(named, 
 
     assert len(list((tmp_path / "sorted" / "Alto").iterdir())) == 2
     assert sorted(collection.folder.rglob("*")) == before
-    assert user.window.trouble.banner.isVisible()
+    assert user.window.error_reporter.banner.isVisible()
 
 
 def test_an_import_is_previewed_and_replaces_a_name_only_on_request(

@@ -79,14 +79,14 @@ def test_a_row_or_a_selection_is_a_query_and_is_left_out_of_its_matches(panel, u
 def test_marks_refine_the_ranking_and_the_right_results_are_named_together(panel, user, library, collection):
     user.drop_files(collection.clip(2), across=ASKING)
     wrong, *right = ranked(panel, library)[:3]
-    scores = {match.part.key: match.score for match in panel.results.rows.items}
+    scores = {match.part.id: match.score for match in panel.results.rows.items}
 
     user.select(panel.results, wrong.name)
     user.press("W")
     user.select(panel.results, *(path.name for path in right))
     user.press("R")
     assert ranked(panel, library)[-1] == wrong
-    assert panel.results.current.score != scores[panel.results.current.part.key]
+    assert panel.results.current.score != scores[panel.results.current.part.id]
     user.click("Name 2 marked right…")
     user.type("Tenor")
 

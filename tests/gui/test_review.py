@@ -32,7 +32,7 @@ def test_an_undone_answer_is_asked_again(queue, user, library):
 
     user.press("Ctrl+Z")
 
-    assert queue.current.part.key == first.part.key and len(queue) == 4
+    assert queue.current.part.id == first.part.id and len(queue) == 4
     assert library.singers_of(*paths_of(library, [first.part])) == []
 
 

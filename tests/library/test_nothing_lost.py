@@ -15,8 +15,8 @@ from tests.collection import cluster_of, part_of, sung, write
 from vocalorg import Library, VocalorgError
 from vocalorg.audio import SAMPLE_RATE, source
 from vocalorg.library import Passage, State, Status
-from vocalorg.library.backups import restore_backup
-from vocalorg.library.grouping import Reason
+from vocalorg.library.recognition.results import Reason
+from vocalorg.library.storage.backups import restore_backup
 from vocalorg.methods import load_method
 from vocalorg.timeline import SegmentKind
 
@@ -235,7 +235,7 @@ def test_a_file_overwritten_with_other_audio_does_not_inherit_a_name(library, co
     library.add()
 
     assert library.singers_of(song) == []
-    assert library.clusters.find().suggestions[part_of(library, song).key].reason is Reason.OVERWRITTEN
+    assert library.clusters.find().suggestions[part_of(library, song).id].reason is Reason.OVERWRITTEN
     song.write_bytes(old)
     library.add()
     assert library.singers_of(song) == ["Mary Doyle"]

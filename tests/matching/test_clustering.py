@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy.cluster.hierarchy import fcluster, linkage
 
 from vocalorg.arrays import unit
-from vocalorg.matching.bonds import Bonds
+from vocalorg.matching.constraints import Constraints
 from vocalorg.matching.labels import lasting_numbers
 from vocalorg.matching.linkage import average_linkage, ward_clusters
 from vocalorg.matching.neighbours import NEIGHBOURS, nearest
@@ -58,7 +58,7 @@ def test_a_graph_brought_up_to_date_equals_one_made_anew(seed):
 def test_average_linkage_agrees_with_scipy(seed, count, height):
     vectors, _ = voices(seed, count, noise=1.0)
 
-    labels = average_linkage(vectors, nearest(vectors), Bonds.none(count), lowest=0.05).cut(height)
+    labels = average_linkage(vectors, nearest(vectors), Constraints.none(count), lowest=0.05).cut(height)
 
     expected = fcluster(linkage(vectors.astype(float), "average", "cosine"), 1 - height, "distance")
     assert (together(labels) == together(expected)).all()
@@ -70,7 +70,7 @@ def test_singers_who_share_a_microphone_stay_apart_when_each_is_tight():
     vectors = unit(microphone + 0.9 * singers + 0.9 * unit(rng.normal(size=(12, 400)))).astype(np.float32)
 
     plain, relative = (
-        average_linkage(vectors, nearest(vectors), Bonds.none(12), lowest=0.1, tight=tight)
+        average_linkage(vectors, nearest(vectors), Constraints.none(12), lowest=0.1, tight=tight)
         for tight in (1, 0.4)
     )
 
@@ -81,7 +81,7 @@ def test_singers_who_share_a_microphone_stay_apart_when_each_is_tight():
 def test_a_count_is_met_even_when_the_graph_falls_apart(seed, count):
     vectors, _ = voices(seed, 400, singers=10, noise=0.1)
 
-    labels = ward_clusters(vectors, nearest(vectors), Bonds.none(400), count=count)
+    labels = ward_clusters(vectors, nearest(vectors), Constraints.none(400), count=count)
 
     assert len(set(labels)) == count
 
@@ -98,12 +98,12 @@ def test_clusters_never_go_against_a_decision(seed, counted):
             if singers[row] != singer
         ]
     ).reshape(-1, 2)
-    bonds, graph = Bonds(singers, rejections), nearest(vectors)
+    constraints, graph = Constraints(singers, rejections), nearest(vectors)
 
     if counted:
-        labels = ward_clusters(vectors, graph, bonds, count=4)
+        labels = ward_clusters(vectors, graph, constraints, count=4)
     else:
-        labels = average_linkage(vectors, graph, bonds, lowest=0.0).cut(0.0)
+        labels = average_linkage(vectors, graph, constraints, lowest=0.0).cut(0.0)
 
     named = singers >= 0
     assert (together(labels[named]) == together(singers[named])).all()

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from vocalorg.arrays import unit
-from vocalorg.matching.bonds import Bonds
+from vocalorg.matching.constraints import Constraints
 from vocalorg.matching.kmeans import CLUSTER_COST, PENALTY, bic, bic_curve, kmeans
 
 
@@ -25,7 +25,7 @@ def test_the_bic_counts_the_singers_and_kmeans_finds_them(sizes):
     vectors, singers = collection(sizes)
 
     counts, values = bic_curve(vectors)
-    labels = kmeans(vectors, Bonds.none(len(vectors)), count=len(sizes))
+    labels = kmeans(vectors, Constraints.none(len(vectors)), count=len(sizes))
 
     assert (np.diff(counts) > 0).all()
     assert counts[values.argmax()] == pytest.approx(len(sizes), rel=0.05)
@@ -42,7 +42,7 @@ def test_the_bic_is_the_scatter_and_a_penalty_for_each_cluster():
 def test_every_part_ends_nearest_its_own_centre():
     vectors = unit(np.random.default_rng(0).normal(size=(200, 3))).astype(np.float32)
 
-    labels = kmeans(vectors, Bonds.none(200), count=6)
+    labels = kmeans(vectors, Constraints.none(200), count=6)
 
     centres = np.array([vectors[labels == k].mean(axis=0) for k in range(6)])
     np.testing.assert_array_equal(((vectors[:, None] - centres) ** 2).sum(axis=2).argmin(axis=1), labels)
@@ -61,7 +61,7 @@ def test_peoples_decisions_hold_at_any_count(seed, count):
     named = np.r_[0, 1, 2, 0, np.full(12, -1)][rng.permutation(16)]
     rejections = np.c_[rng.choice(np.flatnonzero(named < 0), 5), rng.integers(3, size=5)]
 
-    labels = kmeans(vectors, Bonds(named, rejections), count=count)
+    labels = kmeans(vectors, Constraints(named, rejections), count=count)
 
     np.testing.assert_array_equal(together(labels[named >= 0]), together(named[named >= 0]))
     assert all(labels[part] not in labels[named == singer] for part, singer in rejections)

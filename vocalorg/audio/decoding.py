@@ -8,8 +8,8 @@ import numpy as np
 
 from vocalorg.arrays import FloatArray
 from vocalorg.audio import SAMPLE_RATE
-from vocalorg.audio.chunks import Chunk
 from vocalorg.audio.downmix import Downmix
+from vocalorg.audio.readers.chunks import Chunk
 from vocalorg.audio.sound import NO_SOUND, Sound, open_sound, resampled
 from vocalorg.audio.source import AnyPath, Stamp
 from vocalorg.audio.tags import Tags

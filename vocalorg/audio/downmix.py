@@ -3,7 +3,7 @@
 import numpy as np
 
 from vocalorg.arrays import FloatArray
-from vocalorg.audio.chunks import Chunk
+from vocalorg.audio.readers.chunks import Chunk
 
 MEMORY = 10.0
 """Seconds over which channels are compared: longer than a stereo effect, shorter than a song on a tape."""

@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 
 from vocalorg.arrays import FloatArray
-from vocalorg.audio.chunks import Chunk
 from vocalorg.audio.downmix import Downmix
 from vocalorg.audio.files import AnyPath, extension
+from vocalorg.audio.readers.chunks import Chunk
 from vocalorg.audio.sound import Sound, open_sound, resampled
 from vocalorg.errors import ReadError, UnreadableAudioError, VocalorgError
 from vocalorg.timeline import clock

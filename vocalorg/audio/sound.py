@@ -12,14 +12,14 @@ import numpy as np
 import soxr
 
 from vocalorg.arrays import FloatArray
-from vocalorg.audio.chunks import CHUNK_SAMPLES, Chunk, Reader
-from vocalorg.audio.containers import ContainerReader, SndfileReader, open_container
 from vocalorg.audio.files import extension, is_audio_name, why_unsupported
-from vocalorg.audio.mpeg import MpegReader
+from vocalorg.audio.readers.chunks import CHUNK_SAMPLES, Chunk, Reader
+from vocalorg.audio.readers.containers import ContainerReader, SndfileReader, open_container
+from vocalorg.audio.readers.mpeg import MpegReader
+from vocalorg.audio.readers.trailers import hide_trailing_tags
+from vocalorg.audio.readers.wave import SAMPLE_TYPES, WaveLayout, WaveReader, wave_layout
 from vocalorg.audio.source import AnyPath, SourceFile
 from vocalorg.audio.tags import Tags, tags_from
-from vocalorg.audio.trailers import hide_trailing_tags
-from vocalorg.audio.wave import SAMPLE_TYPES, WaveLayout, WaveReader, wave_layout
 from vocalorg.errors import UnreadableAudioError
 
 RATES = range(1000, 6_200_000)

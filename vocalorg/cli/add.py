@@ -34,7 +34,7 @@ def add(
     With no PATH, it looks again through all that the library holds. Nothing is ever written among the
     recordings. Stop at any time: the next run goes on from there.
     """
-    from vocalorg.library.scanning import check_new_collection
+    from vocalorg.library.ingest.scanning import check_new_collection
 
     check_new_collection(call.folder, paths)
     with call.library(create=bool(paths)) as library, call.progress() as control:
@@ -49,7 +49,7 @@ def add(
 
 
 def described(added: "Added", snapshot: "Snapshot") -> Iterator[str]:
-    from vocalorg.library.names import counted
+    from vocalorg.wording import counted
 
     scan, tally = added.scan, added.tally
     yield f"Found {counted(scan.found, 'audio file')}: {scan.new:,} new, {scan.changed:,} changed."
@@ -58,8 +58,8 @@ def described(added: "Added", snapshot: "Snapshot") -> Iterator[str]:
     if tally.analysed or tally.recognised:
         known = f", and recognised {tally.recognised:,} as known already" if tally.recognised else ""
         yield f"Analysed {tally.analysed:,} with {snapshot.method}{known}."
-    problems = [entry for entry in snapshot.entries.values() if entry.problem]
-    yield from (f"  {short(entry.path)}: {entry.problem}" for entry in problems[:PROBLEMS_SHOWN])
+    problems = [location for location in snapshot.entries.values() if location.problem]
+    yield from (f"  {short(location.path)}: {location.problem}" for location in problems[:PROBLEMS_SHOWN])
     if len(problems) > PROBLEMS_SHOWN:
         yield f"  `vocalorg list --status unreadable` shows all {len(problems):,} problems."
     if snapshot.entries:

@@ -30,7 +30,7 @@ def restore_backup(call: Call, backup: Path | None) -> None:
 
     Close the window first. The catalogue that is replaced is kept beside the new one.
     """
-    from vocalorg.library import backups
+    from vocalorg.library.storage import backups
 
     backup = backup or next((found.path for found in backups.backups_of(call.folder)), None)
     if backup is None:

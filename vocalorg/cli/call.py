@@ -26,7 +26,7 @@ class Call:
 
     @property
     def folder(self) -> Path:
-        from vocalorg.library.places import default_library
+        from vocalorg.library.model.paths import default_library
 
         return self.given_library.resolve() if self.given_library else default_library()
 

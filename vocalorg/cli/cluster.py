@@ -35,7 +35,7 @@ def rows(grouping: "Grouping") -> list[dict[str, Any]]:
     groups = [(cluster.number, cluster.members, cluster.sure) for cluster in grouping.clusters]
     for number, parts, sure in [*groups, (None, grouping.alone, len(grouping.alone))]:
         for place, part in enumerate(parts):
-            suggestion = grouping.suggestions.get(part.key)
+            suggestion = grouping.suggestions.get(part.id)
             row = {
                 "start": round(part.start, 3),
                 "end": round(part.end, 3),
@@ -49,7 +49,7 @@ def rows(grouping: "Grouping") -> list[dict[str, Any]]:
 
 
 def described(grouping: "Grouping") -> Iterator[str]:
-    from vocalorg.library.names import counted
+    from vocalorg.wording import counted
 
     for cluster in grouping.clusters:
         yield f"Cluster {cluster.number}: {counted(len(cluster.members), 'part')}{_about(cluster)}"

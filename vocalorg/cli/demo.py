@@ -18,7 +18,7 @@ def demo(call: Call, folder: Path | None) -> None:
     """
     from vocalorg.demo import CLIP_NAME, write_demo
     from vocalorg.library import Library
-    from vocalorg.library.places import demo_folder
+    from vocalorg.library.model.paths import demo_folder
 
     folder = (folder or demo_folder()).absolute()
     with call.progress() as control:

@@ -96,7 +96,7 @@ def _dask() -> str:
 
 
 def _library(call: Call) -> str:
-    from vocalorg.library.names import counted
+    from vocalorg.wording import counted
 
     if not call.folder.exists():
         return f"{call.folder} (not made yet)"
@@ -108,7 +108,7 @@ def _library(call: Call) -> str:
 
 
 def _backups(call: Call) -> str:
-    from vocalorg.library.backups import backup_folder, backups_of
+    from vocalorg.library.storage.backups import backup_folder, backups_of
 
     found = backups_of(call.folder)
     latest = (

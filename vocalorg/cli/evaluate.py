@@ -44,7 +44,7 @@ def evaluate(call: Call, truth: Sequence[Path], report: Path | None) -> None:
 
 def _lines(found: "Evaluation", report: Path | None) -> Iterator[str]:
     from vocalorg.evaluation import headlines
-    from vocalorg.library.names import counted
+    from vocalorg.wording import counted
 
     if found.voices:
         yield f"{found.method}, on {found.voices.recordings:,} recordings by {found.voices.singers} singers:"

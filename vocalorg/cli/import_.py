@@ -44,7 +44,7 @@ def import_(
     against what the library has, are listed and left. `vocalorg undo` takes the whole import back.
     """
     from vocalorg.library import exchange
-    from vocalorg.library.exchange.dump import read_dump
+    from vocalorg.library.exchange.formats.dump import read_dump
 
     def read(library: "Library", control: "Control") -> "Import":
         about = library.snapshot().known_recording(recording) if recording else None
@@ -89,7 +89,7 @@ def carry_out(
 
 def _lines(seen: "Import") -> Iterator[str]:
     from vocalorg.library.exchange import Verdict
-    from vocalorg.library.names import counted
+    from vocalorg.wording import counted
 
     news = Verdict.REPLACED if seen.applied else Verdict.NEW
     rows = [*seen.problems, *(row for row in seen.rows if row.verdict is news)]

@@ -9,7 +9,7 @@ from vocalorg.cli.call import Call, command
 from vocalorg.cli.printing import short, table
 
 if TYPE_CHECKING:
-    from vocalorg.library import Entry, Snapshot
+    from vocalorg.library import Location, Snapshot
 
 STATUSES = ("pending", "analysed", "no-vocals", "too-short", "unreadable", "offline")
 
@@ -21,26 +21,28 @@ def list_(call: Call, status: str | None, singer: str | None) -> None:
     """List every file, with the names that people gave it."""
     with call.library() as library:
         snapshot = library.snapshot()
-    entries = [entry for entry in snapshot.entries.values() if status in (None, entry.status)]
+    entries = [location for location in snapshot.entries.values() if status in (None, location.status)]
     if singer is not None:
         theirs = {r.id for r in snapshot.recordings_by_singer.get(snapshot.known_singer(singer).id, ())}
-        entries = [entry for entry in entries if entry.recording in theirs]
-    rows = [_row(entry, snapshot) for entry in sorted(entries, key=lambda entry: entry.path)]
+        entries = [location for location in entries if location.recording in theirs]
+    rows = [_row(location, snapshot) for location in sorted(entries, key=lambda location: location.path)]
     call.answer(rows, _lines(rows))
 
 
-def _row(entry: "Entry", snapshot: "Snapshot") -> dict[str, Any]:
-    row = {"path": entry.path, "status": entry.status, "problem": entry.problem}
-    if entry.recording is None:
+def _row(location: "Location", snapshot: "Snapshot") -> dict[str, Any]:
+    row = {"path": location.path, "status": location.status, "problem": location.problem}
+    if location.recording is None:
         return row | {"duration": 0.0, "singers": []}
-    recording = snapshot.recordings[entry.recording]
+    recording = snapshot.recordings[location.recording]
     fellows = snapshot.copies.get(recording.id, (recording.id,))
     return row | {
-        "duration": 0.0 if entry.problem else round(recording.duration, 3),
+        "duration": 0.0 if location.problem else round(recording.duration, 3),
         "singers": snapshot.names(recording),
         "sung": round(recording.sung, 2),
         "parts": len(recording.parts),
-        "copies": [path for key in fellows for path in snapshot.recordings[key].paths if path != entry.path],
+        "copies": [
+            path for key in fellows for path in snapshot.recordings[key].paths if path != location.path
+        ],
         "content_hash": recording.content_hash,
         "identifier": recording.identifier,
         "title": recording.tags.title,

@@ -15,7 +15,7 @@ REMEDY = "`vocalorg add` finishes the analysis."
 def mind_pending(call: Call, library: "Library") -> None:
     """Say what an answer about the whole library leaves out, and refuse if that is everything."""
     from vocalorg.library import Status
-    from vocalorg.library.names import counted
+    from vocalorg.wording import counted
 
     snapshot = library.snapshot()
     if pending := snapshot.statuses[Status.PENDING]:
@@ -30,7 +30,9 @@ def require_voices(library: "Library", singers: Iterable["Singer"]) -> None:
     from vocalorg.library import Status
 
     snapshot = library.snapshot()
-    waiting = {entry.recording for entry in snapshot.entries.values() if entry.status is Status.PENDING}
+    waiting = {
+        location.recording for location in snapshot.entries.values() if location.status is Status.PENDING
+    }
     for singer in singers if waiting else ():
         theirs = snapshot.recordings_by_singer.get(singer.id, ())
         if any(recording.id in waiting for recording in theirs) and not library.search.has_profile(singer):

@@ -56,7 +56,7 @@ def answer(
 ) -> dict[str, Any]:
     voices, snapshot = [], library.snapshot()
     for part in probe.voices:
-        marked = [[library.search.closest_part(part, path).key for path in paths] for paths in (right, wrong)]
+        marked = [[library.search.closest_part(part, path).id for path in paths] for paths in (right, wrong)]
         found = library.search.query(
             part, top=top, twin=probe.twin, right=marked[0], wrong=marked[1], blind_feedback=feedback
         )

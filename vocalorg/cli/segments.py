@@ -27,7 +27,7 @@ def segments(call: Call, files: Sequence[Path]) -> None:
                     "path": probe.path,
                     **outcome(probe),
                     "segments": [span(segment) | {"kind": segment.kind} for segment in found],
-                    "parts": [span(part) | {"voice": part.turn + 1} for part in probe.parts],
+                    "parts": [span(part) | {"voice": part.voice_number + 1} for part in probe.parts],
                 }
             )
     call.answer(rows, _lines(rows))

@@ -30,7 +30,8 @@ def tag(call: Call, name: str, files: Sequence[Path], at: float | None, also: bo
     The name takes the place of any that they had, and `vocalorg undo` brings that back. It is kept in the
     library: the files are not changed. Files that are not in the library yet are added.
     """
-    from vocalorg.library.names import counted, tidy_name
+    from vocalorg.library.model.names import tidy_name
+    from vocalorg.wording import counted
 
     if os.path.isfile(tidy_name(name)):
         raise VocalorgError(f"{name} is a file. The singer's name comes first: vocalorg tag NAME FILE.")
@@ -67,7 +68,7 @@ def tag(call: Call, name: str, files: Sequence[Path], at: float | None, also: bo
 @click.option("--reject", is_flag=True, help="Also record that it is not this singer.")
 def untag(call: Call, name: str, files: Sequence[Path], at: float | None, reject: bool) -> None:
     """Take a name off some files."""
-    from vocalorg.library.names import counted
+    from vocalorg.wording import counted
 
     with call.library() as library:
         snapshot = library.snapshot()

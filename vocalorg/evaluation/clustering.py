@@ -7,9 +7,9 @@ import numpy as np
 
 from vocalorg.evaluation.metrics import purity
 from vocalorg.evaluation.trial import Trial
-from vocalorg.library.exchange.watching import watched
-from vocalorg.library.partition import Partitioner
-from vocalorg.matching.bonds import Bonds
+from vocalorg.library.model.progress import watched
+from vocalorg.library.recognition.clusters.clustering import Partitioner
+from vocalorg.matching.constraints import Constraints
 
 COUNTS = 12
 """Points on the curve, which runs to three clusters a singer as in the paper."""
@@ -37,7 +37,11 @@ def measure_clustering(trial: Trial) -> Clustering:
 
     def clusters(count: int | None) -> dict[int, Hashable]:
         labels, _ = partitioner.labels(
-            trial.voices, Bonds.none(len(parts)), count=count, grain=0, checkpoint=trial.control.checkpoint
+            trial.voices,
+            Constraints.none(len(parts)),
+            count=count,
+            grain=0,
+            checkpoint=trial.control.checkpoint,
         )
         return {n: int(labels[row]) for n, row in longest.items()}
 

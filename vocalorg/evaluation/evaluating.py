@@ -16,8 +16,8 @@ from vocalorg.evaluation.segmentation import Segmentation, measure_segmentation
 from vocalorg.evaluation.trial import Trial
 from vocalorg.evaluation.truth import PENDING, UNHEARD, Truth, from_sheets, own_names
 from vocalorg.library import Control, Library
-from vocalorg.library.names import counted
-from vocalorg.library.records import AnyPath
+from vocalorg.library.model.records import AnyPath
+from vocalorg.wording import counted
 
 SINGLE = "the only recording of its singer"
 UNSAMPLED = "not drawn for the sample"

@@ -11,10 +11,10 @@ from vocalorg.errors import ReadError, UnreadableAudioError
 from vocalorg.evaluation.metrics import Share, detection_errors, equal_error_rate
 from vocalorg.evaluation.sampling import some
 from vocalorg.evaluation.trial import Trial
-from vocalorg.library.analysis import corrected_segments, voice_in
-from vocalorg.library.attribution import one_voice
-from vocalorg.library.exchange.watching import watched
-from vocalorg.library.voices import naming_threshold
+from vocalorg.library.analysis.attribution import one_voice
+from vocalorg.library.analysis.file_analysis import corrected_segments, voice_in
+from vocalorg.library.model.progress import watched
+from vocalorg.library.recognition.voice_index import naming_threshold
 from vocalorg.timeline import Span
 
 CLIP_LENGTHS = (5, 10, 30, 60)
@@ -73,7 +73,7 @@ class Profiles:
         for (fold, singer), rows in watched(learnt.items(), trial.control, "Learning the voices"):
             self.known[fold].append(singer)
             profiles[fold].append(
-                trial.method.profile(trial.geometry.voices[rows], weights=trial.voices.weights(rows))
+                trial.method.profile(trial.index.voices[rows], weights=trial.voices.weights(rows))
             )
         self._profiles = [np.array(rows) for rows in profiles]
         margins = np.zeros((2, len(trial.names)))
@@ -97,7 +97,7 @@ def measure_naming(trial: Trial) -> tuple[Identification, Verification]:
     main, anywhere = np.full((2, len(trial.examples), len(trial.names)), -np.inf)
     for n, rows in enumerate(watched(trial.rows, trial.control, "Identifying")):
         if (row := trial.main[n]) is not None:
-            scores = profiles.score(n, trial.geometry.voices[rows])
+            scores = profiles.score(n, trial.index.voices[rows])
             main[n], anywhere[n] = scores[rows.index(row)], scores.max(axis=0)
     answers = _answers(main)
     identification = Identification(
@@ -167,11 +167,11 @@ def _clip_voices(
 ) -> list[tuple[int, FloatArray]]:
     recording = trial.examples[example].recording
     try:
-        findings = trial.library.store.findings(recording, trial.control.checkpoint)
+        analysis = trial.library.store.analysis(recording, trial.control.checkpoint)
     except (ReadError, UnreadableAudioError):  # gone from the cache, and offline
         return []
-    segments = corrected_segments(findings, recording.decisions)
-    voices = [(length, voice_in(findings, segments, clip, trial.method)) for length, clip in clips]
+    segments = corrected_segments(analysis, recording.decisions)
+    voices = [(length, voice_in(analysis, segments, clip, trial.method)) for length, clip in clips]
     return [(length, np.frombuffer(bytearray(voice), "<f4")) for length, voice in voices if voice]
 
 

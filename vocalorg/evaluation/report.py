@@ -7,9 +7,9 @@ from vocalorg.evaluation.evaluating import Evaluation
 from vocalorg.evaluation.wording import headlines, percent
 from vocalorg.library import Library
 from vocalorg.library.exchange.targets import new_file
-from vocalorg.library.names import counted
-from vocalorg.library.records import AnyPath
+from vocalorg.library.model.records import AnyPath
 from vocalorg.timeline import clock
+from vocalorg.wording import counted
 
 
 def write_report(library: Library, evaluation: Evaluation, target: AnyPath) -> None:

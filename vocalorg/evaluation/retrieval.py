@@ -8,7 +8,7 @@ import numpy as np
 from vocalorg.arrays import BoolArray, IntArray
 from vocalorg.evaluation.metrics import average_precision
 from vocalorg.evaluation.trial import Trial
-from vocalorg.library.exchange.watching import watched
+from vocalorg.library.model.progress import watched
 from vocalorg.matching.ranking import best, rank
 
 LONGEST_LIST = 20
@@ -35,8 +35,8 @@ class Retrieval:
 
 
 def measure_retrieval(trial: Trial) -> Retrieval:
-    geometry, thresholds = trial.geometry, trial.method.thresholds
-    owner = np.zeros(len(geometry.keys), int)
+    index, thresholds = trial.index, trial.method.thresholds
+    owner = np.zeros(len(index.keys), int)
     for n, rows in enumerate(trial.rows):
         owner[rows] = n
     plain: list[IntArray] = []
@@ -44,14 +44,14 @@ def measure_retrieval(trial: Trial) -> Retrieval:
     for n in watched(range(len(trial.examples)), trial.control, "Searching"):
         own = np.flatnonzero(trial.recordings[owner] == trial.recordings[n]).tolist()
         row = trial.main[n]
-        query = None if row is None else geometry.space.place(geometry.voices[row], without=own)
+        query = None if row is None else index.space.place(index.voices[row], without=own)
         for lists, beta, smoothing in (
             (plain, 0.0, 0.0),
             (refined, thresholds.feedback, thresholds.smoothing),
         ):
             order = np.zeros(0, int)
             if query is not None:
-                scores = rank(query, geometry.vectors, beta=beta, smoothing=smoothing, without=own)
+                scores = rank(query, index.vectors, beta=beta, smoothing=smoothing, without=own)
                 order = best(scores, len(owner))
             lists.append(np.array([*dict.fromkeys(owner[order].tolist())], int))
 

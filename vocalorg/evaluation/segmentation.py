@@ -8,7 +8,7 @@ import numpy as np
 from vocalorg.evaluation.metrics import FRAME, Share, frame_counts
 from vocalorg.evaluation.sampling import MOST_RECORDINGS, some
 from vocalorg.library import Control, Library, Snapshot
-from vocalorg.library.exchange.watching import watched
+from vocalorg.library.model.progress import watched
 from vocalorg.timeline import SegmentKind, Span, spans_of
 
 
@@ -35,7 +35,7 @@ def measure_segmentation(
     """Of the method's own segments: people's corrections do not count for it."""
     counts, chosen = np.zeros((2, 2), int), some(list(truth), MOST_RECORDINGS)
     for key in watched(chosen, control, "Comparing segments"):
-        findings = library.store.findings(snapshot.recordings[key], control.checkpoint)
-        counts += frame_counts(truth[key], spans_of(findings.segments, SegmentKind.VOCAL), findings.duration)
+        analysis = library.store.analysis(snapshot.recordings[key], control.checkpoint)
+        counts += frame_counts(truth[key], spans_of(analysis.segments, SegmentKind.VOCAL), analysis.duration)
     unsung, sung = (Share(int(counts[n, n]), int(counts[n].sum())) for n in (0, 1))
     return Segmentation(len(chosen), sung, unsung)

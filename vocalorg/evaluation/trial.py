@@ -9,8 +9,8 @@ import numpy as np
 
 from vocalorg.evaluation.truth import Example
 from vocalorg.library import Control, Library, Part, Probe, Snapshot, Status
-from vocalorg.library.cache import Cache
-from vocalorg.library.voices import Geometry, Profiles, Voices
+from vocalorg.library.recognition.voice_index import Profiles, VoiceIndex, Voices
+from vocalorg.library.storage.cache import Cache
 
 
 class Trial:
@@ -40,12 +40,12 @@ class Trial:
             key: replace(snapshot.recordings[key], parts=tuple(blind[key])) for key in sorted(blind)
         }
         snapshot, cache = replace(snapshot, recordings=recordings), Cache(scratch, self.method)
-        self.geometry = Geometry(snapshot.parts, self.method, cache, control.checkpoint)
-        self.voices = Voices(snapshot, self.geometry, Profiles(cache))
-        self.rows = [[self.geometry.rows[part.key] for part in example.parts] for example in self.examples]
+        self.index = VoiceIndex(snapshot.parts, self.method, cache, control.checkpoint)
+        self.voices = Voices(snapshot, self.index, Profiles(cache))
+        self.rows = [[self.index.rows[part.id] for part in example.parts] for example in self.examples]
         self.main = [self._main_row(example) for example in self.examples]
         """The row of the voice that sings most, by which a file is asked about; None if nobody was heard."""
 
     def _main_row(self, example: Example) -> int | None:
         voices = Probe(example.recording.path, Status.ANALYSED, parts=tuple(example.parts)).voices
-        return self.geometry.rows[voices[0].key] if voices else None
+        return self.index.rows[voices[0].id] if voices else None

@@ -7,12 +7,12 @@ from pathlib import Path
 
 from vocalorg.errors import VocalorgError
 from vocalorg.library import Control, Part, Recording, Snapshot, State, Status
-from vocalorg.library.attribution import mostly_inside
-from vocalorg.library.exchange.locating import LOCATING_HEADINGS, Miss
-from vocalorg.library.exchange.sheet import HEADINGS, NOBODY, located, singer_in, span_of
+from vocalorg.library.analysis.attribution import mostly_inside
+from vocalorg.library.exchange.formats.sheet import HEADINGS, NOBODY, located, singer_in, span_of
+from vocalorg.library.exchange.match_recordings import LOCATING_HEADINGS, Miss
 from vocalorg.library.exchange.tables import Record, read_table
-from vocalorg.library.names import name_key
-from vocalorg.library.places import readable
+from vocalorg.library.model.names import name_key
+from vocalorg.library.model.paths import readable
 from vocalorg.timeline import Span
 
 UNHEARD = "named with a cluster, and so by the method itself"

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from vocalorg.evaluation.evaluating import Evaluation
-from vocalorg.library.names import counted
+from vocalorg.wording import counted
 
 
 @dataclass(frozen=True)

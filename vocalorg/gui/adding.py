@@ -12,9 +12,9 @@ from vocalorg.gui.actions import Actions, Do
 from vocalorg.gui.session import Session
 from vocalorg.gui.widgets.prompts import choose_files, choose_folder
 from vocalorg.library import Control, Library, Progress, Status
-from vocalorg.library.intake import Tally
-from vocalorg.library.names import counted
-from vocalorg.library.scanning import Scan
+from vocalorg.library.ingest.analysis_queue import Tally
+from vocalorg.library.ingest.scanning import Scan
+from vocalorg.wording import counted
 
 
 class Adding(QObject):

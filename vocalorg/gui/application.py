@@ -13,11 +13,11 @@ from PySide6.QtWidgets import QApplication
 
 from vocalorg.engine import Interpreter
 from vocalorg.gui import theme
+from vocalorg.gui.error_reporter import log_file
 from vocalorg.gui.instance import Instance, hand_over
 from vocalorg.gui.preferences import Preferences
-from vocalorg.gui.trouble import log_file
 from vocalorg.gui.window import MainWindow
-from vocalorg.library.places import data_folder, default_library, demo_folder
+from vocalorg.library.model.paths import data_folder, default_library, demo_folder
 
 TIDY_MS = 300_000
 

@@ -23,11 +23,11 @@ from vocalorg.gui.widgets.basics import (
     tip,
     tool,
 )
-from vocalorg.library import Entry, Library, Part, Passage, Probe, Recording, Singer, Status
-from vocalorg.library.names import counted
-from vocalorg.library.places import readable
-from vocalorg.library.records import Action, Decision
+from vocalorg.library import Library, Location, Part, Passage, Probe, Recording, Singer, Status
+from vocalorg.library.model.paths import readable
+from vocalorg.library.model.records import Action, Decision
 from vocalorg.timeline import clock
+from vocalorg.wording import counted
 
 LISTED = 8
 """Of names, copies or steps. A six-hour tape may have a hundred, and its lane of parts shows them all."""
@@ -50,7 +50,7 @@ class Inspector(QScrollArea):
     def _refresh(self) -> None:
         session, pick = self._session, self._session.focus
         snapshot, recording = session.snapshot, recording_of(session.snapshot, pick)
-        pick = snapshot.entries.get(pick.id) if isinstance(pick, Entry) else pick
+        pick = snapshot.entries.get(pick.id) if isinstance(pick, Location) else pick
         asked = [
             words.open_suggestion(snapshot, session.grouping, part) for part in parts_of(snapshot, [pick])
         ]
@@ -99,7 +99,7 @@ class Inspector(QScrollArea):
         elif isinstance(pick, Probe):
             where = "a copy is in the library" if pick.twin else "not in the library"
             yield Line(f"{clock(pick.duration)} long · {where}", "muted")
-        if isinstance(pick, Entry) and pick.status is not Status.ANALYSED:
+        if isinstance(pick, Location) and pick.status is not Status.ANALYSED:
             status = words.STATUSES[pick.status]
             yield row(Glyph(status.icon, status.icon_tone, 16), Line(status.text))
             if why := pick.problem or (OFFLINE if pick.status is Status.OFFLINE else ""):

@@ -8,7 +8,7 @@ from pathlib import Path
 from PySide6.QtCore import QLockFile, QObject, Signal
 from PySide6.QtNetwork import QLocalServer, QLocalSocket
 
-from vocalorg.library.places import data_folder
+from vocalorg.library.model.paths import data_folder
 
 PATIENCE_MS = 3000
 

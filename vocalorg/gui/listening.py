@@ -12,8 +12,8 @@ from vocalorg.errors import VocalorgError
 from vocalorg.gui.picks import Pick, path_of, recording_of
 from vocalorg.gui.session import Session
 from vocalorg.gui.track import Track, load_track
-from vocalorg.library import Entry, Library, Part, Passage, Recording, Status
-from vocalorg.library.analysis import corrections
+from vocalorg.library import Library, Location, Part, Passage, Recording, Status
+from vocalorg.library.analysis.file_analysis import corrections
 from vocalorg.timeline import Span
 
 SAMPLE_SECONDS = 5.0
@@ -106,7 +106,7 @@ class Listening(QObject):
             return
         now = recording_of(snapshot, old.pick)
         if (old.recording and not now) or (
-            isinstance(old.pick, Entry) and old.pick.id not in snapshot.entries
+            isinstance(old.pick, Location) and old.pick.id not in snapshot.entries
         ):
             self.clear()
         elif now is old.recording:
@@ -243,7 +243,7 @@ def _drawn_from(recording: Recording) -> object:
 
 def _same(one: Pick, other: Pick | None) -> bool:
     if isinstance(one, Part) and isinstance(other, Part):
-        return one.key == other.key
-    if isinstance(one, Entry | Recording) and isinstance(other, Entry | Recording):
+        return one.id == other.id
+    if isinstance(one, Location | Recording) and isinstance(other, Location | Recording):
         return type(one) is type(other) and one.id == other.id
     return one is other

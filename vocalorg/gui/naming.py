@@ -14,11 +14,22 @@ from vocalorg.gui.session import Session
 from vocalorg.gui.widgets.basics import called, unmarked
 from vocalorg.gui.widgets.prompts import NameField, ask, ask_text
 from vocalorg.library import Library, Part, Recording
-from vocalorg.library.attribution import one_voice
-from vocalorg.library.names import counted
+from vocalorg.library.analysis.attribution import one_voice
+from vocalorg.wording import counted
 
 PICK_MENU = (
-    *(Do.PLAY, Do.FIND_THIS, None, Do.NAME, Do.NAME_ALSO, Do.YES, Do.NO, Do.UNNAME, Do.ADOPT_TAGS, None),
+    *(
+        Do.PLAY,
+        Do.FIND_THIS,
+        None,
+        Do.NAME,
+        Do.NAME_ALSO,
+        Do.YES,
+        Do.NO,
+        Do.UNNAME,
+        Do.ADOPT_TAGS,
+        None,
+    ),
     *(Do.NOT_A_COPY, Do.IDENTIFIER, Do.EXPORT, Do.REVEAL, None, Do.FORGET_RECORDINGS),
 )
 

@@ -2,14 +2,9 @@
 
 from collections.abc import Iterable
 
-from vocalorg.library import Entry, Part, Passage, Probe, Recording, Snapshot
+from vocalorg.library import Location, Part, Passage, Probe, Recording, Snapshot
 
-Pick = Entry | Recording | Part | Probe
-
-
-def part_number(part: Part) -> int:
-    """A part's key as one integer, for arrays. A day has fewer than 2²⁴ hundredths of a second."""
-    return (part.recording << 24) + round(part.start * 100)
+Pick = Location | Recording | Part | Probe
 
 
 def recording_of(snapshot: Snapshot, pick: Pick | None) -> Recording | None:
@@ -18,7 +13,7 @@ def recording_of(snapshot: Snapshot, pick: Pick | None) -> Recording | None:
         pick = pick.recording
     if pick is None:
         return None
-    if isinstance(pick, Entry):
+    if isinstance(pick, Location):
         pick = snapshot.entries.get(pick.id, pick)
     found = snapshot.recordings.get((pick.id if isinstance(pick, Recording) else pick.recording) or 0)
     return found if found and found.paths else None
@@ -36,7 +31,7 @@ def parts_of(snapshot: Snapshot, picks: Iterable[Pick | None]) -> list[Part]:
 def passages_of(snapshot: Snapshot, picks: Iterable[Pick]) -> list[Passage]:
     """A part stands for itself, and a file for its whole recording."""
     return [
-        (snapshot.part(pick.key) or pick) if isinstance(pick, Part) else recording.whole
+        (snapshot.part(pick.id) or pick) if isinstance(pick, Part) else recording.whole
         for pick in picks
         if (recording := recording_of(snapshot, pick))
     ]
@@ -48,7 +43,7 @@ def recordings_of(snapshot: Snapshot, picks: Iterable[Pick]) -> list[Recording]:
 
 
 def path_of(snapshot: Snapshot, pick: Pick | None) -> str:
-    if isinstance(pick, Entry | Probe):
+    if isinstance(pick, Location | Probe):
         return pick.path
     recording = recording_of(snapshot, pick)
     return recording.path if recording else ""

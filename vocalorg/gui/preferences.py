@@ -5,8 +5,8 @@ from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QSettings
 
-from vocalorg.library.places import data_folder
-from vocalorg.library.progress import cores
+from vocalorg.library.model.paths import data_folder
+from vocalorg.library.model.progress import cores
 
 RECENT = 8
 

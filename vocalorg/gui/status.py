@@ -10,9 +10,9 @@ from vocalorg.gui.adding import Adding
 from vocalorg.gui.session import Session
 from vocalorg.gui.widgets.basics import Label, Line, called, frame, row
 from vocalorg.library import Status
-from vocalorg.library.backups import Backup
-from vocalorg.library.names import counted
-from vocalorg.library.places import readable
+from vocalorg.library.model.paths import readable
+from vocalorg.library.storage.backups import Backup
+from vocalorg.wording import counted
 
 MESSAGE_MS = 10_000
 BACKUP_MS = 60_000

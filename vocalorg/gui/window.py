@@ -10,37 +10,37 @@ from PySide6.QtWidgets import QHeaderView, QMainWindow, QSplitter, QStackedWidge
 from vocalorg.gui import theme, words
 from vocalorg.gui.actions import Actions, Do
 from vocalorg.gui.adding import Adding
-from vocalorg.gui.browser.control import BrowserControl
+from vocalorg.gui.browser.controller import BrowserController
 from vocalorg.gui.browser.listing import Filter, Scope
 from vocalorg.gui.browser.view import BrowserView
-from vocalorg.gui.clusters.control import ClustersControl
+from vocalorg.gui.clusters.controller import ClustersController
 from vocalorg.gui.clusters.editing import ClusterEditing
 from vocalorg.gui.clusters.view import ClustersView
 from vocalorg.gui.dialogs.opening import Dialogs
 from vocalorg.gui.dropping import DropTargets
+from vocalorg.gui.error_reporter import ErrorReporter
 from vocalorg.gui.inspector import Inspector
 from vocalorg.gui.libraries import Libraries
 from vocalorg.gui.listening import Listening
 from vocalorg.gui.menus import fill_menu_bar
 from vocalorg.gui.naming import Naming
 from vocalorg.gui.preferences import Preferences
-from vocalorg.gui.query.control import QueryControl
+from vocalorg.gui.query.controller import QueryController
 from vocalorg.gui.query.view import QueryView
-from vocalorg.gui.review.control import ReviewControl
+from vocalorg.gui.review.controller import ReviewController
 from vocalorg.gui.review.view import ReviewView
 from vocalorg.gui.session import Session
-from vocalorg.gui.singers.control import SingersControl
+from vocalorg.gui.singers.controller import SingersController
 from vocalorg.gui.singers.view import SingersView
 from vocalorg.gui.status import StatusLine
 from vocalorg.gui.top_bar import TopBar
-from vocalorg.gui.trouble import Trouble
-from vocalorg.gui.waveform.control import WaveformControl
+from vocalorg.gui.waveform.controller import WaveformController
 from vocalorg.gui.waveform.editing import Editing
 from vocalorg.gui.waveform.view import WaveformView
 from vocalorg.gui.welcome import Welcome
 from vocalorg.gui.widgets.basics import column, frame, splitter
 from vocalorg.gui.widgets.table import Table
-from vocalorg.library.places import default_library
+from vocalorg.library.model.paths import default_library
 
 FIRST_SIZE = QSize(1440, 880)
 
@@ -53,7 +53,7 @@ class MainWindow(QMainWindow):
         self.session = session = Session(preferences, self)
         self.commands = actions = Actions(self)
         self.listening = listening = Listening(session)
-        self.trouble = Trouble(self, session)
+        self.error_reporter = ErrorReporter(self, session)
         self.adding = Adding(self, session, actions)
         self.libraries = Libraries(self, session, actions, self.adding)
         naming = Naming(self, session, actions)
@@ -70,13 +70,13 @@ class MainWindow(QMainWindow):
         self.status = StatusLine(session, actions, self.adding)
         self._place()
 
-        self._browsing = BrowserControl(self.browser, session, actions, listening)
-        clusters = ClustersControl(self.clusters, session, actions, listening)
+        self._browsing = BrowserController(self.browser, session, actions, listening)
+        clusters = ClustersController(self.clusters, session, actions, listening)
         ClusterEditing(self.clusters, session, actions)
-        review = ReviewControl(self.review, session, actions, listening)
-        singers = SingersControl(self.singers, session, actions, listening)
-        query = QueryControl(self.query, session, actions, listening, naming)
-        WaveformControl(self.waveform, session, actions, listening)
+        review = ReviewController(self.review, session, actions, listening)
+        singers = SingersController(self.singers, session, actions, listening)
+        query = QueryController(self.query, session, actions, listening, naming)
+        WaveformController(self.waveform, session, actions, listening)
         Editing(self.waveform, session, actions, listening)
         dialogs = Dialogs(self, session, actions, listening, singers.singer)
 
@@ -92,7 +92,7 @@ class MainWindow(QMainWindow):
         self.top.tabs.currentChanged.connect(self._show_tab)
         self.query.expanded.connect(lambda: self._side.setSizes([self.height() // 6, self.height() // 2]))
         self.query.closed.connect(self._return_to_list)
-        self.adding.begun.connect(self.trouble.dismiss)
+        self.adding.begun.connect(self.error_reporter.dismiss)
         session.closing.connect(lambda: self.top.tabs.setCurrentIndex(0))
         for signal in (session.opened, session.changed, self.adding.changed, self.libraries.changed):
             signal.connect(self._show_state)
@@ -116,7 +116,9 @@ class MainWindow(QMainWindow):
         self._pages.addWidget(self.welcome)
         self._pages.addWidget(frame(column(self.top, work, spacing=0, grow=work)))
         # Warnings come in below, where they move no list from under the mouse.
-        whole = column(self.libraries.banner, self._pages, self.trouble.banner, spacing=0, grow=self._pages)
+        whole = column(
+            self.libraries.banner, self._pages, self.error_reporter.banner, spacing=0, grow=self._pages
+        )
         self.setCentralWidget(frame(whole))
         self.setStatusBar(self.status)
 
@@ -191,4 +193,4 @@ class MainWindow(QMainWindow):
         preferences.save()
         self.hide()  # at once, while the workers come to a stop
         self.listening.close()
-        self.trouble.part_with(self.session.close())
+        self.error_reporter.part_with(self.session.close())

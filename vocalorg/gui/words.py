@@ -20,10 +20,11 @@ from vocalorg.library import (
     Strength,
     Suggestion,
 )
-from vocalorg.library.names import counted, name_key
-from vocalorg.library.places import is_under, readable
-from vocalorg.library.records import Decision
+from vocalorg.library.model.names import name_key
+from vocalorg.library.model.paths import is_under, readable
+from vocalorg.library.model.records import Decision
 from vocalorg.timeline import SegmentKind, Span, clock
+from vocalorg.wording import counted
 
 STATUSES = {
     Status.PENDING: Cell("Waiting", Tone.MUTED, "clock-outline"),
@@ -120,7 +121,7 @@ def names_in(of: Recording | Part) -> Sequence[Decision]:
 
 def open_suggestion(snapshot: Snapshot, grouping: Grouping | None, part: Part) -> Suggestion | None:
     """The grouping's question about a part as it is now, unless a person has answered it since."""
-    asked = grouping.suggestions.get(part.key) if grouping else None
+    asked = grouping.suggestions.get(part.id) if grouping else None
     if asked is None or asked.singer.id not in snapshot.singers:
         return None
     return asked if (asked.part.names, asked.part.rejections) == (part.names, part.rejections) else None
@@ -146,7 +147,7 @@ def who(snapshot: Snapshot, grouping: Grouping | None, of: Recording | Part | No
 def singer_of(snapshot: Snapshot, cluster: Cluster) -> Singer | None:
     """As of this snapshot, so that a new name shows before the library has been clustered again."""
     first = cluster.members[0]
-    now = snapshot.part(first.key)
+    now = snapshot.part(first.id)
     if now and now.names != first.names:
         return snapshot.singers.get(now.names[0].singer or 0) if now.names else None
     return snapshot.singers.get(cluster.singer.id) if cluster.singer else None

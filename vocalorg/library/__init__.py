@@ -1,19 +1,30 @@
 """The catalogue, decisions and their history, the model cache, scanning, import and export."""
 
-from vocalorg.library.grouping import Cluster, Grouping, Suggestion
 from vocalorg.library.library import Library
-from vocalorg.library.progress import Control, Progress
-from vocalorg.library.records import Entry, Part, Passage, Recording, Singer, State, Status, Strength
-from vocalorg.library.search import Probe
-from vocalorg.library.snapshot import Snapshot
+from vocalorg.library.model.progress import Control, Progress
+from vocalorg.library.model.records import (
+    Location,
+    Part,
+    PartId,
+    Passage,
+    Recording,
+    Singer,
+    State,
+    Status,
+    Strength,
+)
+from vocalorg.library.model.snapshot import Snapshot
+from vocalorg.library.recognition.results import Cluster, Grouping, Suggestion
+from vocalorg.library.recognition.search import Probe
 
 __all__ = [
     "Cluster",
     "Control",
-    "Entry",
     "Grouping",
     "Library",
+    "Location",
     "Part",
+    "PartId",
     "Passage",
     "Probe",
     "Progress",

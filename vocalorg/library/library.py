@@ -9,25 +9,26 @@ from pathlib import Path
 from typing import Self
 
 from vocalorg.errors import VocalorgError
-from vocalorg.library import forgetting, naming, scanning
-from vocalorg.library.backups import Backup
-from vocalorg.library.clusters import Clusters
-from vocalorg.library.corrections import Corrections
-from vocalorg.library.grouping import Suggestion
-from vocalorg.library.history import History
-from vocalorg.library.intake import Intake, Tally
-from vocalorg.library.names import counted
-from vocalorg.library.places import default_library
-from vocalorg.library.progress import Control, cores
-from vocalorg.library.records import AnyPath, Passage, Recording, Singer, State
-from vocalorg.library.remote import dask_executor
-from vocalorg.library.scanning import Scan
-from vocalorg.library.search import Probe, Search
-from vocalorg.library.singers import Singers
-from vocalorg.library.snapshot import Snapshot
-from vocalorg.library.store import Store, person_or_login
-from vocalorg.library.voices import VoiceKeeper, Voices
+from vocalorg.library.decisions import forgetting, naming
+from vocalorg.library.decisions.corrections import Corrections
+from vocalorg.library.decisions.history import History
+from vocalorg.library.decisions.singers import Singers
+from vocalorg.library.ingest import scanning
+from vocalorg.library.ingest.analysis_queue import AnalysisQueue, Tally
+from vocalorg.library.ingest.dask_cluster import dask_executor
+from vocalorg.library.ingest.scanning import Scan
+from vocalorg.library.model.paths import default_library
+from vocalorg.library.model.progress import Control, cores
+from vocalorg.library.model.records import AnyPath, Passage, Recording, Singer, State
+from vocalorg.library.model.snapshot import Snapshot
+from vocalorg.library.recognition.clusters.operations import Clusters
+from vocalorg.library.recognition.results import Suggestion
+from vocalorg.library.recognition.search import Probe, Search
+from vocalorg.library.recognition.voice_index import VoiceKeeper, Voices
+from vocalorg.library.storage.backups import Backup
+from vocalorg.library.storage.store import Store, person_or_login
 from vocalorg.methods import load_method
+from vocalorg.wording import counted
 
 
 @dataclass(frozen=True)
@@ -137,8 +138,10 @@ class Library:
     ) -> Tally:
         """The second half of `add`. `jobs` is how many workers the executor has; by default, threads."""
         with _threads(executor, jobs) as workers:
-            intake = Intake(self.store, workers, control or Control(), jobs=jobs or cores(), remote=remote)
-            return intake.run(only)
+            queue = AnalysisQueue(
+                self.store, workers, control or Control(), jobs=jobs or cores(), remote=remote
+            )
+            return queue.run(only)
 
     def remove_folder(self, folder: int) -> None:
         """Hide a folder's recordings. Their names are kept, and return if it is added again."""
@@ -165,12 +168,14 @@ class Library:
         snapshot = self.snapshot()
         recordings = []
         for file in files:
-            entry = snapshot.entries_by_path.get(file)
-            if entry is None:
+            location = snapshot.locations_by_path.get(file)
+            if location is None:
                 raise VocalorgError(f"{file} has been moved or renamed. Give the path that it has now.")
-            if entry.recording is None or entry.problem:
-                raise VocalorgError(f"{file}: {entry.problem or 'It is offline, and has never been read.'}")
-            recordings.append(snapshot.recordings[entry.recording])
+            if location.recording is None or location.problem:
+                raise VocalorgError(
+                    f"{file}: {location.problem or 'It is offline, and has never been read.'}"
+                )
+            recordings.append(snapshot.recordings[location.recording])
         return recordings
 
     def name(self, passages: Passage | Sequence[Passage], singer: Singer | str, *, also: bool = False) -> int:

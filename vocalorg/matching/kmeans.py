@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from vocalorg.arrays import FloatArray, IntArray
-from vocalorg.matching.bonds import Bonds, group_sums, renumbered
+from vocalorg.matching.constraints import Constraints, group_sums, renumbered
 from vocalorg.matching.linkage import ward_clusters
 from vocalorg.matching.neighbours import Graph, nearest
 
@@ -18,7 +18,9 @@ TRIALS = 12
 """Counts tried over the whole range, evenly spaced in ratio, and as many again around the best."""
 
 
-def kmeans(vectors: FloatArray, bonds: Bonds, *, count: int, graph: Graph | None = None) -> IntArray:
+def kmeans(
+    vectors: FloatArray, constraints: Constraints, *, count: int, graph: Graph | None = None
+) -> IntArray:
     """`count` clusters of unit vectors, or as few more as the bonds allow.
 
     It starts from Ward's clusters, which gave purer results than many random starts, and the same each time.
@@ -26,29 +28,29 @@ def kmeans(vectors: FloatArray, bonds: Bonds, *, count: int, graph: Graph | None
     from sklearn.cluster import KMeans
     from sklearn.exceptions import ConvergenceWarning
 
-    groups = bonds.groups()
+    groups = constraints.groups()
     sizes = np.bincount(groups).astype(np.float32)
     if count >= len(sizes):
         return groups
     means = group_sums(vectors, groups) / sizes[:, None]
-    start = ward_clusters(vectors, graph or nearest(vectors), bonds, count=count)
+    start = ward_clusters(vectors, graph or nearest(vectors), constraints, count=count)
     centres = (group_sums(vectors, start) / np.bincount(start)[:, None]).astype(means.dtype)
     # Identical voices may leave a centre unused, and sklearn warns of that.
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         fitted = KMeans(len(centres), init=centres, n_init=1).fit(means, sample_weight=sizes)
     costs = fitted.transform(means) ** 2 * sizes[:, None]
-    return renumbered(_respecting(bonds.of_groups(groups), costs)[groups])
+    return renumbered(_respecting(constraints.of_groups(groups), costs)[groups])
 
 
-def _respecting(bonds: Bonds, costs: FloatArray) -> IntArray:
+def _respecting(constraints: Constraints, costs: FloatArray) -> IntArray:
     """Give each singer a centre of their own, and every other part the nearest that it may have."""
     from scipy.optimize import linear_sum_assignment
 
-    bound = np.flatnonzero(bonds.singers >= 0)
+    bound = np.flatnonzero(constraints.singers >= 0)
     centres = linear_sum_assignment(costs[bound])[1]
-    centre_of = dict(zip(bonds.singers[bound].tolist(), centres))
+    centre_of = dict(zip(constraints.singers[bound].tolist(), centres))
     costs = np.c_[costs, np.full(len(costs), 1e30)]  # a last resort, for one that every centre refuses
-    for group, singer in bonds.rejections.tolist():
+    for group, singer in constraints.rejections.tolist():
         if singer in centre_of:
             costs[group, centre_of[singer]] = np.inf
     labels = costs.argmin(axis=1)
@@ -72,7 +74,7 @@ def bic_curve(
     vectors: FloatArray, checkpoint: Callable[[], None] = lambda: None
 ) -> tuple[IntArray, FloatArray]:
     """Counts from one to the number of parts, in order, and the BIC of k-means at each."""
-    graph, free = nearest(vectors, checkpoint=checkpoint), Bonds.none(len(vectors))
+    graph, free = nearest(vectors, checkpoint=checkpoint), Constraints.none(len(vectors))
     values: dict[int, float] = {}
     low, high = 1, len(vectors)
     for _ in ("coarse", "fine"):

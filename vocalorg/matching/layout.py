@@ -3,7 +3,7 @@
 import numpy as np
 
 from vocalorg.arrays import FloatArray, IntArray, unit
-from vocalorg.matching.bonds import group_sums, renumbered
+from vocalorg.matching.constraints import group_sums, renumbered
 
 LANDMARKS = 300
 """Only the largest clusters go through t-SNE, which then takes under half a second."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from vocalorg.arrays import FloatArray, IntArray, unit
 from vocalorg.kernels import kernel
-from vocalorg.matching.bonds import Bonds, group_sums, renumbered
+from vocalorg.matching.constraints import Constraints, group_sums, renumbered
 from vocalorg.matching.neighbours import Graph, nearest
 
 WARD = 0.0
@@ -41,24 +41,26 @@ class Tree:
 
 
 def average_linkage(
-    vectors: FloatArray, graph: Graph, bonds: Bonds, *, lowest: float, tight: float = 1.0
+    vectors: FloatArray, graph: Graph, constraints: Constraints, *, lowest: float, tight: float = 1.0
 ) -> Tree:
     """Join clusters by the mean cosine between their members, down to `lowest`.
 
     Clusters whose own cohesion is above `tight` must be closer in proportion: where everybody sang into one
     microphone, all cosines are high, and a singer's own are higher still.
     """
-    leaves = bonds.groups()
-    return _grow(vectors, leaves, _edges(graph, leaves, lowest), bonds, lowest=lowest, count=1, tight=tight)
+    leaves = constraints.groups()
+    return _grow(
+        vectors, leaves, _edges(graph, leaves, lowest), constraints, lowest=lowest, count=1, tight=tight
+    )
 
 
-def ward_clusters(vectors: FloatArray, graph: Graph, bonds: Bonds, *, count: int) -> IntArray:
+def ward_clusters(vectors: FloatArray, graph: Graph, constraints: Constraints, *, count: int) -> IntArray:
     """`count` clusters, or as few more as the bonds allow. Ward's rule spends none on stray parts."""
-    labels = bonds.groups()
+    labels = constraints.groups()
     edges = _edges(graph, labels, -1.5)
     for attempt in range(len(vectors)):
         before = labels.max()
-        labels = _grow(vectors, labels, edges, bonds, lowest=-np.inf, count=count, tight=WARD).cut()
+        labels = _grow(vectors, labels, edges, constraints, lowest=-np.inf, count=count, tight=WARD).cut()
         if labels.max() < count or (attempt and labels.max() == before):
             break
         # The graph fell into more pieces than were asked for: link the pieces.
@@ -77,7 +79,7 @@ def _grow(
     vectors: FloatArray,
     leaves: IntArray,
     edges: IntArray,
-    bonds: Bonds,
+    constraints: Constraints,
     *,
     lowest: float,
     count: int,
@@ -85,7 +87,7 @@ def _grow(
 ) -> Tree:
     sizes = np.bincount(leaves).astype(np.float32)
     means = (group_sums(vectors, leaves) / sizes[:, None]).astype(np.float32)
-    bound = bonds.of_groups(leaves)
+    bound = constraints.of_groups(leaves)
     singers, rejections = bound.singers.astype(np.int64), bound.rejections.astype(np.int64)
     merges, heights = _merge(means, sizes, singers, rejections, edges, float(lowest), count, float(tight))
     return Tree(leaves, merges, np.minimum.accumulate(heights))

@@ -20,7 +20,8 @@ from tests.library.exchange.helpers import (
     whole,
 )
 from vocalorg.errors import CancelledError, VocalorgError
-from vocalorg.library import Control, State, exchange, naming
+from vocalorg.library import Control, State, exchange
+from vocalorg.library.decisions import naming
 from vocalorg.library.exchange import Scope
 
 

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from vocalorg.errors import VocalorgError
-from vocalorg.library.exchange.sheet import HEADINGS
+from vocalorg.library.exchange.formats.sheet import HEADINGS
 from vocalorg.library.exchange.tables import guarded, read_table, unguarded
 from vocalorg.library.exchange.text import read_text, seconds
 

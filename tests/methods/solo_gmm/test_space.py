@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from vocalorg.arrays import row_keys
-from vocalorg.matching.bonds import Bonds
+from vocalorg.matching.constraints import Constraints
 from vocalorg.matching.kmeans import bic_curve, kmeans
 from vocalorg.methods.solo_gmm import space
 from vocalorg.methods.solo_gmm.parts import PartVoice
@@ -47,7 +47,7 @@ def test_the_synthetic_singers_are_counted_and_clustered(space_of, voices):
     vectors = space_of(voices).vectors
 
     counts, values = bic_curve(vectors)
-    labels = kmeans(vectors, Bonds.none(len(vectors)), count=counts[values.argmax()])
+    labels = kmeans(vectors, Constraints.none(len(vectors)), count=counts[values.argmax()])
 
     np.testing.assert_array_equal(labels[:, None] == labels, SINGERS[:, None] == SINGERS)
     np.testing.assert_allclose(np.linalg.norm(vectors, axis=1), 1, atol=1e-5)

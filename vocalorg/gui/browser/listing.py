@@ -18,8 +18,8 @@ from numpy.typing import NDArray
 from vocalorg.arrays import BoolArray, IntArray
 from vocalorg.gui import words
 from vocalorg.gui.words import folded
-from vocalorg.library import Entry, Grouping, Recording, Snapshot, Status
-from vocalorg.library.places import is_under
+from vocalorg.library import Grouping, Location, Recording, Snapshot, Status
+from vocalorg.library.model.paths import is_under
 
 STATUS_RANKS = {status: rank for rank, status in enumerate(Status)}
 SORTED_BYTES = 96
@@ -61,27 +61,27 @@ def natural(text: str) -> bytes:
 class Texts:
     """What is costly to work out for a file and seldom changes, kept from one snapshot to the next."""
 
-    def __init__(self, make: Callable[[Entry, Recording | None], Any]) -> None:
+    def __init__(self, make: Callable[[Location, Recording | None], Any]) -> None:
         self._make = make
-        self._known: dict[int, tuple[Entry, Any]] = {}
+        self._known: dict[int, tuple[Location, Any]] = {}
 
-    def of(self, entries: Sequence[Entry], recordings: Sequence[Recording | None]) -> list[Any]:
+    def of(self, entries: Sequence[Location], recordings: Sequence[Recording | None]) -> list[Any]:
         """A recording that changes brings new entries with it, so these tell what is stale."""
         known, found = self._known, []
-        for entry, recording in zip(entries, recordings):
-            kept = known.get(entry.id)
-            if kept is None or kept[0] is not entry:
-                kept = known[entry.id] = entry, self._make(entry, recording)
+        for location, recording in zip(entries, recordings):
+            kept = known.get(location.id)
+            if kept is None or kept[0] is not location:
+                kept = known[location.id] = location, self._make(location, recording)
             found.append(kept[1])
         return found
 
 
-def _searchable(entry: Entry, recording: Recording | None) -> str:
+def _searchable(location: Location, recording: Recording | None) -> str:
     if recording is None:
-        return folded(entry.path)
+        return folded(location.path)
     tags = recording.tags
     return folded(
-        f"{entry.path} {tags.title} {tags.artist} {tags.album} {tags.description} {recording.identifier}"
+        f"{location.path} {tags.title} {tags.artist} {tags.album} {tags.description} {recording.identifier}"
     )
 
 
@@ -94,9 +94,9 @@ class Listing:
         )
         self.entries = list(snapshot.entries.values())
         self.ids = np.fromiter(snapshot.entries, np.int64, len(self.entries))
-        self._keys = np.array([entry.recording or 0 for entry in self.entries], np.int64)
-        self._folders = np.array([entry.folder for entry in self.entries], np.int64)
-        self._statuses = np.array([STATUS_RANKS[entry.status] for entry in self.entries], np.int64)
+        self._keys = np.array([location.recording or 0 for location in self.entries], np.int64)
+        self._folders = np.array([location.folder for location in self.entries], np.int64)
+        self._statuses = np.array([STATUS_RANKS[location.status] for location in self.entries], np.int64)
         self._orders: dict[tuple[int, bool], IntArray] = {}
         self.counts = Counter({Scope(f): int(self._mask(Scope(f)).sum()) for f in list(Filter)[:-2]})
         for folder, count in zip(*np.unique(self._folders, return_counts=True)):
@@ -141,7 +141,9 @@ class Listing:
     def _directories(self) -> tuple[list[str], IntArray]:
         """Every folder that has files, and each file's place among those."""
         places: dict[str, int] = {}
-        numbers = [places.setdefault(entry.path.rpartition(os.sep)[0], len(places)) for entry in self.entries]
+        numbers = [
+            places.setdefault(location.path.rpartition(os.sep)[0], len(places)) for location in self.entries
+        ]
         return list(places), np.array(numbers, np.int64)
 
     @cached_property

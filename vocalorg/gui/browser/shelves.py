@@ -7,7 +7,7 @@ from vocalorg.gui import words
 from vocalorg.gui.browser.listing import Filter, Listing, Scope, natural
 from vocalorg.gui.theme import Tone
 from vocalorg.gui.widgets.cells import Cell
-from vocalorg.library.places import readable
+from vocalorg.library.model.paths import readable
 
 
 @dataclass(frozen=True)

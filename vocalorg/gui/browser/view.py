@@ -15,15 +15,15 @@ from vocalorg.gui.widgets.basics import Note, Page, column, frame, splitter
 from vocalorg.gui.widgets.cells import Cell
 from vocalorg.gui.widgets.rows import Column
 from vocalorg.gui.widgets.table import Table
-from vocalorg.library import Entry, Recording, Status
-from vocalorg.library.places import readable
+from vocalorg.library import Location, Recording, Status
+from vocalorg.library.model.paths import readable
 from vocalorg.timeline import clock
 
 FLEXIBLE = {Sort.TITLE: 150, Sort.SINGER: 110, Sort.FOLDER: 80}
 """The columns of free text, and the least width of each."""
 
 
-class FileTable(Table[Entry]):
+class FileTable(Table[Location]):
     """Its columns can be dragged, and those with free text share whatever room the window gains or loses."""
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -48,8 +48,8 @@ class BrowserView(Page):
             "Recordings",
             [
                 Column("Title", self._title, 200),
-                Column("Singer", lambda entry: replace(self._who(entry), tip=""), 140),
-                Column("State", lambda entry: Cell(self._who(entry).tip, Tone.MUTED), 90),
+                Column("Singer", lambda location: replace(self._who(location), tip=""), 140),
+                Column("State", lambda location: Cell(self._who(location).tip, Tone.MUTED), 90),
                 Column("Cluster", self._cluster, 66),
                 Column("Length", self._length, 64, right=True),
                 Column("Sung", self._sung, 88),
@@ -70,42 +70,42 @@ class BrowserView(Page):
         side = frame(column(self.sidebar, margins=(0, 6, 0, 0)))
         self.setLayout(column(splitter("browser", (side, 196, 0), (files, 870, 1))))
 
-    def _recording(self, entry: Entry) -> Recording | None:
-        return self._session.snapshot.recordings.get(entry.recording or 0)
+    def _recording(self, location: Location) -> Recording | None:
+        return self._session.snapshot.recordings.get(location.recording or 0)
 
-    def _title(self, entry: Entry) -> Cell:
-        recording = self._recording(entry)
+    def _title(self, location: Location) -> Cell:
+        recording = self._recording(location)
         copied = recording and (recording.id in self._session.snapshot.copies or len(recording.paths) > 1)
         return Cell(
-            words.title(recording, entry.path),
+            words.title(recording, location.path),
             hint=recording.tags.artist if recording else "",
             badge="content-copy" if copied else "",
-            tip=readable(entry.path) + ("\nOne of several copies of a performance" if copied else ""),
+            tip=readable(location.path) + ("\nOne of several copies of a performance" if copied else ""),
         )
 
-    def _who(self, entry: Entry) -> Cell:
-        return words.who(self._session.snapshot, self._session.grouping, self._recording(entry))
+    def _who(self, location: Location) -> Cell:
+        return words.who(self._session.snapshot, self._session.grouping, self._recording(location))
 
-    def _cluster(self, entry: Entry) -> Cell:
-        recording, grouping = self._recording(entry), self._session.grouping
+    def _cluster(self, location: Location) -> Cell:
+        recording, grouping = self._recording(location), self._session.grouping
         if not recording or not grouping:
             return Cell()
-        numbers = sorted({c.number for part in recording.parts if (c := grouping.cluster_of.get(part.key))})
+        numbers = sorted({c.number for part in recording.parts if (c := grouping.cluster_of.get(part.id))})
         return Cell(", ".join(map(str, numbers)), dot=numbers[0]) if numbers else Cell()
 
-    def _length(self, entry: Entry) -> Cell:
-        return Cell(clock(recording.duration)) if (recording := self._recording(entry)) else Cell()
+    def _length(self, location: Location) -> Cell:
+        return Cell(clock(recording.duration)) if (recording := self._recording(location)) else Cell()
 
-    def _sung(self, entry: Entry) -> Cell:
-        recording = self._recording(entry)
+    def _sung(self, location: Location) -> Cell:
+        recording = self._recording(location)
         if not recording or recording.status is Status.PENDING or not recording.duration:
             return Cell()
         share = recording.sung / recording.duration
         return Cell(f"{share:.0%}", Tone.MUTED, bar=share)
 
-    def _status(self, entry: Entry) -> Cell:
-        return replace(words.STATUSES[entry.status], hint=entry.problem or "")
+    def _status(self, location: Location) -> Cell:
+        return replace(words.STATUSES[location.status], hint=location.problem or "")
 
-    def _folder(self, entry: Entry) -> Cell:
-        shown = words.folder_name(self._session.snapshot, entry.path, entry.folder)
-        return Cell(shown, Tone.MUTED, tip=readable(os.path.dirname(entry.path)))
+    def _folder(self, location: Location) -> Cell:
+        shown = words.folder_name(self._session.snapshot, location.path, location.folder)
+        return Cell(shown, Tone.MUTED, tip=readable(os.path.dirname(location.path)))

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from vocalorg.arrays import FloatArray, IntArray, positions
-from vocalorg.gui.picks import part_number
 from vocalorg.library import Cluster, Grouping, Part
 
 
@@ -29,11 +28,11 @@ class Chart:
 
 
 def draw_chart(grouping: Grouping, earlier: Chart | None) -> Chart:
-    from vocalorg.matching.bonds import group_sums
+    from vocalorg.matching.constraints import group_sums
     from vocalorg.matching.layout import layout
 
     parts, numbers, people = grouping.snapshot.parts, grouping.numbers, grouping.snapshot.singers
-    keys = np.array([*map(part_number, parts)], np.int64)
+    keys = np.array([part.id.packed for part in parts], np.int64)
     before = earlier if earlier and np.array_equal(earlier.keys, keys) else None
     if before and np.array_equal(before.grouping.numbers, numbers):
         places = before.places

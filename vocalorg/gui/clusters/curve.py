@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 from vocalorg.gui import theme
 from vocalorg.gui.widgets.basics import Label, button
 from vocalorg.gui.widgets.prompts import Dialog
-from vocalorg.library.grouping import Curve
+from vocalorg.library.recognition.results import Curve
 
 MEASURES = {
     "BIC": (

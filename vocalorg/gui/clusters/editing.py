@@ -11,7 +11,7 @@ from vocalorg.gui.clusters.view import ClustersView
 from vocalorg.gui.session import Session
 from vocalorg.gui.widgets.prompts import NameField, ask_text
 from vocalorg.library import Cluster, Part, Singer
-from vocalorg.library.names import counted
+from vocalorg.wording import counted
 
 
 class ClusterEditing(QObject):

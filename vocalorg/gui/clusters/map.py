@@ -12,7 +12,6 @@ from vocalorg.arrays import BoolArray, FloatArray
 from vocalorg.gui import theme
 from vocalorg.gui.clusters.chart import Chart
 from vocalorg.gui.clusters.dots import Dots
-from vocalorg.gui.picks import part_number
 from vocalorg.gui.widgets.basics import tip
 from vocalorg.library import Cluster, Part
 
@@ -54,7 +53,7 @@ class VoiceMap(pg.GraphicsView):
         """`clusters` are numbers."""
         if chart := self.dots.chart:
             self.dots.chosen_clusters = [n for n, c in enumerate(chart.clusters) if c.number in clusters]
-            self.dots.chosen_parts = np.isin(chart.keys, [*map(part_number, parts)])
+            self.dots.chosen_parts = np.isin(chart.keys, [part.id.packed for part in parts])
             self.dots.update()
 
     def colour_by_singer(self, wanted: bool) -> None:

@@ -31,9 +31,9 @@ from vocalorg.gui.widgets.prompts import NameField
 from vocalorg.gui.widgets.rows import Column
 from vocalorg.gui.widgets.table import Table
 from vocalorg.library import Cluster, Part
-from vocalorg.library.grouping import GRAINS
-from vocalorg.library.names import counted
-from vocalorg.library.records import PartKey
+from vocalorg.library.model.records import PartId
+from vocalorg.library.recognition.results import GRAINS
+from vocalorg.wording import counted
 
 if TYPE_CHECKING:
     from vocalorg.gui.clusters.map import VoiceMap
@@ -57,7 +57,7 @@ class ClustersView(Page):
         self.cluster: Cluster | None = None
         self.proposed: dict[int, Cluster] = {}
         """For a cluster's number, the other that is probably the same singer."""
-        self.heard: PartKey | None = None
+        self.heard: PartId | None = None
         self._places: dict[int, int] = {}
 
         self.list = Table[Cluster | None]("Clusters", [Column("", self._cluster)], lines=2, role="side")
@@ -168,7 +168,7 @@ class ClustersView(Page):
 
     def _describe(self, part: Part) -> str:
         snapshot, grouping = self._session.snapshot, self._session.grouping
-        cluster = grouping.cluster_of.get(part.key) if grouping else None
+        cluster = grouping.cluster_of.get(part.id) if grouping else None
         where = f"Cluster {cluster.number}" if cluster else ALONE
         return "\n".join(filter(None, (words.part_title(snapshot, part), self._who(part).text, where)))
 
@@ -192,11 +192,11 @@ class ClustersView(Page):
 
     def _member(self, part: Part) -> Cell:
         cell = words.part_cell(self._session.snapshot, part)
-        return replace(cell, badge="volume-high", badge_tone=Tone.ACCENT) if part.key == self.heard else cell
+        return replace(cell, badge="volume-high", badge_tone=Tone.ACCENT) if part.id == self.heard else cell
 
     def _who(self, part: Part) -> Cell:
         snapshot = self._session.snapshot
-        return words.who(snapshot, self._session.grouping, snapshot.part(part.key))
+        return words.who(snapshot, self._session.grouping, snapshot.part(part.id))
 
     def _fit(self, part: Part) -> Cell:
         if self.cluster is None or (place := self._places.get(id(part))) is None:

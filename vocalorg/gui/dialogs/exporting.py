@@ -15,7 +15,7 @@ from vocalorg.gui.widgets.prompts import Dialog, ask, choose_folder, choose_targ
 from vocalorg.gui.widgets.rows import Column
 from vocalorg.gui.widgets.table import Table
 from vocalorg.library import Control, Library, Probe, Singer, exchange
-from vocalorg.library.places import readable
+from vocalorg.library.model.paths import readable
 
 STEMS = {"csv": "names", "json": "decisions"}
 

@@ -12,7 +12,7 @@ from vocalorg.gui.widgets.cells import Cell
 from vocalorg.gui.widgets.prompts import Dialog
 from vocalorg.gui.widgets.rows import Column
 from vocalorg.gui.widgets.table import Table
-from vocalorg.library.records import Action
+from vocalorg.library.model.records import Action
 
 STEPS = 20_000
 

@@ -15,7 +15,7 @@ from vocalorg.gui.widgets.rows import Column
 from vocalorg.gui.widgets.table import Table
 from vocalorg.library import exchange
 from vocalorg.library.exchange import Verdict
-from vocalorg.library.names import counted
+from vocalorg.wording import counted
 
 VERDICTS = {
     Verdict.CONFLICT: Cell("Conflict", Tone.WARNING, "alert-outline", Tone.WARNING),

@@ -87,7 +87,8 @@ class Dialogs(QObject):
         from vocalorg.library import exchange
 
         self._preview(
-            "Reading", lambda it, control: exchange.preview(it, path, recording=recording, control=control)
+            "Reading",
+            lambda it, control: exchange.preview(it, path, recording=recording, control=control),
         )
 
     def _adopt_tags(self) -> None:

@@ -9,7 +9,7 @@ from vocalorg.gui.session import Session
 from vocalorg.gui.widgets.basics import Label, button
 from vocalorg.gui.widgets.prompts import Dialog
 from vocalorg.library import Library
-from vocalorg.library.progress import cores
+from vocalorg.library.model.progress import cores
 from vocalorg.methods import DEFAULT_METHOD, METHODS
 
 APPEARANCES = {"system": "Follow the system", "light": "Light", "dark": "Dark"}

@@ -21,8 +21,8 @@ from vocalorg.gui.widgets.rows import Column
 from vocalorg.gui.widgets.table import Table
 from vocalorg.library import Control, Library, Part, Progress, Singer, exchange
 from vocalorg.library.exchange import Check
-from vocalorg.library.names import counted
-from vocalorg.library.places import readable
+from vocalorg.library.model.paths import readable
+from vocalorg.wording import counted
 
 NOTCHES = 50
 """On each side of the usual threshold. The ends take every scored file, and none."""

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from vocalorg.gui import words
 from vocalorg.gui.track import Track, load_track
 from vocalorg.library import Library, Part, Probe, Snapshot
-from vocalorg.library.records import PartKey
-from vocalorg.library.search import Identity, Match
+from vocalorg.library.model.records import PartId
+from vocalorg.library.recognition.search import Identity, Match
 
 MATCHES = 50
 
@@ -18,7 +18,7 @@ class Question:
     part: Part | None
     """None if nobody sings in it."""
     title: str
-    marks: dict[PartKey, tuple[Match, bool]] = field(default_factory=dict)
+    marks: dict[PartId, tuple[Match, bool]] = field(default_factory=dict)
     """The results that a person called right or wrong."""
 
     def marked(self, right: bool) -> list[Match]:
@@ -63,8 +63,8 @@ def answer(
         part,
         top=MATCHES,
         twin=probe.twin,
-        right=[match.part.key for match in right],
-        wrong=[match.part.key for match in wrong],
+        right=[match.part.id for match in right],
+        wrong=[match.part.id for match in wrong],
     )
     refused = {match.recording.id for match in wrong}
     kept = [match for match in matches if match.recording.id not in refused]

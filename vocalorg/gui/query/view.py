@@ -18,7 +18,7 @@ from vocalorg.gui.widgets.cells import Cell
 from vocalorg.gui.widgets.mini_player import MiniPlayer
 from vocalorg.gui.widgets.rows import Column
 from vocalorg.gui.widgets.table import DraggedRows, Table
-from vocalorg.library.search import Match
+from vocalorg.library.recognition.search import Match
 
 
 class QueryView(QFrame):
@@ -97,9 +97,9 @@ class QueryView(QFrame):
 
     def _result(self, match: Match) -> Cell:
         snapshot = self._session.snapshot
-        who = words.who(snapshot, self._session.grouping, snapshot.part(match.part.key))
+        who = words.who(snapshot, self._session.grouping, snapshot.part(match.part.id))
         cell = replace(words.part_cell(snapshot, match.part), below=who.text or "Unnamed")
-        if self.question and (mark := self.question.marks.get(match.part.key)):
+        if self.question and (mark := self.question.marks.get(match.part.id)):
             icon, tone = ("thumb-up", Tone.GOOD) if mark[1] else ("thumb-down", Tone.BAD)
             return replace(
                 cell, badge=icon, badge_tone=tone, tip="Marked right" if mark[1] else "Marked wrong"

@@ -14,7 +14,7 @@ from vocalorg.gui.widgets.cells import Cell
 from vocalorg.gui.widgets.rows import Column
 from vocalorg.gui.widgets.table import Table
 from vocalorg.library import Part, Recording, Singer
-from vocalorg.library.search import Candidate
+from vocalorg.library.recognition.search import Candidate
 from vocalorg.timeline import clock
 
 Work = Part | Recording
@@ -115,6 +115,6 @@ class SingersView(Page):
         who = words.who(
             snapshot,
             None,
-            snapshot.part(work.key) if isinstance(work, Part) else recording_of(snapshot, work),
+            snapshot.part(work.id) if isinstance(work, Part) else recording_of(snapshot, work),
         )
         return replace(who, text=who.tip, tone=Tone.MUTED)

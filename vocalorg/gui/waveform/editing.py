@@ -12,7 +12,7 @@ from vocalorg.gui.session import Session
 from vocalorg.gui.waveform.view import WaveformView
 from vocalorg.gui.widgets.prompts import NameField, ask_text, pop_up
 from vocalorg.library import Part, Passage, Recording
-from vocalorg.library.analysis import corrections
+from vocalorg.library.analysis.file_analysis import corrections
 from vocalorg.timeline import Segment, SegmentKind, Span
 
 if TYPE_CHECKING:

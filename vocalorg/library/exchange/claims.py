@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
 
-from vocalorg.library.records import Kind, State
+from vocalorg.library.model.records import Kind, State
 from vocalorg.timeline import Span
 
 
 @dataclass(frozen=True, slots=True)
-class Billing:
+class SingerRef:
     """A singer as a file gives them: by name, by id, or both."""
 
     name: str | None
@@ -28,7 +28,7 @@ class Claim(Span):
     content_hash: str
     kind: Kind
     value: str
-    singer: Billing | None = None
+    singer: SingerRef | None = None
     who: str | None = None
     when: str | None = None
     pin: bool = False
@@ -88,7 +88,7 @@ class Source:
     left_out: Sequence[Row] = ()
     verbatim: bool = False
     """True of a dump, which no hand has edited: every decision is kept, even a repeated one, in order."""
-    singers: Sequence[Billing] = ()
+    singers: Sequence[SingerRef] = ()
     """To be made even if no claim mentions them."""
     durations: Mapping[str, float] = field(default_factory=dict)
     """By content hash, of recordings that the library may not have met yet."""

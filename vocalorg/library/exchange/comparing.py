@@ -4,16 +4,16 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from vocalorg.library.attribution import mostly_inside, one_voice
-from vocalorg.library.exchange.claims import Billing, Claim
+from vocalorg.library.analysis.attribution import mostly_inside, one_voice
+from vocalorg.library.exchange.claims import Claim, SingerRef
 from vocalorg.library.exchange.text import SLACK, same_span
-from vocalorg.library.records import Decision, Kind, Part, Passage, Recording
+from vocalorg.library.model.records import Decision, Kind, Part, Passage, Recording
 from vocalorg.timeline import Span
 
 SLIVER = 1.0
 """Seconds. Less than this of a replaced name is the difference between two boundaries, not a passage."""
 
-SingerKey = int | Billing | None
+SingerKey = int | SingerRef | None
 """A singer's id, or the billing of one who is still to be made."""
 
 

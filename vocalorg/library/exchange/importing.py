@@ -4,17 +4,16 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from vocalorg.audio.tags import Tags
-from vocalorg.library.exchange.casting import cast
-from vocalorg.library.exchange.claims import Billing, Claim, Import, Row, Source, Verdict
+from vocalorg.library.decisions.history import Edit
+from vocalorg.library.exchange.claims import Claim, Import, Row, SingerRef, Source, Verdict
 from vocalorg.library.exchange.comparing import SingerKey, Step, compare, remainder
+from vocalorg.library.exchange.match_singers import match_singers
 from vocalorg.library.exchange.text import same_span
-from vocalorg.library.exchange.watching import watched
-from vocalorg.library.history import Edit
 from vocalorg.library.library import Library
-from vocalorg.library.places import readable
-from vocalorg.library.progress import Control
-from vocalorg.library.records import Decision, Kind, Passage, Recording, Singer, Status
-from vocalorg.library.snapshot import Snapshot
+from vocalorg.library.model.paths import readable
+from vocalorg.library.model.progress import Control, watched
+from vocalorg.library.model.records import Decision, Kind, Passage, Recording, Singer, Status
+from vocalorg.library.model.snapshot import Snapshot
 from vocalorg.timeline import clock
 
 UNNAMED = "a voice with no name"
@@ -46,13 +45,13 @@ class _Plan:
         self._snapshot, self._source, self._yielding = snapshot, source, yielding
         self._rows = list(source.left_out)
         self._contested: set[object] = set()
-        self._newcomers: dict[Billing, None] = {}
+        self._newcomers: dict[SingerRef, None] = {}
         self._amended: list[tuple[Singer, dict[str, str | None]]] = []
         self._work: list[tuple[Recording, list[Step]]] = []
-        billings = [*source.singers, *(claim.singer for claim in source.claims if claim.singer)]
-        self._roles = cast(snapshot, billings)
-        for billing in source.singers:
-            self._plan_singer(billing)
+        references = [*source.singers, *(claim.singer for claim in source.claims if claim.singer)]
+        self._roles = match_singers(snapshot, references)
+        for reference in source.singers:
+            self._plan_singer(reference)
         by_recording = defaultdict(list)
         for claim in source.claims:
             by_recording[claim.content_hash].append(claim)
@@ -61,7 +60,7 @@ class _Plan:
 
     def outcome(self, *, applied: bool) -> Import:
         rows = sorted(self._rows, key=lambda row: (_ORDER[row.verdict], row.line))
-        singers = sorted(billing.name for billing in self._newcomers if billing.name)
+        singers = sorted(reference.name for reference in self._newcomers if reference.name)
         return Import(tuple(rows), tuple(singers), applied, self._source, frozenset(self._contested))
 
     def _verdict(self, rivals: Sequence[object], *, news: bool) -> Verdict:
@@ -90,7 +89,7 @@ class _Plan:
             self._rows.append(Row(claim.line, verdict, file, says, detail, key))
             if verdict in (Verdict.NEW, Verdict.REPLACED):
                 steps.append(step)
-                if isinstance(step.singer, Billing):
+                if isinstance(step.singer, SingerRef):
                     self._newcomers[step.singer] = None
         if steps:
             self._work.append((recording, steps))
@@ -106,19 +105,19 @@ class _Plan:
             else:
                 yield claim, role.id if isinstance(role, Singer) else role
 
-    def _plan_singer(self, billing: Billing) -> None:
+    def _plan_singer(self, reference: SingerRef) -> None:
         """A dump's own record of a singer: their name and notes."""
-        role, says = self._roles[billing], f"the singer {billing.name}" if billing.name else UNNAMED
-        if isinstance(role, Billing):
+        role, says = self._roles[reference], f"the singer {reference.name}" if reference.name else UNNAMED
+        if isinstance(role, SingerRef):
             if role not in self._newcomers:
                 self._newcomers[role] = None
                 self._rows.append(Row(0, Verdict.NEW, "", says))
         elif isinstance(role, Singer):
             fields: dict[str, str | None] = {}
-            if billing.name and billing.name != role.name and billing.uid == role.uid:
-                fields["name"] = billing.name
-            if billing.notes not in role.notes:
-                fields["notes"] = billing.notes
+            if reference.name and reference.name != role.name and reference.uid == role.uid:
+                fields["name"] = reference.name
+            if reference.notes not in role.notes:
+                fields["notes"] = reference.notes
             if fields:
                 held = [f"the {field} “{getattr(role, field)}”" for field in fields if getattr(role, field)]
                 detail = f"The library has {' and '.join(held)}." if held else ""
@@ -129,7 +128,7 @@ class _Plan:
 
     def _worded(self, recording: Recording, said: Claim | Decision, singer: SingerKey) -> str:
         if said.kind is Kind.SINGER:
-            name = singer.name if isinstance(singer, Billing) else self._snapshot.singers[singer or 0].label
+            name = singer.name if isinstance(singer, SingerRef) else self._snapshot.singers[singer or 0].label
             what = ("" if said.is_name else "not ") + (name or UNNAMED)
         else:
             words = {Kind.PART: "one part", Kind.NOT_A_COPY: "not a copy", Kind.SEGMENT: said.value}
@@ -155,7 +154,7 @@ class _Plan:
             for step in steps:
                 claim, who = (
                     step.claim,
-                    made[step.singer] if isinstance(step.singer, Billing) else step.singer,
+                    made[step.singer] if isinstance(step.singer, SingerRef) else step.singer,
                 )
                 if step.decide:
                     passage = Passage(claim.start, claim.end, key)

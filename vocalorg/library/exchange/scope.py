@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from vocalorg.library.attribution import mostly_inside
-from vocalorg.library.grouping import Grouping, Suggestion
+from vocalorg.library.analysis.attribution import mostly_inside
 from vocalorg.library.library import Library
-from vocalorg.library.names import counted
-from vocalorg.library.places import readable
-from vocalorg.library.progress import Control
-from vocalorg.library.records import Decision, Part, PartKey, Passage, Recording, Singer
-from vocalorg.library.snapshot import Snapshot
+from vocalorg.library.model.paths import readable
+from vocalorg.library.model.progress import Control
+from vocalorg.library.model.records import Decision, Part, PartId, Passage, Recording, Singer
+from vocalorg.library.model.snapshot import Snapshot
+from vocalorg.library.recognition.results import Grouping, Suggestion
+from vocalorg.wording import counted
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ class Credit:
 
 
 @dataclass
-class Job:
+class ExportRequest:
     """One export: what a format's function is given."""
 
     library: Library
@@ -118,14 +118,14 @@ class Job:
 
 
 def credits_of(
-    snapshot: Snapshot, recording: Recording, suggestions: Mapping[PartKey, Suggestion]
+    snapshot: Snapshot, recording: Recording, suggestions: Mapping[PartId, Suggestion]
 ) -> Iterator[Credit]:
     def decided(passage: Passage, decision: Decision) -> Credit:
         return Credit(recording, passage, snapshot.singers[decision.singer or 0], decision)
 
     for part in recording.parts:
         yield from (decided(part, decision) for decision in part.names)
-        if (suggestion := suggestions.get(part.key)) and _open(part, suggestion.singer):
+        if (suggestion := suggestions.get(part.id)) and _open(part, suggestion.singer):
             yield Credit(recording, part, suggestion.singer)
         elif not part.names:
             yield Credit(recording, part)

@@ -14,8 +14,8 @@ from vocalorg.library.exchange.scope import Exported
 from vocalorg.library.exchange.targets import new_file
 from vocalorg.library.exchange.text import read_text, seconds
 from vocalorg.library.library import Library
-from vocalorg.library.places import readable
-from vocalorg.library.records import AnyPath
+from vocalorg.library.model.paths import readable
+from vocalorg.library.model.records import AnyPath
 
 SEPARATORS = ",;\t|"
 TITLE_ROWS = 50

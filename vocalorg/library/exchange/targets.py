@@ -13,12 +13,12 @@ from pathvalidate import sanitize_filename
 
 from vocalorg.audio.files import is_audio_name
 from vocalorg.errors import ReadError, UnreadableAudioError, VocalorgError
-from vocalorg.library.backups import CATALOGUE
 from vocalorg.library.exchange.scope import Exported
 from vocalorg.library.library import Library
-from vocalorg.library.names import name_key
-from vocalorg.library.places import readable
-from vocalorg.library.records import AnyPath, Recording
+from vocalorg.library.model.names import name_key
+from vocalorg.library.model.paths import readable
+from vocalorg.library.model.records import AnyPath, Recording
+from vocalorg.library.storage.backups import CATALOGUE
 
 LONGEST_STEM = 150
 """Bytes. File systems allow 255 in a name, and Windows 260 characters in a whole path."""
@@ -62,7 +62,7 @@ def checked_file(library: Library, target: AnyPath) -> Path:
         raise VocalorgError(f"{os.fspath(target)} is a folder. Give the name of a file.")
     if not real.parent.is_dir():
         raise VocalorgError(f"There is no folder {real.parent}. Make it first, or choose another.")
-    precious = is_audio_name(real.name) or str(real) in library.snapshot().entries_by_path
+    precious = is_audio_name(real.name) or str(real) in library.snapshot().locations_by_path
     if real.exists() and (precious or not real.is_file()):
         raise VocalorgError(
             f"{os.fspath(target)} exists, and is not an export to replace. Choose another name."

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from vocalorg.errors import VocalorgError
-from vocalorg.library.records import AnyPath, Recording
+from vocalorg.library.model.records import AnyPath, Recording
 from vocalorg.timeline import Span, clock
 
 LARGEST_FILE = 256 << 20

@@ -1,0 +1,262 @@
+"""Keeps the Clusters tab on the latest grouping, and follows what is chosen in it."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, QSignalBlocker
+
+from vocalorg.engine import Lane
+from vocalorg.gui import words
+from vocalorg.gui.actions import Actions, Do
+from vocalorg.gui.clusters.chart import Chart, draw_chart
+from vocalorg.gui.clusters.view import ALONE, ClustersView
+from vocalorg.gui.listening import Listening
+from vocalorg.gui.naming import PICK_MENU
+from vocalorg.gui.session import Session
+from vocalorg.gui.widgets.plotting import load_mapping
+from vocalorg.gui.widgets.prompts import pop_up
+from vocalorg.gui.words import folded
+from vocalorg.library import Cluster, Control, Grouping, Library, Part, Status
+from vocalorg.wording import counted
+
+if TYPE_CHECKING:
+    from vocalorg.gui.clusters.map import VoiceMap
+
+HEARD = 3
+"""Members that one key plays: this many typical ones, and then as many doubtful ones."""
+MEMBER_MENU = (Do.SPLIT, Do.TAKE_OUT, None, *PICK_MENU)
+
+
+class ClustersController(QObject):
+    def __init__(self, view: ClustersView, session: Session, actions: Actions, listening: Listening) -> None:
+        super().__init__(view)
+        self._view, self._session, self._actions, self._listening = view, session, actions, listening
+        self._shown: Grouping | None = None
+        self._chart: Chart | None = None
+        self._search = ""
+        self.lassoed: Sequence[Part] = ()
+        session.opened.connect(self._clear)
+        session.changed.connect(self._refresh)
+        session.grouped.connect(lambda: session.run(Lane.MAP, lambda *_: load_mapping()))
+        view.shown.connect(self._enter)
+        view.list.picked.connect(self._choose_cluster)
+        view.list.opened.connect(actions[Do.NAME].trigger)
+        view.list.menu_wanted.connect(
+            lambda at: pop_up(view, actions, (Do.HEAR, Do.NAME, Do.MERGE, Do.EXPORT), at)
+        )
+        view.members.picked.connect(self._pick)
+        view.members.opened.connect(listening.play)
+        view.members.menu_wanted.connect(lambda at: pop_up(view, actions, MEMBER_MENU, at))
+        view.grain.valueChanged.connect(session.set_grain)
+        view.curve_wanted.connect(self._show_curve)
+        view.map_made.connect(self._connect)
+        listening.sampling.connect(self._follow_sample)
+        listening.changed.connect(self._mark_heard)
+        actions.bind(Do.HEAR, self._hear, lambda: view.isVisible() and len(view.members))
+        actions.bind(Do.COMPARE, self._compare, lambda: view.isVisible() and self._other())
+        actions.bind(Do.COARSER, lambda: view.grain.setValue(view.grain.value() - 1), view.isVisible)
+        actions.bind(Do.FINER, lambda: view.grain.setValue(view.grain.value() + 1), view.isVisible)
+
+    def _connect(self, voice_map: "VoiceMap") -> None:
+        voice_map.clicked.connect(self._hear_part)
+        voice_map.lassoed.connect(self._lasso)
+        voice_map.menu_wanted.connect(lambda at: pop_up(self._view, self._actions, MEMBER_MENU, at))
+
+    def search(self, text: str) -> None:
+        self._search = folded(text.strip())
+        self._refresh(reorder=True)
+
+    def _clear(self) -> None:
+        self._shown, self._chart, self.lassoed = None, None, ()
+        with QSignalBlocker(self._view.grain):
+            self._view.grain.setValue(0)
+        self._view.set_cluster(None)
+        self._view.list.show_rows([])
+        self._view.members.show_rows([])
+
+    def _enter(self) -> None:
+        self._refresh(reorder=True)
+        self._pick()
+
+    def _refresh(self, *, reorder: bool = False) -> None:
+        view, grouping = self._view, self._session.grouping
+        if not view.isVisible():
+            return
+        if grouping is None or not len(grouping.numbers):
+            if grouping is None or self._session.snapshot.statuses[Status.PENDING]:
+                view.show_empty(
+                    "Listening for similar voices…", "Clusters appear here as recordings are analysed."
+                )
+            else:
+                view.show_empty(
+                    "No singing was found", "Add a folder of songs, and similar voices gather here."
+                )
+            view.list.show_rows([])
+            view.members.show_rows([])
+            return
+        view.show_empty("")
+        if reorder or grouping is not self._shown:
+            regrained = self._shown is None or self._shown.grain != grouping.grain
+            self._shown = grouping
+            self._show_list(grouping, steady=not (reorder or regrained))
+            self._draw(grouping)
+        stale = (grouping.snapshot, grouping.grain) != (self._session.snapshot, self._session.grain)
+        view.count.setText(counted(len(grouping.clusters), "cluster") + " · updating…" * stale)
+        self._show_head()
+        view.list.viewport().update()
+        view.members.viewport().update()
+
+    def _show_list(self, grouping: Grouping, *, steady: bool) -> None:
+        view, snapshot = self._view, self._session.snapshot
+        view.proposed = {}
+        for proposal in reversed(grouping.proposals):
+            view.proposed |= {proposal.first.number: proposal.second, proposal.second.number: proposal.first}
+        rows: list[Cluster | None] = [*grouping.clusters, *([None] if grouping.alone else [])]
+        if self._search:
+            rows = [c for c in grouping.clusters if self._search in folded(words.cluster_title(snapshot, c))]
+        view.why.setEnabled(grouping.curve is not None)
+        view.list.empty = "No cluster has that name."
+        followed, place = view.cluster, view.list.currentIndex().row()
+        view.list.show_rows(rows, [cluster.number if cluster else 0 for cluster in rows], steady=steady)
+        if not view.list.count_selected:
+            # It was merged into another, or has fallen apart.
+            heir = grouping.cluster_of.get(followed.members[0].id) if followed else None
+            view.list.select([heir.number] if heir else [], quietly=True)
+            if not view.list.count_selected:
+                view.list.select_row(place, quietly=True)
+            if not self.lassoed:
+                self._choose_cluster()
+                return
+        before = view.members.count_selected
+        self._show_members(steady=steady)
+        if view.members.count_selected != before:
+            self._pick()
+        elif self._session.group:  # the waveform stays on what the person may be working on
+            self._session.group = view.members.rows.items
+
+    def _draw(self, grouping: Grouping) -> None:
+        earlier = self._chart
+
+        def work(_: Library, __: Control) -> Chart:
+            load_mapping()
+            return draw_chart(grouping, earlier)
+
+        def done(chart: Chart) -> None:
+            self._chart = chart
+            self._view.show_map().show_chart(chart)
+            self._show_on_map()
+
+        if not earlier or earlier.grouping is not grouping:
+            self._session.run(Lane.MAP, work, done, key="map")
+
+    def _choose_cluster(self) -> None:
+        self.lassoed = ()
+        self._view.members.select([], quietly=True)
+        self._view.name.clear()
+        self._show_members(steady=False)
+        self._show_head()
+        self._pick()
+
+    def _show_members(self, *, steady: bool) -> None:
+        view = self._view
+        view.set_cluster(None if self.lassoed else view.list.current)
+        alone = self._shown.alone if self._shown and view.list.count_selected else ()
+        parts = self.lassoed or (view.cluster.members if view.cluster else alone)
+        view.members.show_rows(parts, [part.id.packed for part in parts], steady=steady)
+
+    def _show_head(self) -> None:
+        view, snapshot, cluster = self._view, self._session.snapshot, self._view.cluster
+        singer = words.singer_of(snapshot, cluster) if cluster else None
+        named, size = bool(singer and singer.name), counted(len(view.members), "part")
+        if cluster:
+            doubtful = f" · {len(cluster.doubtful):,} doubtful" if cluster.doubtful else ""
+            alike = f" · {words.COHESIONS[cluster.strength]} ({cluster.cohesion:.2f})" * (
+                len(cluster.members) > 1
+            )
+            view.title.setText(words.cluster_title(snapshot, cluster))
+            view.summary.setText(f"Cluster {cluster.number} · " * bool(singer) + size + alike + doubtful)
+        else:
+            view.title.setText("Chosen on the map" if self.lassoed else ALONE)
+            view.summary.setText(size if self.lassoed else f"{size} that sound like no other")
+        view.naming.setVisible(bool(cluster) and not named)
+        guess = cluster.suggested if cluster and not named else None
+        view.suggestion.say(f"Sounds like {guess.label}." if guess else "")
+        other = view.proposed.get(cluster.number) if cluster else None
+        view.proposal.say(
+            f"Probably the same singer as {words.cluster_title(snapshot, other)}." if other else ""
+        )
+        folder = words.file_name(cluster.folder) if cluster and cluster.folder else ""
+        view.one_folder.say(folder and f"All from the folder “{folder}”. It may be the tape that matches.")
+
+    def _pick(self) -> None:
+        members = self._view.members
+        self._session.pick(members.selected, members.current, group=members.rows.items)
+        self._show_on_map()
+
+    def _show_on_map(self) -> None:
+        if self._view.map:
+            numbers = {cluster.number for cluster in self._view.list.selected if cluster and not self.lassoed}
+            self._view.map.show_chosen(numbers, self._view.members.selected)
+
+    def _lasso(self, parts: Sequence[Part]) -> None:
+        if not parts or not self._shown:
+            return
+        if len({self._shown.cluster_of.get(part.id) for part in parts}) == 1:
+            self._reveal(parts)
+        else:
+            self.lassoed = parts
+            self._show_members(steady=False)
+            self._show_head()
+            self._view.members.selectAll()
+
+    def _reveal(self, parts: Sequence[Part]) -> None:
+        """Choose some members of one cluster."""
+        cluster = self._shown.cluster_of.get(parts[0].id) if self._shown else None
+        self._view.list.select([cluster.number if cluster else 0])
+        self._view.members.select([part.id.packed for part in parts])
+
+    def _hear_part(self, part: Part) -> None:
+        self._reveal([part])
+        self._listening.play_samples([part])
+
+    def _hear(self) -> None:
+        cluster, parts = self._view.cluster, self._view.members.rows.items
+        if cluster:
+            rest = cluster.doubtful or cluster.members[HEARD:][-1:]
+            self._listening.play_samples([*cluster.members[: min(HEARD, cluster.sure)], *rest[-HEARD:]])
+        else:
+            self._listening.play_samples(parts[: 2 * HEARD])
+
+    def _follow_sample(self, pick: object) -> None:
+        if self._view.isVisible() and isinstance(pick, Part) and (cluster := self._view.cluster):
+            sure = pick in cluster.members[: cluster.sure]
+            kind = (
+                "a typical member"
+                if sure
+                else "a doubtful member"
+                if pick in cluster.members
+                else "the other"
+            )
+            self._session.said.emit(f"Hearing {kind}: {words.part_title(self._session.snapshot, pick)}")
+
+    def _mark_heard(self) -> None:
+        pick = self._listening.track.pick if self._listening.track and self._listening.playing else None
+        self._view.heard = pick.id if isinstance(pick, Part) else None
+        self._view.members.viewport().update()
+
+    def _other(self) -> Cluster | None:
+        chosen = [c for c in self._view.list.selected if c] if self._view.list.count_selected == 2 else []
+        if (cluster := self._view.cluster) is None:
+            return None
+        return next((c for c in chosen if c is not cluster), self._view.proposed.get(cluster.number))
+
+    def _compare(self) -> None:
+        if (cluster := self._view.cluster) and (other := self._other()):
+            pairs = zip(cluster.members[:2], other.members[:2])
+            self._listening.play_samples([part for pair in pairs for part in pair])
+
+    def _show_curve(self) -> None:
+        if self._shown and self._shown.curve:
+            from vocalorg.gui.clusters.curve import CurveDialog
+
+            CurveDialog(self._view, self._shown.curve).open()

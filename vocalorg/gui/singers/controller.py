@@ -1,0 +1,215 @@
+"""Keeps the Singers tab up to date, and carries out what is asked of a singer."""
+
+from PySide6.QtCore import QObject, QTimer
+from PySide6.QtWidgets import QLineEdit
+
+from vocalorg.engine import Lane
+from vocalorg.gui import words
+from vocalorg.gui.actions import Actions, Do
+from vocalorg.gui.browser.listing import natural
+from vocalorg.gui.listening import Listening
+from vocalorg.gui.naming import PICK_MENU
+from vocalorg.gui.session import Session
+from vocalorg.gui.singers.view import Repertoire, SingersView, Work, length_of
+from vocalorg.gui.widgets.basics import called
+from vocalorg.gui.widgets.prompts import NameField, ask, ask_text, pop_up
+from vocalorg.gui.words import folded
+from vocalorg.library import Part, Singer, Snapshot
+from vocalorg.library.decisions.singers import NameTakenError
+from vocalorg.wording import counted
+
+NOTES_MS = 2000
+"""Notes are stored after this long without typing, since each storing is a step of the history."""
+SINGER_MENU = (Do.RENAME, Do.MERGE_SINGERS, Do.VERIFY, Do.EXPORT, None, Do.FORGET_SINGER)
+
+
+def repertoires(snapshot: Snapshot, search: str, column: int, descending: bool) -> list[Repertoire]:
+    found = []
+    for key, singer in snapshot.singers.items():
+        if search not in folded(f"{singer.label} {singer.notes}"):
+            continue
+        recordings, works = snapshot.recordings_by_singer.get(key, []), list[Work]()
+        for recording in recordings:
+            works += [p for p in recording.parts if any(name.singer == key for name in p.names)] or [
+                recording
+            ]
+        found.append(Repertoire(singer, len(recordings), sum(map(length_of, works)), works))
+    found.sort(key=lambda r: (not r.singer.name, natural(r.singer.label)), reverse=descending and not column)
+    if column:
+        found.sort(key=lambda r: r.recordings if column == 1 else r.seconds, reverse=descending)
+    return found
+
+
+class SingersController(QObject):
+    def __init__(self, view: SingersView, session: Session, actions: Actions, listening: Listening) -> None:
+        super().__init__(view)
+        self._view, self._session = view, session
+        self._search, self._reorder = "", True
+        self._listed: Snapshot | None = None
+        self._noted: Singer | None = None
+        self._typing = QTimer(self, singleShot=True, interval=NOTES_MS)
+        self._typing.timeout.connect(self._store_notes)
+        view.notes.textChanged.connect(lambda: view.notes.document().isModified() and self._typing.start())
+        session.closing.connect(self._store_notes)
+        session.opened.connect(lambda: self._show([]))
+        session.changed.connect(lambda: None if self._listed is session.snapshot else self._refresh())
+        view.shown.connect(self._arrange)
+        view.hidden.connect(self._store_notes)
+        view.list.sort_wanted.connect(self._arrange)
+        view.list.picked.connect(self._choose)
+        view.list.opened.connect(self._rename)
+        view.list.menu_wanted.connect(lambda at: pop_up(view, actions, SINGER_MENU, at))
+        view.works.picked.connect(self._pick)
+        view.works.opened.connect(listening.play)
+        view.works.menu_wanted.connect(lambda at: pop_up(view, actions, PICK_MENU, at))
+        view.alike.opened.connect(
+            lambda: view.list.select([other.singer.id for other in view.alike.selected])
+        )
+        actions.bind(Do.RENAME, self._rename, self.singer)
+        actions.bind(Do.NAME, self._rename, lambda: self.singer() and not session.picks)
+        actions.bind(
+            Do.MERGE_SINGERS, self._merge, lambda: self.singer() and len(session.snapshot.singers) > 1
+        )
+        actions.bind(Do.FORGET_SINGER, self._forget, self.singer)
+
+    def singer(self) -> Singer | None:
+        """The one on show."""
+        chosen = self._view.list.current if self._view.isVisible() else None
+        return self._session.snapshot.singers.get(chosen.singer.id) if chosen else None
+
+    def search(self, text: str) -> None:
+        self._search = folded(text.strip())
+        self._arrange()
+
+    def _arrange(self) -> None:
+        self._reorder = True
+        self._refresh()
+
+    def _refresh(self) -> None:
+        if self._view.isVisible():
+            self._listed = self._session.snapshot
+            wanted = self._listed, self._search, *self._view.list.sorting
+            self._session.run(Lane.LISTS, lambda *_: repertoires(*wanted), self._show, key="singers")
+
+    def _show(self, rows: list[Repertoire]) -> None:
+        view, place, before = self._view, self._view.list.currentIndex().row(), self._view.works.rows.items
+        view.pages.setCurrentIndex(int(bool(self._session.snapshot.singers)))
+        view.list.show_rows(rows, [row.singer.id for row in rows], steady=not self._reorder)
+        if self._reorder or not view.list.count_selected:
+            if not view.list.count_selected:
+                view.list.select_row(place, quietly=True)
+            self._choose()
+        else:
+            chosen = view.works.count_selected
+            self._show_singer(steady=True)
+            if view.works.count_selected != chosen:
+                self._pick()
+            elif self._session.group is before:
+                self._session.group = view.works.rows.items
+        self._reorder = False
+
+    def _choose(self) -> None:
+        self._store_notes()
+        self._view.works.select([], quietly=True)
+        self._show_singer(steady=False)
+        self._pick()
+
+    def _pick(self) -> None:
+        works = self._view.works
+        if self._view.isVisible():
+            self._session.pick(works.selected, works.current, group=works.rows.items)
+
+    def _show_singer(self, *, steady: bool) -> None:
+        view, shown = self._view, self._view.list.current
+        works = shown.works if shown else []
+        view.detail.setEnabled(shown is not None)
+        view.works.show_rows(
+            works, [w.id.packed if isinstance(w, Part) else -w.id for w in works], steady=steady
+        )
+        view.title.setText(shown.singer.label if shown else "")
+        view.summary.setText(
+            f"{counted(shown.recordings, 'recording')} · {words.duration(shown.seconds)}" if shown else ""
+        )
+        singer, earlier = shown.singer if shown else None, self._noted
+        other = not singer or not earlier or singer.id != earlier.id
+        if other:
+            self._store_notes()
+        # What is being typed is newer than any snapshot.
+        if other or not (view.notes.hasFocus() or view.notes.document().isModified()):
+            view.notes.setPlainText(singer.notes if singer else "")
+            view.notes.document().setModified(False)
+        self._noted = singer
+        if singer:
+            self._session.run(
+                Lane.QUERIES,
+                lambda library, _: library.search.similar_singers(singer),
+                view.alike.show_rows,
+                key="alike",
+            )
+
+    def _store_notes(self) -> None:
+        self._typing.stop()
+        singer, notes = self._noted, self._view.notes.toPlainText()
+        if singer and self._view.notes.document().isModified():
+            self._view.notes.document().setModified(False)
+            self._session.decide(lambda library: library.singers.set_notes(singer, notes))
+
+    def _rename(self) -> None:
+        if not (singer := self.singer()):
+            return
+
+        def rename(name: str, *, namesake: bool = False) -> None:
+            self._session.decide(
+                lambda library: library.singers.rename(singer, name, namesake=namesake),
+                failed=lambda error: taken(name, error),
+            )
+
+        def taken(name: str, error: BaseException) -> None:
+            if not isinstance(error, NameTakenError):
+                self._session.engine.failed.emit(error)
+                return
+            ask(
+                self._view,
+                f"There is already a singer called “{error.other.label}”",
+                "If they are one person, merge them. Two people who share a name can be kept apart.",
+                (
+                    "Merge them",
+                    lambda: self._session.decide(lambda it: it.singers.merge(singer, into=error.other)),
+                ),
+                ("Keep both", lambda: rename(name, namesake=True)),
+            )
+
+        field = called(QLineEdit(), "New name")
+        ask_text(self._view, f"A new name for “{singer.label}”:", field, "Rename", rename, singer.name or "")
+
+    def _merge(self) -> None:
+        if not (singer := self.singer()):
+            return
+
+        def merge(name: str) -> None:
+            self._session.decide(lambda it: it.singers.merge(singer, into=it.snapshot().known_singer(name)))
+
+        others = [other.label for other in self._session.snapshot.singers.values() if other.id != singer.id]
+        likely = self._view.alike.current
+        question = f"“{singer.label}” is the same person as this singer, whose name is kept:"
+        ask_text(
+            self._view,
+            question,
+            NameField(lambda: others),
+            "Merge",
+            merge,
+            likely.singer.label if likely else "",
+        )
+
+    def _forget(self) -> None:
+        if singer := self.singer():
+            ask(
+                self._view,
+                f"Forget “{singer.label}”?",
+                "The name, the notes and every decision about this singer are erased from the library, its "
+                "history and its backups. This cannot be undone. The recordings stay.",
+                (
+                    "Forget for good",
+                    lambda: self._session.decide(lambda it: it.forget(singer), said="Forgotten"),
+                ),
+            )

@@ -1,0 +1,140 @@
+"""A person's corrections of what the machine found in a recording."""
+
+from collections.abc import Sequence
+
+from vocalorg.errors import VocalorgError
+from vocalorg.library.analysis.file_analysis import corrected_segments
+from vocalorg.library.decisions import naming
+from vocalorg.library.decisions.history import Edit, History
+from vocalorg.library.model.records import Kind, Part, Passage, Singer, State
+from vocalorg.library.storage.store import Store
+from vocalorg.timeline import SegmentKind, clock, spans_of, total_length
+
+KIND_WORDS = {SegmentKind.VOCAL: "sung", SegmentKind.NON_VOCAL: "not sung", SegmentKind.SPEECH: "speech"}
+
+
+class Corrections:
+    def __init__(self, store: Store, history: History) -> None:
+        self._store, self._history = store, history
+
+    def mark(self, passage: Passage, kind: SegmentKind) -> None:
+        """Say that a passage is sung, unsung or spoken. The voice model follows."""
+        passage = self._checked(passage)
+        with self._history.edit() as edit:
+            edit.decide(passage, Kind.SEGMENT, kind)
+            edit.label = f"Mark {clock(passage.start)}–{clock(passage.end)} as {KIND_WORDS[kind]}"
+
+    def split(self, part: Passage, at: float) -> None:
+        """Make two parts of one. A name on it then means "sings somewhere here", and goes to review."""
+        halves = [Passage(part.start, at, part.recording), Passage(at, part.end, part.recording)]
+        for half in halves:
+            self._require_singing(self._checked(half))
+        with self._history.edit() as edit:
+            _pin(edit, halves)
+            edit.label = f"Split a part at {clock(at)}"
+
+    def join(self, parts: Sequence[Part]) -> None:
+        """Make one part of these and whatever lies between them. It keeps all their names."""
+        if len(parts) < 2 or len({part.recording for part in parts}) != 1:
+            raise VocalorgError("Choose two or more parts of one recording to join.")
+        joined = self._checked(
+            Passage(min(p.start for p in parts), max(p.end for p in parts), parts[0].recording)
+        )
+        with self._history.edit() as edit:
+            covered = naming.covered_parts(edit, joined)
+            said = {d.singer: d for part in covered for d in part.rejections}
+            said |= {d.singer: d for part in covered for d in part.names}
+            naming.withdraw(edit, covered, lambda decision: decision.singer in said)
+            for decision in said.values():
+                edit.repeat(decision, joined)
+            _pin(edit, [joined])
+            edit.label = f"Join {len(covered)} parts"
+
+    def name_passage(self, passage: Passage, singer: Singer | str) -> None:
+        """Make a selection a part of its own, and name it. The rest keeps the name that it had."""
+        passage = self._checked(passage)
+        self._require_singing(passage)
+        with self._history.edit() as edit:
+            singer = edit.singer(singer)
+            cut = [part for part in edit.recording(passage.recording).parts if part.overlap(passage)]
+            said = [decision for part in cut for decision in part.names + part.rejections]
+            naming.withdraw(edit, cut, lambda decision: decision in said)
+            for part in cut:
+                for rest in _outside(part, passage):
+                    for decision in part.names + part.rejections:
+                        edit.repeat(decision, rest)
+            _pin(edit, [passage])
+            edit.decide(passage, Kind.SINGER, State.CONFIRMED, singer.id)
+            edit.label = f"Name {clock(passage.start)}–{clock(passage.end)} “{singer.label}”"
+
+    def reset(self, recording: int) -> None:
+        """Return to the machine's segments and parts. Names stay."""
+        with self._history.edit() as edit:
+            for decision in edit.recording(recording).decisions:
+                if decision.kind in (Kind.SEGMENT, Kind.PART):
+                    edit.withdraw(decision)
+            edit.label = "Reset segments and parts"
+
+    def not_a_copy(self, recording: int) -> None:
+        """Set a recording apart from those that were taken for its copies."""
+        with self._history.edit() as edit:
+            for other in edit.snapshot.copies.get(recording, ()):
+                if other != recording:
+                    edit.decide(
+                        edit.recording(recording).whole, Kind.NOT_A_COPY, edit.recording(other).content_hash
+                    )
+            edit.label = "Mark a recording as not a copy"
+
+    def set_identifier(self, recording: int, identifier: str) -> None:
+        with self._history.edit() as edit:
+            set_identifier(edit, recording, identifier)
+            edit.label = "Set an identifier"
+
+    def _checked(self, passage: Passage) -> Passage:
+        """The passage cut to its recording, whose evidence is then sure to be in the cache."""
+        recording = self._store.snapshot().recordings.get(passage.recording)
+        if recording is None:
+            raise VocalorgError("That recording is no longer in the library.")
+        start, end = max(passage.start, 0.0), min(passage.end, recording.duration)
+        if not start < end:
+            raise VocalorgError(
+                f"Choose a passage inside {recording.path}, which lasts {clock(recording.duration)}."
+            )
+        self._store.analysis(recording)
+        return Passage(start, end, passage.recording)
+
+    def _require_singing(self, passage: Passage) -> None:
+        recording = self._store.snapshot().recordings[passage.recording]
+        segments = corrected_segments(self._store.analysis(recording), recording.decisions)
+        least = self._store.method.thresholds.least_singing
+        if total_length(spans_of(segments, SegmentKind.VOCAL, passage)) < least:
+            raise VocalorgError(
+                f"A part needs {least:g} s of singing, and {clock(passage.start)}–{clock(passage.end)} has "
+                "less. Choose a longer passage, or mark it as sung first."
+            )
+
+
+def set_identifier(edit: Edit, key: int, identifier: str) -> None:
+    recording = edit.recording(key)
+    if identifier.strip() != recording.identifier:
+        for decision in recording.decisions:
+            if decision.kind is Kind.IDENTIFIER:
+                edit.withdraw(decision)
+        edit.decide(recording.whole, Kind.IDENTIFIER, identifier.strip())
+
+
+def _outside(whole: Passage, hole: Passage) -> list[Passage]:
+    sides = [(whole.start, min(whole.end, hole.start)), (max(whole.start, hole.end), whole.end)]
+    return [Passage(start, end, whole.recording) for start, end in sides if start < end]
+
+
+def _pin(edit: Edit, passages: Sequence[Passage]) -> None:
+    """Make each of some adjoining passages one part, cutting back earlier pins so that none overlap."""
+    extent = Passage(passages[0].start, passages[-1].end, passages[0].recording)
+    for decision in edit.recording(extent.recording).decisions:
+        if decision.kind is Kind.PART and decision.overlap(extent):
+            edit.withdraw(decision)
+            for rest in _outside(decision, extent):
+                edit.repeat(decision, rest)
+    for passage in passages:
+        edit.decide(passage, Kind.PART)

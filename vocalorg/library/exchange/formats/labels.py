@@ -1,0 +1,210 @@
+"""Audacity's label files: a start, an end and a text on each line, between tabs.
+
+A text is a singer's name, or starts with one of our words in brackets.
+"""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import groupby
+from pathlib import Path
+
+from vocalorg.errors import VocalorgError
+from vocalorg.library.exchange.claims import Claim, Row, SingerRef, Source, Verdict
+from vocalorg.library.exchange.formats.sheet import NOBODY
+from vocalorg.library.exchange.match_recordings import Finder, Miss
+from vocalorg.library.exchange.scope import Credit, Exported, ExportRequest
+from vocalorg.library.exchange.targets import Destination, new_file, safe_stem
+from vocalorg.library.exchange.text import SLACK, read_text, same_span, seconds, span_in
+from vocalorg.library.library import Library
+from vocalorg.library.model.names import name_key, tidy_name
+from vocalorg.library.model.paths import readable
+from vocalorg.library.model.progress import watched
+from vocalorg.library.model.records import Kind, Part, Recording, State
+from vocalorg.timeline import Segment, SegmentKind, Span, spans_of, total_length
+
+MOST_LABELS = 50_000
+SINGER, SOMEWHERE, NOT, SUGGESTED, PART = "singer", "somewhere", "not", "suggested", "part"
+_KINDS = {kind.value for kind in SegmentKind}
+_WORDED = re.compile(rf"\[({'|'.join([*_KINDS, SINGER, SOMEWHERE, NOT, SUGGESTED, PART])})\](.*)", re.I)
+
+
+@dataclass(frozen=True, slots=True)
+class _Label(Span):
+    line: int
+    word: str
+    name: str
+
+
+def write_labels(request: ExportRequest) -> Exported:
+    chosen = {p.recording for p in request.scope.passages or ()} or {c.recording.id for c in request.credits}
+    if len(chosen) != 1 or not (recording := request.snapshot.recordings.get(chosen.pop())):
+        raise VocalorgError("A label file is about one recording. Choose one, or export a folder of them.")
+    with new_file(request.library, request.target) as draft:
+        return Exported(request.target, _write(request.library, recording, request.credits, draft), "label")
+
+
+def write_label_files(request: ExportRequest) -> Exported:
+    folder = Destination(request.library, request.target)
+    groups = [list(credits) for _, credits in groupby(request.credits, lambda credit: credit.recording.id)]
+    for credits in watched(groups, request.control, "Writing labels"):
+        recording = credits[0].recording
+        folder.add(safe_stem(recording), ".txt", partial(_write, request.library, recording, credits))
+    return folder.result("label file")
+
+
+def _write(library: Library, recording: Recording, credits: Sequence[Credit], path: Path) -> int:
+    labels: list[tuple[Span, str]] = [(credit.passage, _text(credit)) for credit in credits]
+    labels += [(segment, f"[{segment.kind}]") for segment in library.search.waveform(recording).segments]
+    labels.sort(key=lambda label: label[0].start)
+    path.write_text("".join(f"{s.start:.6f}\t{s.end:.6f}\t{text}\n" for s, text in labels), encoding="utf-8")
+    return len(labels)
+
+
+def _text(credit: Credit) -> str:
+    if credit.singer is None:
+        return f"[{PART}]"
+    name = credit.singer.label
+    word = SUGGESTED if credit.suggested else NOT if credit.rejected else SINGER
+    if word == SINGER and not isinstance(credit.passage, Part):
+        word = SOMEWHERE
+    return name if _parsed(name) == (word, name) else f"[{word}] {name}"
+
+
+def _parsed(text: str) -> tuple[str, str]:
+    if match := _WORDED.fullmatch(text):
+        return match[1].lower(), match[2].strip()
+    if name_key(text) in NOBODY:
+        return SINGER, ""
+    return (text.lower(), "") if text.lower() in _KINDS else (SINGER, text)
+
+
+def read_labels(library: Library, path: Path, recording: Recording | None, *, encoding: str | None) -> Source:
+    """Without a `recording`, the one that the file is named after."""
+    lines = read_text(path, encoding).splitlines()
+    if len(lines) > MOST_LABELS:
+        raise VocalorgError(f"{path} has more than {MOST_LABELS:,} labels. Split it into several.")
+    snapshot = library.snapshot()
+    found = (
+        snapshot.recordings.get(recording.id, recording)
+        if recording
+        else Finder(snapshot, ".").find(path.stem)
+    )
+    if isinstance(found, Miss):
+        raise VocalorgError(f"Say which recording {path} is about. Its name does not tell. {found.detail}")
+    return _Reading(library, found, lines).source(f"Import {readable(path.name)}")
+
+
+def are_labels(path: Path, encoding: str | None) -> bool:
+    """Excel's "Unicode text" is a .txt with tabs too."""
+    return bool(re.match(r"\s*[0-9.,]+[\t ]+[0-9.,]+(\s|$)", read_text(path, encoding)))
+
+
+class _Reading:
+    def __init__(self, library: Library, recording: Recording, lines: Sequence[str]) -> None:
+        self._recording, self._least = recording, library.store.method.thresholds.least_singing
+        self._segments = library.search.waveform(recording).segments
+        self._left_out: list[Row] = []
+        self._labels = []
+        for number, line in enumerate(lines, 1):
+            # A line that starts with a backslash holds the frequencies of a spectral selection.
+            if line.strip() and not line.startswith("\\"):
+                try:
+                    self._labels.append(self._label(number, line))
+                except (ValueError, VocalorgError) as error:
+                    self._leave(number, Verdict.INVALID, line.strip(), str(error))
+
+    def _label(self, number: int, line: str) -> _Label:
+        first, second, text, *_ = [*line.split(None, 2), "", ""]
+        start, end = (seconds(time, decimal_comma=True) for time in (first, second))
+        word, name = _parsed(text.strip())
+        if start == end and word not in _KINDS:
+            span: Span | None = next((p for p in self._recording.parts if p.start <= start < p.end), None)
+        else:
+            span = span_in(self._recording, start, end)
+        if span is None:
+            raise ValueError("Nobody sings at this point.")
+        return _Label(span.start, span.end, number, word, name and tidy_name(name))
+
+    def _leave(self, line: int, verdict: Verdict, says: str, detail: str = "") -> None:
+        self._left_out.append(
+            Row(line, verdict, readable(self._recording.path), says, detail, self._recording.id)
+        )
+
+    def _claim(
+        self, span: Span, line: int, kind: Kind, value: str = "", name: str = "", *, pin: bool = False
+    ) -> Claim:
+        about = span.start, span.end, line, readable(self._recording.path), self._recording.content_hash
+        return Claim(*about, kind, value, SingerRef(name) if name else None, pin=pin)
+
+    def source(self, title: str) -> Source:
+        marks = list(self._corrections())
+        return Source(title, [*marks, *self._names(marks)], self._left_out)
+
+    def _corrections(self) -> Iterator[Claim]:
+        """Only where a label differs from the segments as they are."""
+        labels, starts = (
+            [label for label in self._labels if label.word in _KINDS],
+            [s.start for s in self._segments],
+        )
+        clashing = _clashing(labels)
+        for label in labels:
+            if label in clashing:
+                self._leave(label.line, Verdict.AMBIGUOUS, label.word, "It overlaps another segment's label.")
+                continue
+            near = self._segments[bisect_right(starts, label.start) - 1 : bisect_right(starts, label.end)]
+            other = [s for s in near if s.kind != label.word and s.overlap(label) > SLACK]
+            for segment in other:
+                differing = Span(max(segment.start, label.start), min(segment.end, label.end))
+                yield self._claim(differing, label.line, Kind.SEGMENT, label.word)
+            if not other:
+                self._leave(label.line, Verdict.UNCHANGED, label.word)
+
+    def _names(self, marks: Sequence[Claim]) -> Iterator[Claim]:
+        whole, parts = self._recording.whole, self._recording.parts
+        turns = [
+            label for label in self._labels if label.word == PART or (label.word == SINGER and label.name)
+        ]
+        turns = [
+            label for label in turns if not same_span(label, whole) or (label.word == PART and parts[1:])
+        ]
+        # Any correction may move the machine's other boundaries, so then all that the file shows are kept.
+        moved = bool(marks) or any(not any(same_span(label, part) for part in parts) for label in turns)
+        pinned, clashing = set(turns if moved else ()), _clashing(turns, unless_equal=True)
+        for label in self._labels:
+            if label.word in _KINDS:
+                continue
+            if label in clashing:
+                self._leave(
+                    label.line, Verdict.AMBIGUOUS, label.name, "It partly overlaps another part's label."
+                )
+            elif label in pinned and self._sung(label, marks) < self._least:
+                self._leave(
+                    label.line, Verdict.INVALID, label.name, f"A part needs {self._least:g} s of singing."
+                )
+            elif label.word == PART and label in pinned:
+                yield self._claim(label, label.line, Kind.PART)
+            elif label.word == PART:
+                self._leave(label.line, Verdict.UNCHANGED, "one part")
+            elif label.word == SUGGESTED or not label.name:
+                self._leave(label.line, Verdict.SKIPPED, label.name, "It holds no decision.")
+            else:
+                state = State.REJECTED if label.word == NOT else State.IMPORTED
+                yield self._claim(label, label.line, Kind.SINGER, state, label.name, pin=label in pinned)
+
+    def _sung(self, span: Span, marks: Sequence[Claim]) -> float:
+        """Seconds of singing in a span, counting what the same file marks as sung."""
+        marked = [Segment(mark.start, mark.end, SegmentKind(mark.value)) for mark in marks]
+        return total_length(spans_of([*self._segments, *marked], SegmentKind.VOCAL, span))
+
+
+def _clashing(labels: Sequence[_Label], *, unless_equal: bool = False) -> set[_Label]:
+    clashing, reach = set(), None
+    for label in sorted(labels, key=lambda label: label.start):
+        if reach and reach.overlap(label) > SLACK and not (unless_equal and same_span(reach, label)):
+            clashing |= {reach, label}
+        if reach is None or label.end > reach.end:
+            reach = label
+    return clashing

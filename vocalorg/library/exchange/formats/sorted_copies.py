@@ -1,0 +1,54 @@
+"""Copies of the recordings, in a folder for each singer."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from vocalorg.errors import ReadError
+from vocalorg.library.exchange.scope import Exported, ExportRequest
+from vocalorg.library.exchange.targets import Destination, require_unchanged, safe_name, safe_stem
+from vocalorg.library.model.progress import watched
+from vocalorg.library.model.records import Recording
+
+BLOCK = 4 << 20
+
+
+def write_copies(request: ExportRequest) -> Exported:
+    """A recording with several singers goes to each of them, whole."""
+    destination = Destination(request.library, request.target)
+    # Older recordings come first, so that they keep their numbered names when newer ones join them.
+    work = sorted(
+        {(name, credit.recording.id) for name, credits in request.by_heading.items() for credit in credits}
+    )
+    folders: dict[str, Path] = {}
+    for name, key in watched(work, request.control, "Copying recordings"):
+        if name not in folders:
+            folders[name] = destination.folder(name)
+        recording = request.snapshot.recordings[key]
+        suffix = safe_name(f"_{Path(recording.path).suffix[:16]}")[1:]
+        destination.add(
+            safe_stem(recording), suffix, partial(_copy, request, recording), folder=folders[name]
+        )
+    return destination.result("file")
+
+
+def _copy(request: ExportRequest, recording: Recording, target: Path) -> None:
+    require_unchanged(request.library, recording)
+    with target.open("wb") as copy:
+        for block in _blocks(recording.path):
+            request.control.checkpoint()
+            copy.write(block)
+    with suppress(OSError):  # some shares refuse to set a date
+        status = os.stat(recording.path)
+        os.utime(target, ns=(status.st_atime_ns, status.st_mtime_ns))
+
+
+def _blocks(path: str) -> Iterator[bytes]:
+    """A source that fails costs one file, whereas a target that fails ends the export."""
+    try:
+        with open(path, "rb") as source:
+            yield from iter(partial(source.read, BLOCK), b"")
+    except OSError as error:
+        raise ReadError(f"{path} cannot be read: {error.strerror}.") from error

@@ -1,0 +1,216 @@
+"""The loop that finds pending files, has an executor analyse them, and stores the results."""
+
+import logging
+import time
+from collections import deque
+from collections.abc import Callable, Collection
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+
+from vocalorg.audio.files import stamp
+from vocalorg.errors import CancelledError, ReadError, UnreadableAudioError, VocalorgError
+from vocalorg.library.analysis.file_analysis import (
+    CachedAnalysis,
+    FileAnalysis,
+    PartModels,
+    analyse_file,
+    model_parts,
+)
+from vocalorg.library.ingest.find_copies import find_copies
+from vocalorg.library.ingest.locations import record_result
+from vocalorg.library.model.progress import Control, Progress
+from vocalorg.library.model.records import Location, Status
+from vocalorg.library.model.snapshot import Snapshot
+from vocalorg.library.storage.store import Store
+
+STORE_EVERY = 0.5
+"""Seconds between commits. Each waits for the disk, and a kill costs only this much analysis."""
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class Tally:
+    analysed: int = 0
+    recognised: int = 0
+    """Moved, renamed, retagged or identical to another file, and so not analysed again."""
+    failed: int = 0
+
+
+@dataclass
+class _QueuedFile:
+    location: Location
+    size: int
+    unread: bool
+    share: float = 0.0
+
+
+class AnalysisQueue:
+    """One run. `remote` workers share no memory, so they finish the file in hand when cancelled."""
+
+    def __init__(
+        self, store: Store, executor: Executor, control: Control, *, jobs: int, remote: bool
+    ) -> None:
+        self._store, self._executor, self._control = store, executor, control
+        self._jobs, self._remote = jobs, remote
+        with store.catalogue.lock:
+            store.snapshot()
+            self._method, self._cache = store.method, store.cache
+        self._tally = Tally()
+        self._seen: set[int] = set()
+        self._waiting: deque[_QueuedFile] = deque()
+        self._running: dict[Future[FileAnalysis], _QueuedFile] = {}
+        self._finished: list[tuple[_QueuedFile, FileAnalysis | VocalorgError]] = []
+        self._part_models: list[tuple[str, str, PartModels]] = []
+        self._signatures: list[tuple[str, bytes]] = []
+        self._familiar_sizes: set[int] = set()
+        self._familiar_ends: dict[str, set[str]] = {}
+        self._bytes = self._bytes_done = self._done = 0
+        self._elapsed = 0.0
+
+    def run(self, only: Collection[str] | None = None) -> Tally:
+        """Analyse all that is pending, including files that arrive meanwhile; or `only` these paths."""
+        from threadpoolctl import threadpool_limits
+
+        with threadpool_limits(1):
+            while snapshot := self._find_work(only):
+                self._work(snapshot)
+        if self._tally.analysed:
+            self._cache.drop_outdated()
+        if self._cache.has_new_signatures():
+            self._control.report(Progress(self._done, self._done, "Looking for copies", 1.0))
+            if find_copies(self._cache, self._store.snapshot().recordings_by_hash, self._control.checkpoint):
+                self._store.catalogue.touch([0])
+        return self._tally
+
+    def _find_work(self, only: Collection[str] | None) -> Snapshot | None:
+        with self._store.catalogue.reading() as db:
+            snapshot = self._store.snapshot()
+            pending = [
+                location
+                for location in snapshot.entries.values()
+                if location.status is Status.PENDING
+                and location.id not in self._seen
+                and (not only or location.path in only)
+            ]
+            if not pending or snapshot.method != self._method.name:
+                return None
+            rows = db.execute("SELECT id, size, unread, ends_hash, recording FROM locations").fetchall()
+        for _, size, _, ends_hash, key in rows:
+            if ends_hash and key and (recording := snapshot.recordings[key]).status is not Status.PENDING:
+                self._familiar_sizes.add(size)
+                self._familiar_ends.setdefault(ends_hash, set()).add(recording.content_hash)
+        facts = {key: (size, bool(unread)) for key, size, unread, *_ in rows}
+        for location in sorted(pending, key=lambda location: location.id):
+            self._seen.add(location.id)
+            self._waiting.append(_QueuedFile(location, *facts[location.id]))
+            self._bytes += facts[location.id][0]
+        return snapshot
+
+    def _work(self, snapshot: Snapshot) -> None:
+        stored = ticked = time.monotonic()
+        try:
+            while self._waiting or self._running:
+                if self._control.paused:
+                    self._commit()
+                self._control.checkpoint()
+                # One file in reserve for each worker keeps it busy while results are stored.
+                if self._waiting and len(self._running) < 2 * self._jobs:
+                    self._start(self._waiting.popleft(), snapshot)
+                else:
+                    for future in wait(self._running, 0.1, FIRST_COMPLETED).done:
+                        self._collect(future)
+                now = time.monotonic()
+                self._elapsed, ticked = self._elapsed + min(now - ticked, 1.0), now  # pauses do not count
+                if now - stored > STORE_EVERY:
+                    self._commit()
+                    self._report()
+                    stored = time.monotonic()
+        except BaseException:
+            self._control.cancel()
+            for future in self._running:
+                future.cancel()
+            raise
+        finally:
+            self._commit()
+        self._report()
+
+    def _start(self, queued: _QueuedFile, snapshot: Snapshot) -> None:
+        earlier = snapshot.recordings[queued.location.recording] if queued.location.recording else None
+        if earlier and not queued.unread and (analysis := self._cache.analysis(earlier.content_hash)):
+            # Only the index was lost.
+            self._index(earlier.content_hash, analysis, model_parts(analysis, self._method))
+            self._done, self._bytes_done = self._done + 1, self._bytes_done + queued.size
+            self._tally.recognised += 1
+            return
+        known = {earlier.content_hash} if earlier and earlier.status is not Status.PENDING else set()
+        if queued.size in self._familiar_sizes:
+            with suppress(VocalorgError):  # the analysis will say what is wrong
+                known |= self._familiar_ends.get(stamp(queued.location.path).ends_hash, set())
+        checkpoint: Callable[[float], None] | None = None if self._remote else partial(self._passing, queued)
+        future = self._executor.submit(
+            analyse_file, queued.location.path, self._method.name, known, checkpoint
+        )
+        self._running[future] = queued
+
+    def _passing(self, queued: _QueuedFile, share: float) -> None:
+        queued.share = share
+        self._control.checkpoint()
+
+    def _collect(self, future: Future[FileAnalysis]) -> None:
+        queued = self._running.pop(future)
+        result: FileAnalysis | VocalorgError
+        try:
+            result = future.result()
+        except CancelledError:
+            raise
+        except (UnreadableAudioError, ReadError) as error:
+            result = error
+        except Exception as error:  # one file that trips the analysis must not stop a night's work
+            log.exception("Analysis of %r failed", queued.location.path)
+            result = ReadError(f"Analysis failed ({error!r}). It is tried again at the next scan.")
+        if isinstance(result, VocalorgError):
+            self._tally.failed += 1
+        elif result.analysis and result.models:
+            if result.version != self._method.version:
+                raise VocalorgError("A worker runs another version of vocalorg. Install the same one on all.")
+            self._cache.save_analysis(result.content_hash, result.analysis)
+            self._index(result.content_hash, result.analysis, result.models)
+            self._tally.analysed += 1
+        else:
+            self._tally.recognised += 1
+        self._finished.append((queued, result))
+        self._done, self._bytes_done = self._done + 1, self._bytes_done + queued.size
+
+    def _index(self, content_hash: str, analysis: CachedAnalysis, drawn: PartModels) -> None:
+        from vocalorg.matching.copies import signature
+
+        self._part_models.append((content_hash, "", drawn))
+        self._signatures.append((content_hash, signature(analysis.fingerprint)))
+
+    def _commit(self) -> None:
+        """The cache first, so that the catalogue never points to a result that is not there."""
+        finished, part_models, signatures = self._finished, self._part_models, self._signatures
+        self._finished, self._part_models, self._signatures = [], [], []
+        if not finished and not part_models:
+            return
+        self._cache.save_signatures(signatures)
+        self._cache.save_part_models(part_models)
+        with self._store.catalogue.writing() as db:
+            for queued, result in finished:
+                record_result(db, queued.location, result)
+            query = "SELECT id FROM recordings WHERE content_hash = ?"
+            self._store.catalogue.touch(
+                key for row in part_models for (key,) in db.execute(query, row[:1]).fetchall()
+            )
+
+    def _report(self) -> None:
+        running = list(self._running.values())
+        share = (self._bytes_done + sum(queued.size * queued.share for queued in running)) / max(
+            self._bytes, 1
+        )
+        left = self._elapsed * (1 - share) / share if share > 0 and self._elapsed > 2 else None
+        current = running[0].location.path if running else ""
+        self._control.report(Progress(self._done, len(self._seen), current, share, left))

@@ -1,0 +1,123 @@
+"""The whole library at one moment. It never changes, so the window reads it without waiting."""
+
+import os
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from difflib import get_close_matches
+from functools import cached_property
+
+from vocalorg.errors import VocalorgError
+from vocalorg.library.model.names import name_key
+from vocalorg.library.model.paths import listed_path
+from vocalorg.library.model.records import AnyPath, Folder, Location, Part, PartId, Recording, Singer, Status
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    """Records that did not change are the same objects as in the snapshot before."""
+
+    revision: int
+    method: str
+    folders: Mapping[int, Folder]
+    entries: Mapping[int, Location]
+    """Every file, by its id."""
+    recordings: Mapping[int, Recording]
+    """Also those that are hidden, which have no `paths`."""
+    singers: Mapping[int, Singer]
+    copies: Mapping[int, tuple[int, ...]]
+    """For a recording with copies, all the recordings of its performance, itself included."""
+    undo_label: str | None
+    redo_label: str | None
+
+    @cached_property
+    def parts(self) -> list[Part]:
+        """Of every recording that is not hidden."""
+        return [part for recording in self.recordings.values() if recording.paths for part in recording.parts]
+
+    @cached_property
+    def recordings_by_singer(self) -> Mapping[int, list[Recording]]:
+        """Only those that are not hidden; a singer with none is absent."""
+        found = defaultdict(list)
+        for recording in self.recordings.values():
+            if recording.decisions and recording.paths:
+                for singer in recording.singers:
+                    found[singer].append(recording)
+        return dict(found)
+
+    @cached_property
+    def recordings_by_hash(self) -> Mapping[str, Recording]:
+        return {recording.content_hash: recording for recording in self.recordings.values()}
+
+    @cached_property
+    def locations_by_path(self) -> Mapping[str, Location]:
+        return {location.path: location for location in self.entries.values()}
+
+    @cached_property
+    def statuses(self) -> Counter[Status]:
+        return Counter(location.status for location in self.entries.values())
+
+    @cached_property
+    def _roots(self) -> set[str]:
+        return {folder.path for folder in self.folders.values() if folder.whole}
+
+    @cached_property
+    def _singers_by_name(self) -> Mapping[str, list[Singer]]:
+        found = defaultdict(list)
+        for singer in self.singers.values():
+            for key in {name_key(singer.label), name_key(singer.name or singer.label)}:
+                found[key].append(singer)
+        return dict(found)
+
+    def singer_called(self, name: str) -> Singer | None:
+        """By name or label, regardless of case, spacing and Unicode form."""
+        found = self._singers_by_name.get(name_key(name), [])
+        if len(found) > 1:
+            choices = " or ".join(f"“{singer.label}”" for singer in found)
+            raise VocalorgError(f"Several singers are called “{name}”. Say which: {choices}.")
+        return found[0] if found else None
+
+    def known_singer(self, name: str) -> Singer:
+        if singer := self.singer_called(name):
+            return singer
+        close = get_close_matches(name_key(name), self._singers_by_name, 1)
+        hint = (
+            f"Did you mean “{self._singers_by_name[close[0]][0].label}”?"
+            if close
+            else "Name a recording first."
+        )
+        raise VocalorgError(f"The library has no singer called “{name}”. {hint}")
+
+    def known_recording(self, path: AnyPath) -> Recording:
+        if recording := self.recording_at(path):
+            return recording
+        raise VocalorgError(f"{os.fspath(path)} is not one of the library's recordings. Add it first.")
+
+    def listed(self, path: AnyPath) -> str:
+        """The path as `entries` spell it, whether it is relative or leads through a link."""
+        return listed_path(path, self._roots)
+
+    def recording_at(self, path: AnyPath) -> Recording | None:
+        location = self.locations_by_path.get(self.listed(path))
+        return self.recordings[location.recording] if location and location.recording else None
+
+    def part(self, key: PartId) -> Part | None:
+        """The part as it is now, if it still exists."""
+        recording = self.recordings.get(key.recording)
+        return next((part for part in recording.parts if part.id == key), None) if recording else None
+
+    def performance(self, recording: int) -> int:
+        """A number that copies share."""
+        return self.copies[recording][0] if recording in self.copies else recording
+
+    def labels(self, of: Recording | Part) -> list[str]:
+        """The singers whom people have named there."""
+        return [singer.label for singer in self._singers_in(of)]
+
+    def names(self, of: Recording | Part) -> list[str]:
+        """The `labels` without those of singers who have no name yet."""
+        return [singer.label for singer in self._singers_in(of) if singer.name]
+
+    def _singers_in(self, of: Recording | Part) -> list[Singer]:
+        singers = of.singers if isinstance(of, Recording) else [name.singer for name in of.names]
+        return [self.singers[singer] for singer in singers if singer is not None]

@@ -1,0 +1,1 @@
+"""What the machine concludes from voices: search results, suggested names and clusters."""

@@ -1,0 +1,1 @@
+"""Dividing parts into clusters, summarising them, and deciding about whole clusters."""

@@ -1,0 +1,188 @@
+"""Clustering a library, and the decisions that a person makes of whole clusters.
+
+No decision refers to a cluster. Work on unnamed clusters makes unnamed singers, so that it lasts.
+"""
+
+import threading
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from vocalorg.errors import VocalorgError
+from vocalorg.library.decisions import naming
+from vocalorg.library.decisions.history import Edit, History
+from vocalorg.library.decisions.singers import merge
+from vocalorg.library.model.names import tidy_name
+from vocalorg.library.model.progress import Control
+from vocalorg.library.model.records import Part, Singer, State
+from vocalorg.library.recognition.results import GRAINS, Cluster, Grouping
+from vocalorg.library.recognition.voice_index import VoiceKeeper
+from vocalorg.library.storage.store import Store
+from vocalorg.wording import counted
+
+if TYPE_CHECKING:
+    from vocalorg.library.recognition.clusters.clustering import Partitioner
+
+
+class Clusters:
+    def __init__(self, store: Store, history: History, keeper: VoiceKeeper) -> None:
+        self._store, self._history, self._keeper = store, history, keeper
+        self._lock = threading.Lock()
+        self._partitioner: Partitioner | None = None
+
+    def find(self, *, count: int | None = None, grain: int = 0, control: Control | None = None) -> Grouping:
+        """Cluster every part, and work out suggestions.
+
+        With a `count` every part is placed. Otherwise `grain`, one of `GRAINS`, makes the method's own
+        choice coarser or finer.
+        """
+        from vocalorg.library.recognition.clusters.cluster_summary import describe
+        from vocalorg.library.recognition.clusters.clustering import Partitioner, constraints_of
+
+        if (count is not None and count < 1) or grain not in GRAINS:
+            raise VocalorgError(f"Ask for one cluster or more, and a grain from {GRAINS[0]} to {GRAINS[-1]}.")
+        checkpoint = (control or Control()).checkpoint
+        with self._lock:
+            voices = self._keeper.current()
+            if not voices.parts:
+                nothing = np.zeros(0, int)
+                return Grouping(
+                    voices.snapshot, (), (), {}, {}, (), (), None, grain, np.zeros((0, 0)), nothing
+                )
+            self._partitioner = self._partitioner or Partitioner()
+            constraints = constraints_of(voices)
+            labels, curve = self._partitioner.labels(
+                voices, constraints, count=count, grain=grain, checkpoint=checkpoint
+            )
+            checkpoint()
+            return describe(
+                voices, constraints, labels, place_all=count is not None, curve=curve, grain=grain
+            )
+
+    def name(self, cluster: Cluster, singer: Singer | str) -> int:
+        """Name the members that are neither doubtful nor decided. Returns how many got the name."""
+        with self._history.edit() as edit:
+            bound = _bound(edit, cluster)
+            renamed = 0
+            if bound and not bound.name:
+                renamed = sum(bool(part.names) for part in _current(edit, cluster.members))
+                if isinstance(singer, str) and not edit.snapshot.singer_called(singer):
+                    label = tidy_name(singer)
+                    edit.change_singer(bound, name=label)
+                    singer = bound
+                else:
+                    singer = edit.singer(singer)
+                    label = singer.label
+                    merge(edit, bound, singer)
+            elif _undecided(edit, cluster.members[: cluster.sure], None):
+                singer = edit.singer(singer)
+                label = singer.label
+            else:
+                return 0
+            named = renamed + _accept(edit, cluster.members[: cluster.sure], singer)
+            edit.label = f"Name {counted(named, 'part')} of a cluster “{label}”"
+        return named
+
+    def merge(self, clusters: Sequence[Cluster]) -> None:
+        """Say that clusters are one singer. Refused if people gave them different names."""
+        with self._history.edit() as edit:
+            singers = {singer.id: singer for cluster in clusters if (singer := _bound(edit, cluster))}
+            named = [singer for singer in singers.values() if singer.name]
+            if len(named) > 1:
+                raise VocalorgError(
+                    f"These clusters are named “{named[0].label}” and “{named[1].label}”. If they are one "
+                    "person, merge the two singers."
+                )
+            target = next(iter(named or singers.values()), None) or edit.new_singer(None)
+            for other in singers.values():
+                merge(edit, other, target)
+            for cluster in clusters:
+                _gather(edit, cluster, target)
+            edit.label = f"Merge {counted(len(clusters), 'cluster')}"
+
+    def keep_apart(self, first: Cluster, second: Cluster) -> None:
+        """Say that two clusters are different singers."""
+        with self._history.edit() as edit:
+            for cluster in (first, second):
+                _settle(edit, cluster)
+            edit.label = "Keep two clusters apart"
+
+    def move(self, parts: Sequence[Part], *, to: Cluster | None, out_of: Cluster | None = None) -> None:
+        """Put parts in another cluster or, with None, in a new one of their own.
+
+        Give the cluster that they come `out_of`, or its other members may follow them.
+        """
+        with self._history.edit() as edit:
+            if out_of and _leaves_some(out_of, parts):
+                _settle(edit, out_of, without=parts)
+            singer = _settle(edit, to, without=parts) if to else edit.new_singer(None)
+            naming.name(edit, parts, singer)
+            edit.label = f"Move {counted(len(parts), 'part')} to “{singer.label}”"
+
+    def split(self, cluster: Cluster, parts: Sequence[Part]) -> None:
+        """Make some members a cluster of their own."""
+        with self._history.edit() as edit:
+            _settle(edit, cluster, without=_some_of(cluster, parts))
+            naming.name(edit, parts, edit.new_singer(None))
+            edit.label = f"Split {counted(len(parts), 'part')} off a cluster"
+
+    def take_out(self, cluster: Cluster, parts: Sequence[Part]) -> None:
+        """Say that some members are not this cluster's singer."""
+        with self._history.edit() as edit:
+            naming.reject(edit, parts, _settle(edit, cluster, without=_some_of(cluster, parts)))
+            edit.label = f"Take {counted(len(parts), 'part')} out of a cluster"
+
+
+def _leaves_some(cluster: Cluster, parts: Sequence[Part]) -> bool:
+    return not {part.id for part in cluster.members} <= {part.id for part in parts}
+
+
+def _some_of(cluster: Cluster, parts: Sequence[Part]) -> Sequence[Part]:
+    if not parts or not _leaves_some(cluster, parts):
+        raise VocalorgError("Choose some of the cluster's members, but not all of them.")
+    return parts
+
+
+def _current(edit: Edit, parts: Sequence[Part]) -> list[Part]:
+    """The parts as they are now, since a cluster on screen may be older than the last decision."""
+    return [now for part in parts if (now := edit.snapshot.part(part.id)) and now.end == part.end]
+
+
+def _bound(edit: Edit, cluster: Cluster) -> Singer | None:
+    if cluster.singer and cluster.singer.id in edit.snapshot.singers:
+        return edit.snapshot.singers[cluster.singer.id]
+    # It may have been named or merged since it was computed.
+    earlier = {part.id: part.names for part in cluster.members}
+    fresh = [p for p in _current(edit, cluster.members[:1]) if len(p.names) == 1 and p.names != earlier[p.id]]
+    return edit.snapshot.singers[fresh[0].names[0].singer or 0] if fresh else None
+
+
+def _undecided(edit: Edit, parts: Sequence[Part], singer: Singer | None) -> list[Part]:
+    return [
+        part
+        for part in _current(edit, parts)
+        if not part.names and not (singer and any(said.singer == singer.id for said in part.rejections))
+    ]
+
+
+def _accept(edit: Edit, parts: Sequence[Part], singer: Singer) -> int:
+    return naming.name(edit, _undecided(edit, parts, singer), singer, State.ACCEPTED, also=True)
+
+
+def _gather(edit: Edit, cluster: Cluster, singer: Singer, without: Sequence[Part] = ()) -> None:
+    """Bind a cluster's members to a singer, but not the doubtful: any name given later would reach them."""
+    left_out = {part.id for part in without}
+    sure, doubtful = (
+        [part for part in parts if part.id not in left_out]
+        for parts in (cluster.members[: cluster.sure], cluster.doubtful)
+    )
+    _accept(edit, sure or doubtful[:1], singer)
+
+
+def _settle(edit: Edit, cluster: Cluster, without: Sequence[Part] = ()) -> Singer:
+    """The cluster's singer. If it has none, its members become those of a new, unnamed one."""
+    singer = _bound(edit, cluster) or edit.new_singer(None)
+    if not singer.name:
+        _gather(edit, cluster, singer, without)
+    return singer

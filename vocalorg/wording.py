@@ -1,0 +1,6 @@
+"""Helpers for the English text that users read."""
+
+
+def counted(number: int, noun: str) -> str:
+    """Return a number with its noun in the singular or the plural, such as "1 part" or "1,200 parts"."""
+    return f"{number:,} {noun}" + ("" if number == 1 else "s")
