@@ -100,8 +100,8 @@ def test_something_else_is_not_restored_as_a_backup(closed, tmp_path):
     assert names(closed) == ["Mary Doyle"]
 
 
-@pytest.mark.parametrize("version", range(1, len(schema.MIGRATIONS) + 1))
-def test_a_catalogue_of_every_format_opens_whole(tmp_path, version):
+@pytest.mark.parametrize("version", range(1, len(schema.MIGRATIONS)))
+def test_a_catalogue_of_every_earlier_format_opens_whole(tmp_path, version):
     """Each file in `formats` is the dump of a catalogue as that version wrote it, and never changes."""
     with closing(sqlite3.connect(tmp_path / CATALOGUE)) as db:
         db.executescript((Path(__file__).with_name("formats") / f"{version}.sql").read_text("utf-8"))

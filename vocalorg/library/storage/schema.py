@@ -97,5 +97,52 @@ _FIRST = [
     ),
 ]
 
-MIGRATIONS: list[list[str]] = [_FIRST]
+# Every column that is added to `singers` or `decisions` has a default, so that the rows which a format 1
+# history holds can still be put back by undo and redo.
+_SECOND = [
+    # With size and time, these two tell a scan that a file was swapped or rewritten. NULL is "not yet known".
+    "ALTER TABLE locations ADD COLUMN file_id INTEGER",
+    "ALTER TABLE locations ADD COLUMN ctime_ns INTEGER",
+    # What is amiss with a file that could be read all the same, such as that it is cut short.
+    "ALTER TABLE locations ADD COLUMN warning TEXT",
+    # What the file says of itself, as JSON: its format, rate, depth, channels and broadcast fields.
+    "ALTER TABLE locations ADD COLUMN details TEXT",
+    # The files that a scan passed over, so that every file found is accounted for.
+    """CREATE TABLE left_out (
+        folder INTEGER NOT NULL REFERENCES folders,
+        path BLOB NOT NULL,
+        reason TEXT NOT NULL,
+        PRIMARY KEY (folder, path))""",
+    # Two recordings of one performance. A moment of `first` comes `delay` seconds later in `second`. These
+    # are not left to the cache, since decisions reach a copy through them after the original file is gone.
+    """CREATE TABLE copies (
+        first INTEGER NOT NULL REFERENCES recordings ON DELETE CASCADE,
+        second INTEGER NOT NULL REFERENCES recordings ON DELETE CASCADE,
+        delay REAL NOT NULL,
+        PRIMARY KEY (first, second))""",
+    "CREATE INDEX copies_by_second ON copies (second)",
+    *_touching("copies", "{}.first", "{}.second"),
+    # A decision's id in every library that it reaches. It is NULL for one that was made in format 1, whose
+    # id is worked out from what it says.
+    "ALTER TABLE decisions ADD COLUMN uid TEXT",
+    "CREATE UNIQUE INDEX decisions_by_uid ON decisions (uid) WHERE uid IS NOT NULL",
+    "ALTER TABLE decisions ADD COLUMN programme INTEGER NOT NULL DEFAULT 0",
+    "ALTER TABLE decisions ADD COLUMN note TEXT NOT NULL DEFAULT ''",
+    # The decisions that were taken back, so that a colleague's stale copy cannot revive one.
+    "CREATE TABLE withdrawals (uid TEXT PRIMARY KEY, who TEXT NOT NULL, made TEXT NOT NULL)",
+    # A singer's other spellings, as a JSON list, and their record in an authority file.
+    "ALTER TABLE singers ADD COLUMN spellings TEXT NOT NULL DEFAULT '[]'",
+    "ALTER TABLE singers ADD COLUMN authority TEXT NOT NULL DEFAULT ''",
+    # The ids of singers and recordings that were forgotten, which an import must not bring back unasked.
+    # `finished` is 0 until they are gone from the backups and the cache too.
+    """CREATE TABLE forgotten (
+        kind TEXT NOT NULL,
+        uid TEXT NOT NULL,
+        finished INTEGER NOT NULL DEFAULT 0,
+        PRIMARY KEY (kind, uid))""",
+    # The files that this library exported, and so may replace. Both are digests, as a path can hold a name.
+    "CREATE TABLE exports (path_digest TEXT PRIMARY KEY, content_digest TEXT NOT NULL)",
+]
+
+MIGRATIONS: list[list[str]] = [_FIRST, _SECOND]
 """Statements that lead from each version to the next. Released ones never change."""
