@@ -25,7 +25,7 @@ class Trial:
         control: Control,
     ) -> None:
         """`scratch` takes what the method would cache, so that the library's own cache stays as it is."""
-        self.library, self.control, self.method = library, control, library.store.method
+        self.library, self.control, self.method = library, control, library.voices().method
         self.examples = [example for group in groups for example in group]
         self.names = [group[0].singer for group in groups]
         self.singers = np.repeat(np.arange(len(groups)), [len(group) for group in groups])

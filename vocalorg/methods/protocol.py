@@ -11,6 +11,9 @@ from typing import Protocol
 from vocalorg.arrays import Arrays, FloatArray, IntArray
 from vocalorg.timeline import Segment, Span
 
+LEAST_SINGING = 2.0
+"""A part needs this many seconds of singing."""
+
 
 @dataclass(frozen=True)
 class Analysis:
@@ -42,8 +45,6 @@ class Grades:
 
 @dataclass(frozen=True)
 class Thresholds:
-    least_singing: float
-    """Seconds of singing below which a recording has no part."""
     score: Grades
     """For a part against a profile. `possible` is the default threshold of verification."""
     naming: float
@@ -77,7 +78,7 @@ class Space(Protocol):
         """The vector of a query. The parts in `without` are the query's own, and must not count."""
 
 
-class Method(Protocol):
+class Encoder(Protocol):
     """Safe to call from several threads; each call uses one core."""
 
     @property
@@ -87,9 +88,6 @@ class Method(Protocol):
     def version(self) -> str:
         """Changes whenever cached evidence, voices or profiles would. Usable in a file name."""
 
-    @property
-    def thresholds(self) -> Thresholds: ...
-
     def analyse(self, blocks: Iterable[FloatArray]) -> Analysis:
         """Read mono audio at `SAMPLE_RATE` to its end, without holding it all."""
 
@@ -98,6 +96,11 @@ class Method(Protocol):
 
     def voice(self, evidence: Arrays, *, sung: Sequence[Span], unsung: Sequence[Span]) -> FloatArray | None:
         """Model the voice in `sung`; `unsung` is its accompaniment alone. None if there is too little."""
+
+
+class Method(Encoder, Protocol):
+    @property
+    def thresholds(self) -> Thresholds: ...
 
     def space(
         self,

@@ -88,7 +88,7 @@ def test_more_is_asked_of_a_match_once_a_singers_recordings_prove_very_alike(lib
 
     library.tag("Tom Walsh", *collection.songs(1))
 
-    assert usual == library.store.method.thresholds.score.possible < library.search.threshold(tom)
+    assert usual == library.voices().method.thresholds.score.possible < library.search.threshold(tom)
 
 
 def test_embedding_a_collection_can_be_interrupted(library):

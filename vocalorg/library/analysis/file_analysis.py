@@ -11,8 +11,8 @@ from vocalorg.audio.peaks import PeakMeter, Peaks
 from vocalorg.audio.tags import Tags
 from vocalorg.library.analysis.part_boundaries import sample_start, sung_windows, turns_of
 from vocalorg.library.model.records import Decision, Kind, Status
-from vocalorg.methods import load_method
-from vocalorg.methods.protocol import Method
+from vocalorg.methods import load_encoder
+from vocalorg.methods.protocol import LEAST_SINGING, Encoder
 from vocalorg.timeline import KINDS, Segment, SegmentKind, Span, overwrite, spans_of, total_length
 
 SHORTEST = 3.0
@@ -97,7 +97,7 @@ def analyse_file(
         reading = FileAnalysis(*identify_content(path))
         if reading.content_hash in known:
             return reading
-    method = load_method(method_name)
+    encoder = load_encoder(method_name)
     meter, fingerprinter = PeakMeter(), Fingerprinter()
     with AudioFile(path) as audio:
 
@@ -109,10 +109,10 @@ def analyse_file(
                 fingerprinter.feed(block)
                 yield block
 
-        encoded = method.analyse(blocks())
+        encoded = encoder.analyse(blocks())
         analysis = CachedAnalysis(encoded.segments, encoded.evidence, meter.result(), fingerprinter.result())
     return FileAnalysis(
-        audio.content_hash, audio.stamp, audio.tags, analysis, model_parts(analysis, method), method.version
+        audio.content_hash, audio.stamp, audio.tags, analysis, model_parts(analysis, encoder), encoder.version
     )
 
 
@@ -130,22 +130,22 @@ def corrected_segments(analysis: CachedAnalysis, decisions: Sequence[Decision]) 
 
 
 def voice_in(
-    analysis: CachedAnalysis, segments: Sequence[Segment], span: Span, method: Method
+    analysis: CachedAnalysis, segments: Sequence[Segment], span: Span, encoder: Encoder
 ) -> bytes | None:
     sung, unsung = (spans_of(segments, kind, span) for kind in (SegmentKind.VOCAL, SegmentKind.NON_VOCAL))
-    if total_length(sung) < method.thresholds.least_singing:
+    if total_length(sung) < LEAST_SINGING:
         return None
-    voice = method.voice(analysis.evidence, sung=sung, unsung=unsung)
+    voice = encoder.voice(analysis.evidence, sung=sung, unsung=unsung)
     return None if voice is None else voice.astype("<f4").tobytes()
 
 
-def model_parts(analysis: CachedAnalysis, method: Method, decisions: Sequence[Decision] = ()) -> PartModels:
+def model_parts(analysis: CachedAnalysis, encoder: Encoder, decisions: Sequence[Decision] = ()) -> PartModels:
     segments = corrected_segments(analysis, decisions)
     pinned = [Span(decision.start, decision.end) for decision in decisions if decision.kind is Kind.PART]
     parts, voices = [], []
-    windows = sung_windows(method.windows(analysis.evidence), segments)
+    windows = sung_windows(encoder.windows(analysis.evidence), segments)
     for turn in turns_of(segments, Peaks(analysis.peaks).decibels, windows, pinned=pinned):
-        if voice := voice_in(analysis, segments, turn, method):
+        if voice := voice_in(analysis, segments, turn, encoder):
             sung = spans_of(segments, SegmentKind.VOCAL, turn)
             parts.append(
                 (

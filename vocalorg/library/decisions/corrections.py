@@ -8,6 +8,7 @@ from vocalorg.library.decisions import naming
 from vocalorg.library.decisions.history import Edit, History
 from vocalorg.library.model.records import Kind, Part, Passage, Singer, State
 from vocalorg.library.storage.store import Store
+from vocalorg.methods.protocol import LEAST_SINGING
 from vocalorg.timeline import SegmentKind, clock, spans_of, total_length
 
 KIND_WORDS = {SegmentKind.VOCAL: "sung", SegmentKind.NON_VOCAL: "not sung", SegmentKind.SPEECH: "speech"}
@@ -106,11 +107,10 @@ class Corrections:
     def _require_singing(self, passage: Passage) -> None:
         recording = self._store.snapshot().recordings[passage.recording]
         segments = corrected_segments(self._store.analysis(recording), recording.decisions)
-        least = self._store.method.thresholds.least_singing
-        if total_length(spans_of(segments, SegmentKind.VOCAL, passage)) < least:
+        if total_length(spans_of(segments, SegmentKind.VOCAL, passage)) < LEAST_SINGING:
             raise VocalorgError(
-                f"A part needs {least:g} s of singing, and {clock(passage.start)}–{clock(passage.end)} has "
-                "less. Choose a longer passage, or mark it as sung first."
+                f"A part needs {LEAST_SINGING:g} s of singing, and {clock(passage.start)}–"
+                f"{clock(passage.end)} has less. Choose a longer passage, or mark it as sung first."
             )
 
 

@@ -57,7 +57,7 @@ class AnalysisQueue:
         self._jobs, self._remote = jobs, remote
         with store.catalogue.lock:
             store.snapshot()
-            self._method, self._cache = store.method, store.cache
+            self._encoder, self._cache = store.encoder, store.cache
         self._tally = Tally()
         self._seen: set[int] = set()
         self._waiting: deque[_QueuedFile] = deque()
@@ -95,7 +95,7 @@ class AnalysisQueue:
                 and location.id not in self._seen
                 and (not only or location.path in only)
             ]
-            if not pending or snapshot.method != self._method.name:
+            if not pending or snapshot.method != self._encoder.name:
                 return None
             rows = db.execute("SELECT id, size, unread, ends_hash, recording FROM locations").fetchall()
         for _, size, _, ends_hash, key in rows:
@@ -141,7 +141,7 @@ class AnalysisQueue:
         earlier = snapshot.recordings[queued.location.recording] if queued.location.recording else None
         if earlier and not queued.unread and (analysis := self._cache.analysis(earlier.content_hash)):
             # Only the index was lost.
-            self._index(earlier.content_hash, analysis, model_parts(analysis, self._method))
+            self._index(earlier.content_hash, analysis, model_parts(analysis, self._encoder))
             self._done, self._bytes_done = self._done + 1, self._bytes_done + queued.size
             self._tally.recognised += 1
             return
@@ -151,7 +151,7 @@ class AnalysisQueue:
                 known |= self._familiar_ends.get(stamp(queued.location.path).ends_hash, set())
         checkpoint: Callable[[float], None] | None = None if self._remote else partial(self._passing, queued)
         future = self._executor.submit(
-            analyse_file, queued.location.path, self._method.name, known, checkpoint
+            analyse_file, queued.location.path, self._encoder.name, known, checkpoint
         )
         self._running[future] = queued
 
@@ -174,7 +174,7 @@ class AnalysisQueue:
         if isinstance(result, VocalorgError):
             self._tally.failed += 1
         elif result.analysis and result.models:
-            if result.version != self._method.version:
+            if result.version != self._encoder.version:
                 raise VocalorgError("A worker runs another version of vocalorg. Install the same one on all.")
             self._cache.save_analysis(result.content_hash, result.analysis)
             self._index(result.content_hash, result.analysis, result.models)

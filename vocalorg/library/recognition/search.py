@@ -162,7 +162,7 @@ class Search:
             segments: Sequence[Segment] = corrected_segments(analysis, recording.decisions)
             # If we heard no singing there, the person who chose the passage is still likely to be right.
             for heard in (segments, [Segment(passage.start, passage.end, SegmentKind.VOCAL)]):
-                if voice := voice_in(analysis, heard, passage, self._store.method):
+                if voice := voice_in(analysis, heard, passage, self._store.encoder):
                     sung = spans_of(heard, SegmentKind.VOCAL, passage)
                     parts = [
                         Part(

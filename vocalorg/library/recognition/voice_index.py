@@ -13,6 +13,7 @@ from vocalorg.library.model.records import Part, PartId, State, Strength
 from vocalorg.library.model.snapshot import Snapshot
 from vocalorg.library.storage.cache import Cache
 from vocalorg.library.storage.store import Store
+from vocalorg.methods import load_method
 from vocalorg.methods.protocol import Grades, Method, Space
 
 
@@ -188,7 +189,7 @@ class VoiceKeeper:
         with self._lock:
             with self._store.catalogue.lock:
                 snapshot = self._store.snapshot()
-                method, cache = self._store.method, self._store.cache
+                method, cache = load_method(snapshot.method), self._store.cache
             if self._latest and self._latest.snapshot is snapshot:
                 return self._latest
             index = self._latest.index if self._latest else None

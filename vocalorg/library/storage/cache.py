@@ -19,7 +19,7 @@ from vocalorg.arrays import Arrays
 from vocalorg.errors import VocalorgError
 from vocalorg.library.analysis.file_analysis import CachedAnalysis, PartModels
 from vocalorg.library.storage.catalogue import BUSY_SECONDS
-from vocalorg.methods.protocol import Method
+from vocalorg.methods.protocol import Encoder
 
 LAYOUT = 1
 """Raise it when peaks, fingerprints, the splitting into parts or these files change."""
@@ -40,9 +40,9 @@ T = TypeVar("T")
 class Cache:
     """A file of findings per recording, an index of outlines and copies, and memos of costly results."""
 
-    def __init__(self, library: Path, method: Method) -> None:
-        self.folder = library / "cache" / f"{method.name}-{method.version}-{LAYOUT}"
-        self._method = method.name
+    def __init__(self, library: Path, encoder: Encoder) -> None:
+        self.folder = library / "cache" / f"{encoder.name}-{encoder.version}-{LAYOUT}"
+        self._method = encoder.name
         self._lock = threading.Lock()
 
     def analysis(self, content_hash: str) -> CachedAnalysis | None:

@@ -16,7 +16,7 @@ from vocalorg.library.model.records import Decision, Folder, Kind, Location, Rec
 from vocalorg.library.model.snapshot import Snapshot
 from vocalorg.library.storage.cache import Cache
 from vocalorg.library.storage.performances import performances
-from vocalorg.methods.protocol import Method
+from vocalorg.methods.protocol import Encoder
 
 NOTHING = PartModels(0.0, (), ())
 NO_TAGS = Tags()
@@ -25,8 +25,8 @@ LISTED = "IN (SELECT value FROM json_each(?))"
 
 
 class Loader:
-    def __init__(self, method: Method, cache: Cache) -> None:
-        self._method, self._cache = method, cache
+    def __init__(self, encoder: Encoder, cache: Cache) -> None:
+        self._encoder, self._cache = encoder, cache
         self._latest: Snapshot | None = None
 
     def load(self, db: sqlite3.Connection, revision: int) -> Snapshot:
@@ -59,7 +59,7 @@ class Loader:
         redo = db.execute("SELECT label FROM actions WHERE redoable ORDER BY id LIMIT 1").fetchone()
         self._latest = Snapshot(
             revision,
-            self._method.name,
+            self._encoder.name,
             {key: Folder(key, os.fsdecode(path), bool(whole)) for key, path, whole in folders},
             entries,
             recordings,
@@ -154,7 +154,7 @@ class Loader:
         analysis = self._cache.analysis(content_hash)
         if analysis is None:
             return None
-        redrawn = model_parts(analysis, self._method, made)
+        redrawn = model_parts(analysis, self._encoder, made)
         self._cache.save_part_models([(content_hash, digest, redrawn)])
         return redrawn
 

@@ -12,7 +12,7 @@ from vocalorg.library.model.snapshot import Snapshot
 from vocalorg.library.storage.cache import Cache
 from vocalorg.library.storage.catalogue import Catalogue
 from vocalorg.library.storage.loading import Loader
-from vocalorg.methods import DEFAULT_METHOD, load_method
+from vocalorg.methods import DEFAULT_METHOD, load_encoder
 
 
 def person_or_login(name: str | None) -> str:
@@ -37,13 +37,13 @@ class Store:
         return self.catalogue.setting("method") or DEFAULT_METHOD
 
     def _use(self, name: str) -> None:
-        self.method = load_method(name)
-        self.cache = Cache(self.catalogue.folder, self.method)
-        self.loader = Loader(self.method, self.cache)
+        self.encoder = load_encoder(name)
+        self.cache = Cache(self.catalogue.folder, self.encoder)
+        self.loader = Loader(self.encoder, self.cache)
 
     def snapshot(self) -> Snapshot:
         with self.catalogue.reading() as db:
-            if (name := self._chosen_method()) != self.method.name:
+            if (name := self._chosen_method()) != self.encoder.name:
                 self._use(name)
             return self.loader.load(db, self.catalogue.revision())
 
@@ -52,11 +52,11 @@ class Store:
     ) -> CachedAnalysis:
         """From the cache, or from the file again if the cache has lost them."""
         with self.catalogue.lock:
-            cache, method = self.cache, self.method
+            cache, encoder = self.cache, self.encoder
         if analysis := cache.analysis(recording.content_hash):
             return analysis
         try:
-            reading = analyse_file(recording.path, method.name, (), checkpoint)
+            reading = analyse_file(recording.path, encoder.name, (), checkpoint)
         except VocalorgError as error:
             raise type(error)(f"{recording.path}: {error}") from error
         if reading.content_hash != recording.content_hash or reading.analysis is None:

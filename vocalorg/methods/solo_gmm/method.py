@@ -28,7 +28,6 @@ score high with them, so their scores are scaled down to it."""
 # Set on the development sets. `possible` about evens misses and false alarms for scores, and is passed by
 # one stranger in twenty for similarities. About one in a hundred passes `strong`.
 THRESHOLDS = Thresholds(
-    least_singing=2.0,
     score=Grades(possible=0.3, strong=0.7),
     naming=0.7,
     naming_growth=0.3,

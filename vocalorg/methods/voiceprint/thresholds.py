@@ -3,7 +3,6 @@
 from vocalorg.methods.protocol import Grades, Thresholds
 
 THRESHOLDS = Thresholds(
-    least_singing=2.0,
     score=Grades(possible=0.385, strong=0.62),
     naming=0.425,
     naming_growth=0.08,

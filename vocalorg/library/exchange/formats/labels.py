@@ -23,6 +23,7 @@ from vocalorg.library.model.names import name_key, tidy_name
 from vocalorg.library.model.paths import readable
 from vocalorg.library.model.progress import watched
 from vocalorg.library.model.records import Kind, Part, Recording, State
+from vocalorg.methods.protocol import LEAST_SINGING
 from vocalorg.timeline import Segment, SegmentKind, Span, spans_of, total_length
 
 MOST_LABELS = 50_000
@@ -104,7 +105,7 @@ def are_labels(path: Path, encoding: str | None) -> bool:
 
 class _Reading:
     def __init__(self, library: Library, recording: Recording, lines: Sequence[str]) -> None:
-        self._recording, self._least = recording, library.store.method.thresholds.least_singing
+        self._recording, self._least = recording, LEAST_SINGING
         self._segments = library.search.waveform(recording).segments
         self._left_out: list[Row] = []
         self._labels = []
