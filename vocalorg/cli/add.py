@@ -43,7 +43,13 @@ def add(
         added = library.add(*paths, method=method, jobs=jobs, scheduler=scheduler, control=control)
         snapshot = library.snapshot()
     problems = [{"path": e.path, "problem": e.problem} for e in snapshot.entries.values() if e.problem]
-    summary = {"library": str(call.folder), "method": snapshot.method, "problems": problems}
+    warnings = [{"path": e.path, "warning": e.warning} for e in snapshot.entries.values() if e.warning]
+    summary = {
+        "library": str(call.folder),
+        "method": snapshot.method,
+        "problems": problems,
+        "warnings": warnings,
+    }
     counts = asdict(added.scan) | asdict(added.tally) | {"statuses": snapshot.statuses}
     call.answer(summary | counts, described(added, snapshot))
 
@@ -62,6 +68,10 @@ def described(added: "Added", snapshot: "Snapshot") -> Iterator[str]:
     yield from (f"  {short(location.path)}: {location.problem}" for location in problems[:PROBLEMS_SHOWN])
     if len(problems) > PROBLEMS_SHOWN:
         yield f"  `vocalorg list --status unreadable` shows all {len(problems):,} problems."
+    warned = [location for location in snapshot.entries.values() if location.warning]
+    yield from (f"  {short(location.path)}: {location.warning}" for location in warned[:PROBLEMS_SHOWN])
+    if len(warned) > PROBLEMS_SHOWN:
+        yield f"  `vocalorg list` shows all {len(warned):,} warnings."
     if snapshot.entries:
         statuses = ", ".join(f"{count:,} {status}" for status, count in snapshot.statuses.most_common())
         yield f"The library holds {counted(len(snapshot.entries), 'file')}: {statuses}."

@@ -30,7 +30,12 @@ def list_(call: Call, status: str | None, singer: str | None) -> None:
 
 
 def _row(location: "Location", snapshot: "Snapshot") -> dict[str, Any]:
-    row = {"path": location.path, "status": location.status, "problem": location.problem}
+    row = {
+        "path": location.path,
+        "status": location.status,
+        "problem": location.problem,
+        "warning": location.warning,
+    }
     if location.recording is None:
         return row | {"duration": 0.0, "singers": []}
     recording = snapshot.recordings[location.recording]
@@ -65,7 +70,7 @@ def _lines(rows: list[dict[str, Any]]) -> Iterator[str]:
                 row["status"],
                 clock(row["duration"]) if row["duration"] else "",
                 "; ".join(row["singers"]),
-                short(row["path"]) + (f": {row['problem']}" if row["problem"] else ""),
+                ": ".join(filter(None, [short(row["path"]), row["problem"], row["warning"]])),
             )
             for row in rows
         ),

@@ -162,6 +162,14 @@ class Location:
     status: Status
     recording: int | None
     problem: str | None
+    """Why the file could not be read."""
+    warning: str | None = None
+    """What is amiss with a file that was read all the same, such as that it is cut short."""
+
+    @property
+    def needs_attention(self) -> bool:
+        """Whether the file belongs in the problem list: it is unreadable, offline or has a warning."""
+        return self.warning is not None or self.status in (Status.UNREADABLE, Status.OFFLINE)
 
 
 @dataclass(frozen=True, slots=True)
