@@ -25,12 +25,12 @@ class Bench:
     def __init__(self, folder):
         from PySide6.QtWidgets import QApplication
 
-        from vocalorg.engine import Interpreter
+        from vocalorg.engine import InterpreterTuning
         from vocalorg.gui.preferences import Preferences
         from vocalorg.gui.window import MainWindow
 
         self.app = QApplication.instance() or QApplication([])
-        self.interpreter, self.window = Interpreter(), MainWindow(Preferences())
+        self.interpreter, self.window = InterpreterTuning(), MainWindow(Preferences())
         self.session, self.stall = self.window.session, 0.0
         self.window.libraries.open(folder)
         self.window.showNormal()
@@ -76,7 +76,7 @@ def browse(bench):
     ]
     bench.time(table.selectAll)
     drawn = [
-        bench.time(lambda n=n: table.select_row(n), lambda: not bench.session.engine.busy("track"))
+        bench.time(lambda n=n: table.select_row(n), lambda: not bench.session.engine.busy("audio"))
         for n in range(1, 10)
     ]
     device = sys.modules["sounddevice"] = FakeSoundDevice()
@@ -84,8 +84,8 @@ def browse(bench):
     for row in range(10, 15):
         bench.time(lambda row=row: table.select_row(row))
         bench.time(until=lambda: not device.pull(0.05).any())
-        sounds.append(bench.time(window.listening.play, lambda: device.pull(0.01).any()))
-        window.listening.pause()
+        sounds.append(bench.time(window.playback.play, lambda: device.pull(0.01).any()))
+        window.playback.pause()
     return {
         "sort, slowest column (s)": max(sorts),
         "filter or search, slowest (s)": max(filters),

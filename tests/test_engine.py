@@ -3,7 +3,7 @@ import weakref
 
 import pytest
 
-from vocalorg.engine import Engine, Interpreter, Lane
+from vocalorg.engine import Engine, InterpreterTuning, Lane
 from vocalorg.errors import VocalorgError
 from vocalorg.library import Progress
 
@@ -32,7 +32,7 @@ def test_work_runs_on_a_worker_and_its_progress_and_result_arrive_on_the_windows
     def note(value):
         arrived.append((value, threading.get_ident()))
 
-    engine.run(Lane.CHORES, work, note, progress=note)
+    engine.run(Lane.TASKS, work, note, progress=note)
     finish()
 
     (progress, first), (worker, second) = arrived
@@ -52,7 +52,7 @@ def test_a_stale_result_is_dropped_even_if_it_was_ready(engine, finish):
 
 def test_a_query_does_not_wait_for_analysis(engine):
     release = threading.Event()
-    engine.run(Lane.INTAKE, lambda _: release.wait(PATIENCE))
+    engine.run(Lane.ANALYSIS, lambda _: release.wait(PATIENCE))
     busy = [engine.analysis.submit(release.wait, PATIENCE) for _ in range(4)]
 
     assert engine.run(Lane.QUERIES, lambda _: "answer").future.result(PATIENCE) == "answer"
@@ -68,7 +68,7 @@ def test_closing_stops_paused_work_but_stores_every_decision_in_order(engine):
         while True:
             control.checkpoint()
 
-    paused = engine.run(Lane.INTAKE, endless)
+    paused = engine.run(Lane.ANALYSIS, endless)
     paused.future.add_done_callback(lambda _: release.set())
     paused.control.pause()
     engine.run(Lane.DECISIONS, lambda _: release.wait(PATIENCE))
@@ -105,7 +105,7 @@ def test_garbage_is_collected_only_on_the_windows_thread(qtbot, engine):
     class Knot:
         pass
 
-    collectors, interpreter = [], Interpreter()
+    collectors, interpreter = [], InterpreterTuning()
 
     def litter(_):
         for _ in range(2000):
@@ -114,7 +114,7 @@ def test_garbage_is_collected_only_on_the_windows_thread(qtbot, engine):
             weakref.finalize(knot, lambda: collectors.append(threading.get_ident()))
 
     try:
-        engine.run(Lane.CHORES, litter).future.result(PATIENCE)
+        engine.run(Lane.TASKS, litter).future.result(PATIENCE)
         qtbot.waitUntil(lambda: len(collectors) == 2000, timeout=PATIENCE * 1000)
     finally:
         interpreter.close()

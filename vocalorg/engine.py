@@ -34,12 +34,12 @@ class Lane(Enum):
     SPECTROGRAMS = auto()
     QUERIES = auto()
     SCANS = auto()
-    INTAKE = auto()
+    ANALYSIS = auto()
     """The loop that hands files to `Engine.analysis` and stores the results."""
     CLUSTERS = auto()
     MAP = auto()
     VERIFICATION = auto()
-    CHORES = auto()
+    TASKS = auto()
     """Import, export and evaluation."""
 
 
@@ -185,7 +185,7 @@ class Engine(QObject):
             job.progress(news)
 
 
-class Interpreter(QObject):
+class InterpreterTuning(QObject):
     """While it is open, Python favours the window's thread, and collects garbage only there.
 
     A collection on a worker could destroy a widget, and a full one stalls every thread for as long as it

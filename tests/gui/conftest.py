@@ -26,7 +26,9 @@ def start(qapp, qtbot, device, caplog):
         user.leave()
     gc.collect(0)
     gc.enable()
-    assert not [record.exc_info for record in caplog.get_records("call") if record.name.endswith("trouble")]
+    assert not [
+        record.exc_info for record in caplog.get_records("call") if record.name.endswith("error_reporter")
+    ]
 
 
 @pytest.fixture

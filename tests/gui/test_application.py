@@ -21,9 +21,9 @@ from PySide6.QtWidgets import (
 
 from vocalorg import Library, gui
 from vocalorg.gui import theme
-from vocalorg.gui.actions import Do
-from vocalorg.gui.instance import Instance
+from vocalorg.gui.actions import Command
 from vocalorg.gui.menus import MENUS
+from vocalorg.gui.single_instance import SingleInstance
 from vocalorg.gui.window import MainWindow
 from vocalorg.library import Status
 
@@ -61,7 +61,7 @@ def test_the_layout_is_remembered(start, user, library):
 def test_a_new_library_starts_empty_and_the_last_is_among_the_recent(named, user, library, tmp_path):
     user.press("Ctrl+N")
     user.choose(tmp_path / "second")
-    assert "Drop a folder" in user.reads() and not user.window.commands[Do.UNDO].isEnabled()
+    assert "Drop a folder" in user.reads() and not user.window.commands[Command.UNDO].isEnabled()
 
     recent = user.window.libraries.recent
     recent.aboutToShow.emit()
@@ -108,7 +108,7 @@ def test_the_demo_says_that_it_is_synthetic_and_finds_its_singers(start, tmp_pat
 
 
 def test_a_second_start_hands_its_folder_to_the_first_window(user, library, collection):
-    first, handed = Instance(), []
+    first, handed = SingleInstance(), []
     first.called.connect(handed.append)
     assert first.claim(library.folder)
     command = [sys.executable, "-m", "vocalorg", "--library", library.folder, collection.folder]
@@ -173,18 +173,18 @@ def test_every_view_fits_a_small_screen_and_every_control_has_a_name(named, user
 
 
 def test_every_action_is_in_a_menu_and_every_key_is_unique_and_documented(user):
-    assert Counter(do for items in MENUS.values() for do in items if do) == Counter(Do)
-    keys = [key.toString() for do in Do for key in user.window.commands[do].shortcuts()]
+    assert Counter(command for items in MENUS.values() for command in items if command) == Counter(Command)
+    keys = [key.toString() for command in Command for key in user.window.commands[command].shortcuts()]
     assert len(keys) == len(set(keys))
 
     user.press("F1")
 
     manual = (Path(__file__).parents[2] / "docs" / "window.md").read_text("utf-8")
-    for do in Do:
-        if do.keys:
-            assert do.text.rstrip("…") in user.reads()
-        if do.keys and isinstance(do.keys, str):
-            assert QKeySequence(do.keys.split()[0]).toString() in re.findall("`(.+?)`", manual)
+    for command in Command:
+        if command.keys:
+            assert command.text.rstrip("…") in user.reads()
+        if command.keys and isinstance(command.keys, str):
+            assert QKeySequence(command.keys.split()[0]).toString() in re.findall("`(.+?)`", manual)
 
 
 @pytest.mark.parametrize("colours", [theme.LIGHT, theme.DARK])

@@ -6,7 +6,7 @@ from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtWidgets import QApplication, QLabel
 
 from tests.collection import part_of, sung, write
-from vocalorg.gui.actions import Do
+from vocalorg.gui.actions import Command
 
 SINGER, STATE, STATUS = 1, 2, 6
 
@@ -69,14 +69,14 @@ def test_a_folder_of_photographs_is_explained_and_not_kept(user, collection, tmp
 
 def test_filters_and_search_narrow_the_list(named, user, table, collection):
     sidebar = user.window.browser.sidebar
-    for shelf, expected in {
+    for sidebar_row, expected in {
         "No vocals": [collection.instrumental],
         "Problems": [collection.broken],
         "Alto": collection.songs(0)[:2],
         "Suggested": collection.songs(0)[2:] + collection.songs(1)[2:],
         "Unnamed": collection.songs(0)[2:] + collection.songs(1)[2:] + collection.songs(2),
     }.items():
-        user.select(sidebar, shelf)
+        user.select(sidebar, sidebar_row)
         assert sorted(user.cells(table)) == names(expected)
 
     user.select(sidebar, "share")
@@ -88,7 +88,7 @@ def test_filters_and_search_narrow_the_list(named, user, table, collection):
     user.type("BASS 05", enter=False)
 
     assert user.cells(table) == ["song 05.flac"]
-    assert not user.window.listening.playing, "a space in a text field is only a space"
+    assert not user.window.playback.playing, "a space in a text field is only a space"
     user.press("Escape")
     assert len(table) == 14
 
@@ -157,7 +157,7 @@ def test_the_context_menu_shows_a_file_in_the_file_manager(user, table, collecti
     assert QApplication.activePopupWidget()
 
     with user.links() as opened:
-        user.menu(Do.REVEAL)
+        user.menu(Command.REVEAL)
 
     assert opened == [(collection.folder / "box 2").as_posix()]
 
@@ -185,10 +185,10 @@ def test_removing_a_folder_while_it_plays_stops_the_sound_and_keeps_the_names(
     user.press("Space")
     assert len(device.listen(0.1))
 
-    user.menu(Do.REMOVE_FOLDER)
+    user.menu(Command.REMOVE_FOLDER)
     user.click("Remove")
 
-    assert not user.window.listening.playing
+    assert not user.window.playback.playing
     assert "Drop a folder" in user.reads()
     user.drop_files(collection.folder)
     assert user.cells(table, SINGER).count("Alto") == 2
@@ -196,11 +196,11 @@ def test_removing_a_folder_while_it_plays_stops_the_sound_and_keeps_the_names(
 
 def test_forgetting_a_recording_asks_first(named, user, table, library, collection):
     user.select(table, "song 01.flac")
-    user.menu(Do.FORGET_RECORDINGS)
+    user.menu(Command.FORGET_RECORDINGS)
     user.press("Return")
     assert len(table) == 14
 
-    user.menu(Do.FORGET_RECORDINGS)
+    user.menu(Command.FORGET_RECORDINGS)
     user.click("Forget for good")
 
     assert "song 01.flac" not in user.cells(table)
@@ -230,9 +230,9 @@ def test_a_name_that_looks_like_markup_is_shown_as_typed(user, table):
     row = user.cells(table).index("song 01.flac")
 
     assert "&lt;b&gt;A&amp;B" in table.rows.index(row, SINGER).data(Qt.ItemDataRole.ToolTipRole)
-    assert "A&&B" in user.window.commands[Do.UNDO].text()
+    assert "A&&B" in user.window.commands[Command.UNDO].text()
     user.press("Ctrl+2", "Ctrl+3", "Ctrl+4")
-    user.menu(Do.FORGET_SINGER)
+    user.menu(Command.FORGET_SINGER)
     showing = [label for label in user.window.findChildren(QLabel) if name in label.text()]
     assert len(showing) > 4
     assert {label.textFormat() for label in showing} == {Qt.TextFormat.PlainText}

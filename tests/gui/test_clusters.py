@@ -21,19 +21,19 @@ def row_of(view, library, path):
 
 
 def dots_of(view, library, paths):
-    chart = view.map.dots.chart
+    map_layout = view.map.dots.map_layout
     keys = [part_of(library, path).id.packed for path in paths]
-    return view.map.dots.pixels(chart.places[np.isin(chart.keys, keys)])
+    return view.map.dots.pixels(map_layout.places[np.isin(map_layout.keys, keys)])
 
 
 def test_one_key_plays_clear_singing_from_several_members(user, view, device):
     members, heard = view.cluster.members, []
     user.press("H")
     for _ in members:
-        listening = user.window.listening
-        user.wait(lambda now=listening: now.track.pick not in heard)
-        heard.append(listening.track.pick)
-        assert listening.track.pick.sample <= listening.time and listening.time > 1
+        playback = user.window.playback
+        user.wait(lambda now=playback: now.audio.item not in heard)
+        heard.append(playback.audio.item)
+        assert playback.audio.item.sample <= playback.time and playback.time > 1
         device.listen(5.2 if len(heard) < len(members) else 0.1)
 
     assert heard == list(members)
@@ -120,11 +120,11 @@ def test_the_map_describes_a_dot_and_plays_it_when_clicked(user, view, device, l
     song = collection.songs(2)[1]
     (dot,) = dots_of(view, library, [song])
     QTest.mouseMove(view.map.viewport(), user.point(*dot))
-    assert view.map.dots.chart.parts[view.map.dots.hovered].id == part_of(library, song).id
+    assert view.map.dots.map_layout.parts[view.map.dots.hovered].id == part_of(library, song).id
 
     user.drag(view.map.viewport(), dot)
 
-    assert user.window.listening.track.path == str(song)
+    assert user.window.playback.audio.path == str(song)
     assert len(device.listen(0.1))
     assert paths_of(library, view.members.selected) == [song]
 
@@ -135,7 +135,7 @@ def test_a_lasso_chooses_parts_of_several_clusters(user, view):
     user.drag(view.map.viewport(), (1, 1), (right, 1), (right, bottom), (1, bottom), modifier=SHIFT)
 
     assert view.title.text() == "Chosen on the map"
-    assert len(user.session.picks) == 12
+    assert len(user.session.selected) == 12
 
 
 def test_a_lasso_around_one_cluster_opens_it(user, view, library, collection):
@@ -201,7 +201,7 @@ def test_a_library_of_one_song_shows_it_outside_any_cluster(start, collection, t
 
 
 def test_clustering_again_leaves_the_waveform_and_its_selection_alone(user, view, library, collection):
-    shown, plot = user.window.listening.track.path, user.window.waveform.plot
+    shown, plot = user.window.playback.audio.path, user.window.waveform.plot
     user.drag(plot.viewport(), (plot.x_of(8), 80), (plot.x_of(9), 80), (plot.x_of(10), 80))
 
     library.tag("Tenor", *collection.songs(2))
@@ -210,4 +210,4 @@ def test_clustering_again_leaves_the_waveform_and_its_selection_alone(user, view
     )
     user.settle()
 
-    assert user.window.listening.track.path == shown and user.window.listening.selection
+    assert user.window.playback.audio.path == shown and user.window.playback.selection

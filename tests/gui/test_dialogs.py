@@ -3,7 +3,7 @@ import soundfile as sf
 from tests.collection import sung
 from vocalorg.audio import SAMPLE_RATE
 from vocalorg.gui import theme
-from vocalorg.gui.actions import Do
+from vocalorg.gui.actions import Command
 
 
 def test_names_are_exported_for_the_whole_library_or_a_selection(named, user, tmp_path):
@@ -65,10 +65,10 @@ def test_tags_are_hints_until_adopted_and_one_that_the_voice_belies_is_listed(
     user.type("title alto")
     assert user.cells(table) == ["The Title"] and library.singers_of(path) == []
 
-    user.menu(Do.CHECK_TAGS)
+    user.menu(Command.CHECK_TAGS)
     assert user.cells(user.dialog.rows, 1) == ["Tagged “Alto”, but sounds like “Bass”."]
     user.click("Close")
-    user.menu(Do.ADOPT_TAGS)
+    user.menu(Command.ADOPT_TAGS)
     user.click("Import")
 
     assert user.cells(table, 2) == ["Imported"] and library.singers_of(path) == ["Alto"]
@@ -82,7 +82,7 @@ def test_the_problem_list_and_an_excerpt_are_saved(user, tmp_path):
     user.select(user.window.browser.table, "song 01.flac")
     plot = user.window.waveform.plot
     user.drag(plot.viewport(), (plot.x_of(8), 70), (plot.x_of(9), 70), (plot.x_of(10), 70))
-    user.menu(Do.SAVE_EXCERPT)
+    user.menu(Command.SAVE_EXCERPT)
     user.choose(tmp_path / "excerpt.wav")
 
     assert "broken.mp3" in (tmp_path / "problems.csv").read_text("utf-8-sig")
@@ -90,7 +90,7 @@ def test_the_problem_list_and_an_excerpt_are_saved(user, tmp_path):
 
 
 def test_accuracy_is_measured_and_its_report_saved(named, user, tmp_path):
-    user.menu(Do.EVALUATE)
+    user.menu(Command.EVALUATE)
     user.click("Use this library's names")
     assert "100%" in user.reads()
 
@@ -110,7 +110,7 @@ def test_settings_reach_the_record_the_pool_and_the_colours(user):
     user.press("F2")
     user.type("Alto")
 
-    user.menu(Do.HISTORY)
+    user.menu(Command.HISTORY)
 
     assert user.cells(user.dialog.steps, 1) == ["The curator"]
     assert user.session.engine.cores == 1

@@ -28,11 +28,11 @@ def test_a_dropped_clip_is_identified_and_its_matches_play_from_the_singing(
 
     assert panel.verdict.text().endswith("Bass")
     assert sorted(ranked(panel, library)[:4]) == collection.songs(1)
-    assert panel.player.strip.outline.duration == pytest.approx(20)
+    assert panel.player.strip.waveform.duration == pytest.approx(20)
     assert len(library.snapshot().entries) == 14
     user.select(panel.results, 0)
     user.press("Return")
-    assert user.window.listening.time == panel.results.current.part.sample
+    assert user.window.playback.time == panel.results.current.part.sample
     assert len(device.listen(0.1))
 
 

@@ -37,19 +37,19 @@ def test_an_undone_answer_is_asked_again(queue, user, library):
 
 
 def test_compare_plays_a_known_recording_and_then_the_candidate(queue, user, device, library):
-    listening, asked = user.window.listening, queue.current
+    playback, asked = user.window.playback, queue.current
 
     user.press("C")
 
-    assert library.singers_of(listening.track.path) == [asked.singer.label]
+    assert library.singers_of(playback.audio.path) == [asked.singer.label]
     device.listen(5.2)
-    user.wait(lambda: listening.track.pick == asked.part)
+    user.wait(lambda: playback.audio.item == asked.part)
 
 
 def test_playing_goes_on_with_the_next_question(queue, user, device):
     user.press("Space", "Y")
 
-    assert user.window.listening.track.pick == queue.current.part
+    assert user.window.playback.audio.item == queue.current.part
     assert len(device.listen(0.1))
 
 
@@ -60,7 +60,7 @@ def test_reviewing_goes_on_once_a_query_is_closed(queue, user, library, collecti
 
     user.click("Close the query")
 
-    assert queue.hasFocus() and user.window.listening.track.pick == asked.part
+    assert queue.hasFocus() and user.window.playback.audio.item == asked.part
     user.press("Y")
     assert library.singers_of(*paths_of(library, [asked.part])) == [asked.singer.label]
 

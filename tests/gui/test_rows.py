@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from vocalorg.gui.browser.listing import folded, natural
-from vocalorg.gui.widgets.rows import steady_order
+from vocalorg.gui.widgets.row_model import steady_order
 
 KEYS = st.lists(st.integers(0, 30), unique=True)
 

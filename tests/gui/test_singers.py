@@ -1,6 +1,6 @@
 import pytest
 
-from vocalorg.gui.actions import Do
+from vocalorg.gui.actions import Command
 
 
 @pytest.fixture
@@ -17,7 +17,7 @@ def test_a_singer_shows_their_recordings_time_and_likeness(view, user, collectio
     user.select(view.list, "Bass")
 
     assert "2 recordings · 40 s" in user.reads()
-    assert user.cells(view.works) == [song.name for song in collection.songs(1)[:2]]
+    assert user.cells(view.sung_items) == [song.name for song in collection.songs(1)[:2]]
     assert user.cells(view.alike) == ["Alto"]
 
 
@@ -37,7 +37,7 @@ def test_singers_are_merged(view, user, library):
     user.type("Bass")
 
     assert labels(library) == ["Bass"]
-    assert len(view.works) == 4
+    assert len(view.sung_items) == 4
 
 
 def test_notes_are_kept_when_another_singer_is_chosen_and_when_the_window_closes(view, user, library):
@@ -52,7 +52,7 @@ def test_notes_are_kept_when_another_singer_is_chosen_and_when_the_window_closes
 
 
 def test_a_singer_is_forgotten_after_asking(view, user, library):
-    user.menu(Do.FORGET_SINGER)
+    user.menu(Command.FORGET_SINGER)
     assert "Forget “Alto”?" in user.reads()
     user.click("Forget for good")
 

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QApplication
 
 from tests.collection import part_of, sung, write
 from tests.gui.user import PLAIN
-from vocalorg.gui.actions import Do
+from vocalorg.gui.actions import Command
 from vocalorg.library import Passage
 from vocalorg.timeline import SegmentKind, spans_of
 
@@ -33,11 +33,11 @@ def test_a_click_seeks_and_space_plays_from_there(user, plot, device):
     user.press("Space")
     assert len(device.listen(1.0))
 
-    user.wait(lambda: user.window.listening.time > 8.9)
+    user.wait(lambda: user.window.playback.time > 8.9)
     user.press("Space")
 
-    assert not user.window.listening.playing
-    assert user.window.listening.time == pytest.approx(9, abs=0.1)
+    assert not user.window.playback.playing
+    assert user.window.playback.time == pytest.approx(9, abs=0.1)
 
 
 def test_a_quiet_transfer_plays_as_loud_as_the_rest(user, device, collection):
@@ -56,11 +56,11 @@ def test_singing_only_and_next_passage_skip_the_introduction(user, plot, device,
     first = spans_of(segments(library, collection.songs(0)[0]), SegmentKind.VOCAL)[0]
     assert first.start > 1
     user.press(".")
-    assert user.window.listening.time == first.start
+    assert user.window.playback.time == first.start
 
     user.press(",", "V", "Space")
 
-    assert user.window.listening.time == first.start
+    assert user.window.playback.time == first.start
 
 
 def test_a_selection_loops(user, plot, device):
@@ -68,8 +68,8 @@ def test_a_selection_loops(user, plot, device):
     user.press("L", "Space")
 
     assert len(device.listen(2.5)) >= 2.5 * device.rate
-    user.wait(lambda: user.window.listening.time > 8.2)
-    assert user.window.listening.time < 9
+    user.wait(lambda: user.window.playback.time > 8.2)
+    assert user.window.playback.time < 9
 
 
 def test_with_no_sound_device_the_window_says_so_and_goes_on(user, plot, device, library, collection):
@@ -119,8 +119,8 @@ def test_dragging_a_boundary_changes_the_segments_and_the_voice(user, plot, libr
 
     assert spans_of(segments(library, song), SegmentKind.VOCAL)[0].start == pytest.approx(start + 2, abs=0.05)
     assert part_of(library, song).voice != voice
-    assert plot.outline.segments == segments(library, song)
-    user.menu(Do.RESET)
+    assert plot.waveform.segments == segments(library, song)
+    user.menu(Command.RESET)
     assert part_of(library, song).voice == voice
 
 
@@ -160,12 +160,12 @@ def test_what_is_said_before_a_part_is_one_key_away(user, plot, device, library,
     assert "No speech was found" in user.reads()
     recording = library.snapshot().recording_at(collection.songs(0)[0])
     library.corrections.mark(Passage(0.5, 1.5, recording.id), SegmentKind.SPEECH)
-    user.wait(lambda: plot.outline.segments == segments(library, recording.path))
+    user.wait(lambda: plot.waveform.segments == segments(library, recording.path))
     sweep(user, 12)
 
     user.press("A")
 
-    assert user.window.listening.time == 0.5
+    assert user.window.playback.time == 0.5
     assert len(device.listen(0.5))
 
 

@@ -112,9 +112,9 @@ class User:
         if settle:
             self.settle()
 
-    def menu(self, do):
+    def menu(self, command):
         """In the context menu if one is open, and otherwise in the menu bar."""
-        action, menu = self.window.commands[do], QApplication.activePopupWidget()
+        action, menu = self.window.commands[command], QApplication.activePopupWidget()
         if menu is None:
             menu = next(m for m in self.window.menuBar().findChildren(QMenu) if action in m.actions())
             menu.popup(self.window.pos())

@@ -14,7 +14,7 @@ from vocalorg.gui.widgets.basics import button
 Key = QKeySequence.StandardKey
 
 
-class Do(Enum):
+class Command(Enum):
     ADD_FOLDER = "Add a folder…", "Ctrl+Shift+O", "folder-plus-outline"
     ADD_FILES = "Add files…"
     RESCAN = "Look for new and changed files", "F5", "refresh"
@@ -101,8 +101,16 @@ class Do(Enum):
         self.text, self.keys, self.icon = text, keys, icon
 
 
-SWITCHES = (Do.SPECTROGRAM, Do.SINGING_ONLY, Do.LOOP)
-REPEATING = (Do.ZOOM_IN, Do.ZOOM_OUT, Do.NEXT, Do.PREVIOUS, Do.SKIP, Do.UNDO, Do.REDO)
+SWITCHES = (Command.SPECTROGRAM, Command.SINGING_ONLY, Command.LOOP)
+REPEATING = (
+    Command.ZOOM_IN,
+    Command.ZOOM_OUT,
+    Command.NEXT,
+    Command.PREVIOUS,
+    Command.SKIP,
+    Command.UNDO,
+    Command.REDO,
+)
 """A key held down must not answer a whole queue of suggestions."""
 
 
@@ -111,60 +119,66 @@ class Actions(QObject):
 
     def __init__(self, window: QWidget) -> None:
         super().__init__(window)
-        self._handlers: dict[Do, list[tuple[Callable[[], object], Callable[[], object]]]] = defaultdict(list)
-        self._actions = {do: self._make(do) for do in Do}
+        self._handlers: dict[Command, list[tuple[Callable[[], object], Callable[[], object]]]] = defaultdict(
+            list
+        )
+        self._actions = {command: self._make(command) for command in Command}
         window.addActions([*self._actions.values()])
 
-    def _make(self, do: Do) -> QAction:
-        action = QAction(do.text, self, checkable=do in SWITCHES, autoRepeat=do in REPEATING)
-        if isinstance(do.keys, str):
-            action.setShortcuts([QKeySequence(key) for key in do.keys.split()])
+    def _make(self, command: Command) -> QAction:
+        action = QAction(command.text, self, checkable=command in SWITCHES, autoRepeat=command in REPEATING)
+        if isinstance(command.keys, str):
+            action.setShortcuts([QKeySequence(key) for key in command.keys.split()])
         else:
-            action.setShortcuts(do.keys)
-        if do.icon:
-            theme.set_icon(action, do.icon)
+            action.setShortcuts(command.keys)
+        if command.icon:
+            theme.set_icon(action, command.icon)
             action.setIconVisibleInMenu(False)
         key = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
-        action.setToolTip(do.text.rstrip("…") + (f"  ({key})" if key else ""))
-        action.triggered.connect(lambda: self._run(do))
+        action.setToolTip(command.text.rstrip("…") + (f"  ({key})" if key else ""))
+        action.triggered.connect(lambda: self._run(command))
         return action
 
-    def __getitem__(self, do: Do) -> QAction:
-        return self._actions[do]
+    def __getitem__(self, command: Command) -> QAction:
+        return self._actions[command]
 
-    def bind(self, do: Do, handler: Callable[[], object], when: Callable[[], object] = lambda: True) -> None:
+    def bind(
+        self, command: Command, handler: Callable[[], object], when: Callable[[], object] = lambda: True
+    ) -> None:
         """`when` is asked at every change, so it must be instant."""
-        self._handlers[do].insert(0, (handler, when))
+        self._handlers[command].insert(0, (handler, when))
 
     def refresh(self) -> None:
-        for do, action in self._actions.items():
-            action.setEnabled(any(when() for _, when in self._handlers[do]))
+        for command, action in self._actions.items():
+            action.setEnabled(any(when() for _, when in self._handlers[command]))
 
-    def _run(self, do: Do) -> None:
-        if handler := next((handler for handler, when in self._handlers[do] if when()), None):
+    def _run(self, command: Command) -> None:
+        if handler := next((handler for handler, when in self._handlers[command] if when()), None):
             handler()
         self.refresh()
 
-    def button(self, do: Do, text: str | None = None, *, role: str = "") -> QPushButton:
-        action = self[do]
-        made = button(text or do.text, action.trigger, icon="" if role == "link" else do.icon, role=role)
+    def button(self, command: Command, text: str | None = None, *, role: str = "") -> QPushButton:
+        action = self[command]
+        made = button(
+            text or command.text, action.trigger, icon="" if role == "link" else command.icon, role=role
+        )
         made.setToolTip(action.toolTip())
         made.setEnabled(action.isEnabled())
         action.enabledChanged.connect(made.setEnabled)
         return made
 
-    def tool(self, do: Do, size: int = 18) -> QToolButton:
+    def tool(self, command: Command, size: int = 18) -> QToolButton:
         made = QToolButton()
-        made.setDefaultAction(self[do])
+        made.setDefaultAction(self[command])
         made.setIconSize(QSize(size, size))
-        made.setAccessibleName(do.text)
+        made.setAccessibleName(command.text)
         return made
 
-    def fill(self, menu: QMenu, items: Iterable[Do | None], *, only_enabled: bool = False) -> QMenu:
+    def fill(self, menu: QMenu, items: Iterable[Command | None], *, only_enabled: bool = False) -> QMenu:
         """None is a separator."""
-        for do in items:
-            if do is None:
+        for command in items:
+            if command is None:
                 menu.addSeparator()
-            elif not only_enabled or self[do].isEnabled():
-                menu.addAction(self[do])
+            elif not only_enabled or self[command].isEnabled():
+                menu.addAction(self[command])
         return menu

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from vocalorg.engine import Job, Lane
 from vocalorg.gui import words
-from vocalorg.gui.actions import Actions, Do
+from vocalorg.gui.actions import Actions, Command
 from vocalorg.gui.session import Session
 from vocalorg.gui.widgets.prompts import choose_files, choose_folder
 from vocalorg.library import Control, Library, Progress, Status
@@ -38,14 +38,14 @@ class Adding(QObject):
         def folder() -> None:
             choose_folder(window, "Choose a folder of recordings", lambda path: self.add([path]))
 
-        actions.bind(Do.ADD_FOLDER, folder, is_open)
-        actions.bind(Do.ADD_FILES, lambda: choose_files(window, "Choose recordings", self.add), is_open)
-        actions.bind(Do.RESCAN, lambda: self.add([]), lambda: session.snapshot.folders)
-        actions.bind(Do.PAUSE_ANALYSIS, self._pause, lambda: self.running and not self.paused)
+        actions.bind(Command.ADD_FOLDER, folder, is_open)
+        actions.bind(Command.ADD_FILES, lambda: choose_files(window, "Choose recordings", self.add), is_open)
+        actions.bind(Command.RESCAN, lambda: self.add([]), lambda: session.snapshot.folders)
+        actions.bind(Command.PAUSE_ANALYSIS, self._pause, lambda: self.running and not self.paused)
         actions.bind(
-            Do.RESUME_ANALYSIS, self._resume, lambda: self.paused or (self.waiting and not self.running)
+            Command.RESUME_ANALYSIS, self._resume, lambda: self.paused or (self.waiting and not self.running)
         )
-        actions.bind(Do.CANCEL_ANALYSIS, self._cancel, lambda: self.running or self.scans)
+        actions.bind(Command.CANCEL_ANALYSIS, self._cancel, lambda: self.running or self.scans)
 
     @property
     def running(self) -> bool:
@@ -126,7 +126,7 @@ class Adding(QObject):
             self._set_job(None)
             engine.failed.emit(error)
 
-        self._set_job(self._session.run(Lane.INTAKE, work, done, failed=failed, progress=self._advance))
+        self._set_job(self._session.run(Lane.ANALYSIS, work, done, failed=failed, progress=self._advance))
 
     def _set_job(self, job: Job | None) -> None:
         self._job, self.progress, self._session.analysing = job, None, job is not None

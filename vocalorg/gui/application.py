@@ -11,11 +11,11 @@ from pathlib import Path
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
-from vocalorg.engine import Interpreter
+from vocalorg.engine import InterpreterTuning
 from vocalorg.gui import theme
 from vocalorg.gui.error_reporter import log_file
-from vocalorg.gui.instance import Instance, hand_over
 from vocalorg.gui.preferences import Preferences
+from vocalorg.gui.single_instance import SingleInstance, hand_over
 from vocalorg.gui.window import MainWindow
 from vocalorg.library.model.paths import data_folder, default_library, demo_folder
 
@@ -28,13 +28,13 @@ def run(folders: Sequence[Path], *, library: Path | None, demo: bool) -> int:
     assert isinstance(app, QApplication)
     app.setApplicationName("vocalorg")
     app.setDesktopFileName("vocalorg")
-    preferences, instance = Preferences(), Instance()
+    preferences, instance = Preferences(), SingleInstance()
     last = None if library or demo else next(iter(preferences.recent), None)
     folder = (library or last or (demo_folder() / "library" if demo else default_library())).resolve()
     if not instance.claim(folder) and hand_over(folder, folders):
         return 0
 
-    interpreter, window = Interpreter(), MainWindow(preferences)
+    interpreter, window = InterpreterTuning(), MainWindow(preferences)
     if demo:
         window.libraries.open_demo(library)
     else:
@@ -52,7 +52,7 @@ def run(folders: Sequence[Path], *, library: Path | None, demo: bool) -> int:
     def tidy() -> None:
         if (
             app.applicationState() is not Qt.ApplicationState.ApplicationActive
-            and not window.listening.playing
+            and not window.playback.playing
         ):
             interpreter.collect_all()
 

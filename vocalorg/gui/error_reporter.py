@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 from vocalorg.errors import CancelledError, VocalorgError
 from vocalorg.gui import words
 from vocalorg.gui.session import Session
-from vocalorg.gui.widgets.basics import Note, tool
+from vocalorg.gui.widgets.basics import Banner, tool
 from vocalorg.gui.widgets.prompts import ask
 from vocalorg.library.model.paths import data_folder, readable
 from vocalorg.library.storage.backups import restore_backup
@@ -28,7 +28,9 @@ class ErrorReporter(QObject):
         super().__init__(window)
         self._window, self._session = window, session
         self._asking = False
-        self.banner = Note("alert-outline", tool("close", "Dismiss", self.dismiss), warning=True, flush=True)
+        self.banner = Banner(
+            "alert-outline", tool("close", "Dismiss", self.dismiss), warning=True, flush=True
+        )
         self.banner.setAccessibleName("Warning")
         session.warned.connect(self._warn)
         session.decided.connect(self.dismiss)
@@ -57,7 +59,7 @@ class ErrorReporter(QObject):
                 leave="Close",
             )
 
-    def part_with(self, errors: Sequence[BaseException]) -> None:
+    def report_unsaved(self, errors: Sequence[BaseException]) -> None:
         """The window has closed, but nobody should leave believing that a lost step was stored."""
         if errors:
             log.error("A last step failed", exc_info=errors[0])

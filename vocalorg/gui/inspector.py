@@ -7,20 +7,20 @@ from PySide6.QtWidgets import QLayout, QScrollArea, QWidget
 
 from vocalorg.engine import Lane
 from vocalorg.gui import words
-from vocalorg.gui.picks import Pick, parts_of, path_of, recording_of
+from vocalorg.gui.selection import Selectable, parts_of, path_of, recording_of
 from vocalorg.gui.session import Session
 from vocalorg.gui.theme import Tone
 from vocalorg.gui.widgets.basics import (
     STRETCH,
-    Glyph,
-    Item,
+    ElidedLabel,
+    IconWidget,
     Label,
-    Line,
+    LayoutItem,
     button,
     column,
     frame,
+    plain_tooltip,
     row,
-    tip,
     tool,
 )
 from vocalorg.library import Library, Location, Part, Passage, Probe, Recording, Singer, Status
@@ -35,7 +35,7 @@ OFFLINE = "The file was not there at the last scan. Its names are kept."
 
 
 class Inspector(QScrollArea):
-    def __init__(self, session: Session, ask_name: Callable[[Sequence[Pick]], object]) -> None:
+    def __init__(self, session: Session, ask_name: Callable[[Sequence[Selectable]], object]) -> None:
         super().__init__()
         self._session, self._ask_name = session, ask_name
         self._shown: object = ()
@@ -43,70 +43,72 @@ class Inspector(QScrollArea):
         self.setWidgetResizable(True)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        for signal in (session.picked, session.changed, session.opened):
+        for signal in (session.selection_changed, session.changed, session.opened):
             signal.connect(self._refresh)
         self._refresh()
 
     def _refresh(self) -> None:
-        session, pick = self._session, self._session.focus
-        snapshot, recording = session.snapshot, recording_of(session.snapshot, pick)
-        pick = snapshot.entries.get(pick.id) if isinstance(pick, Location) else pick
+        session, item = self._session, self._session.focus
+        snapshot, recording = session.snapshot, recording_of(session.snapshot, item)
+        item = snapshot.entries.get(item.id) if isinstance(item, Location) else item
         asked = [
-            words.open_suggestion(snapshot, session.grouping, part) for part in parts_of(snapshot, [pick])
+            words.open_suggestion(snapshot, session.grouping, part) for part in parts_of(snapshot, [item])
         ]
         copies = snapshot.copies.get(recording.id) if recording else None
         singers = [*map(snapshot.singers.get, recording.singers)] if recording else []
-        shown = pick, recording, singers, copies, [(a.singer, a.strength) for a in asked if a]
+        shown = item, recording, singers, copies, [(a.singer, a.strength) for a in asked if a]
         if shown == self._shown:
             return
         self._shown = shown
         if recording is None or not recording.decisions:
             session.engine.cancel("inspector")
-            self._fill(pick, recording, [])
+            self._fill(item, recording, [])
         else:
             session.run(
                 Lane.LISTS,
                 lambda library, _: library.history.actions(recording=recording.id, limit=LISTED),
-                lambda steps: self._fill(pick, recording, steps),
+                lambda steps: self._fill(item, recording, steps),
                 key="inspector",
             )
 
-    def _fill(self, pick: Pick | None, recording: Recording | None, steps: Sequence[Action]) -> None:
-        path = path_of(self._session.snapshot, pick)
-        items: list[Item] = [Label("Choose a recording to see its details.", "muted", wrap=True)]
-        if pick and path:
-            items = [*self._head(pick, recording, path)]
-        if pick and recording:
-            items += _section("Singer", self._singers(pick, recording))
+    def _fill(self, item: Selectable | None, recording: Recording | None, steps: Sequence[Action]) -> None:
+        path = path_of(self._session.snapshot, item)
+        items: list[LayoutItem] = [Label("Choose a recording to see its details.", "muted", wrap=True)]
+        if item and path:
+            items = [*self._head(item, recording, path)]
+        if item and recording:
+            items += _section("Singer", self._singers(item, recording))
             items += _section("Copies of this performance", self._copies(recording, path))
             items += _section("From the file's tags", _tags(recording))
         if path:
-            folder = Line(words.folder_name(self._session.snapshot, path), "muted", middle=True)
-            folder.setToolTip(tip(readable(path)))
-            items += _section("File", [Line(words.file_name(path), middle=True), folder])
+            folder = ElidedLabel(words.folder_name(self._session.snapshot, path), "muted", middle=True)
+            folder.setToolTip(plain_tooltip(readable(path)))
+            items += _section("File", [ElidedLabel(words.file_name(path), middle=True), folder])
         items += _section("History", (line for step in steps for line in _step(step)))
         if old := self.takeWidget():
             old.deleteLater()  # one of its buttons may be the caller
         self.setWidget(frame(column(*items, STRETCH, margins=(12, 10, 12, 10), spacing=3)))
 
-    def _head(self, pick: Pick, recording: Recording | None, path: str) -> Iterator[Item]:
+    def _head(self, item: Selectable, recording: Recording | None, path: str) -> Iterator[LayoutItem]:
         yield Label(words.title(recording, path), "strong", wrap=True)
-        if isinstance(pick, Part) and recording and len(recording.parts) > 1:
-            yield Line(f"The part at {words.span(pick)} · {clock(pick.sung)} sung", "muted")
+        if isinstance(item, Part) and recording and len(recording.parts) > 1:
+            yield ElidedLabel(f"The part at {words.span(item)} · {clock(item.sung)} sung", "muted")
         elif recording:
             parts = f" · {counted(len(recording.parts), 'part')}" if len(recording.parts) > 1 else ""
-            yield Line(f"{clock(recording.duration)} long · {clock(recording.sung)} sung{parts}", "muted")
-        elif isinstance(pick, Probe):
-            where = "a copy is in the library" if pick.twin else "not in the library"
-            yield Line(f"{clock(pick.duration)} long · {where}", "muted")
-        if isinstance(pick, Location) and pick.status is not Status.ANALYSED:
-            status = words.STATUSES[pick.status]
-            yield row(Glyph(status.icon, status.icon_tone, 16), Line(status.text))
-            if why := pick.problem or (OFFLINE if pick.status is Status.OFFLINE else ""):
+            yield ElidedLabel(
+                f"{clock(recording.duration)} long · {clock(recording.sung)} sung{parts}", "muted"
+            )
+        elif isinstance(item, Probe):
+            where = "a copy is in the library" if item.twin else "not in the library"
+            yield ElidedLabel(f"{clock(item.duration)} long · {where}", "muted")
+        if isinstance(item, Location) and item.status is not Status.ANALYSED:
+            status = words.STATUSES[item.status]
+            yield row(IconWidget(status.icon, status.icon_tone, 16), ElidedLabel(status.text))
+            if why := item.problem or (OFFLINE if item.status is Status.OFFLINE else ""):
                 yield Label(words.sentence(why), "muted", wrap=True)
 
-    def _singers(self, pick: Pick, recording: Recording) -> Iterator[Item]:
-        snapshot, parts = self._session.snapshot, parts_of(self._session.snapshot, [pick])
+    def _singers(self, item: Selectable, recording: Recording) -> Iterator[LayoutItem]:
+        snapshot, parts = self._session.snapshot, parts_of(self._session.snapshot, [item])
         several = len(parts) > 1
         said: list[tuple[Decision, Passage, str]] = [
             (decision, part, f"{words.span(part)} · " * several)
@@ -124,8 +126,8 @@ class Inspector(QScrollArea):
             yield self._suggestion(suggestion.part, suggestion.singer, why)
         if not said and not asked:
             yield row(
-                Line("Nobody named yet", "muted"),
-                button("Name…", lambda: self._ask_name([pick]), role="link"),
+                ElidedLabel("Nobody named yet", "muted"),
+                button("Name…", lambda: self._ask_name([item]), role="link"),
             )
 
     def _decision(self, decision: Decision, passage: Passage, singer: Singer, where: str) -> QLayout:
@@ -133,7 +135,7 @@ class Inspector(QScrollArea):
             words.STATES[decision.state] if decision.is_name else ("Ruled out", "close-circle-outline")
         )
         return _entry(
-            Glyph(icon, Tone.GOOD if decision.is_name else Tone.MUTED, 16),
+            IconWidget(icon, Tone.GOOD if decision.is_name else Tone.MUTED, 16),
             singer.label if decision.is_name else f"Not {singer.label}",
             f"{where}{state} · {decision.who}, {words.moment(decision.when)[:10]}",
             tool("close", "Withdraw this", self._deciding(lambda library: library.unname(passage, singer))),
@@ -141,7 +143,7 @@ class Inspector(QScrollArea):
 
     def _suggestion(self, part: Part, singer: Singer, why: str) -> QLayout:
         return _entry(
-            Glyph("help-circle-outline", Tone.SUGGESTED, 16),
+            IconWidget("help-circle-outline", Tone.SUGGESTED, 16),
             f"{singer.label}?",
             why,
             tool(
@@ -150,13 +152,13 @@ class Inspector(QScrollArea):
             tool("close", "No, it is not", self._deciding(lambda library: library.reject(part, singer))),
         )
 
-    def _copies(self, recording: Recording, path: str) -> Iterator[Item]:
+    def _copies(self, recording: Recording, path: str) -> Iterator[LayoutItem]:
         snapshot = self._session.snapshot
         group = snapshot.copies.get(recording.id, (recording.id,))
         others = [other for key in group for other in snapshot.recordings[key].paths if other != path]
         for other in others[:LISTED]:
-            line = Line(words.file_name(other), middle=True)
-            line.setToolTip(tip(readable(other)))
+            line = ElidedLabel(words.file_name(other), middle=True)
+            line.setToolTip(plain_tooltip(readable(other)))
             yield line
         if len(group) > 1:
             apart = self._deciding(lambda library: library.corrections.not_a_copy(recording.id))
@@ -166,27 +168,27 @@ class Inspector(QScrollArea):
         return lambda: self._session.decide(work)
 
 
-def _section(heading: str, items: Iterator[Item] | Sequence[Item]) -> list[Item]:
+def _section(heading: str, items: Iterator[LayoutItem] | Sequence[LayoutItem]) -> list[LayoutItem]:
     listed = list(items)
     return [8, Label(heading, "heading"), *listed] if listed else []
 
 
 def _entry(glyph: QWidget, text: str, below: str, *tools: QWidget) -> QLayout:
-    said = column(Line(text), Line(below, "muted"), spacing=0)
+    said = column(ElidedLabel(text), ElidedLabel(below, "muted"), spacing=0)
     return row(glyph, 4, said, *tools, spacing=2, grow=said)
 
 
-def _tags(recording: Recording) -> Iterator[Item]:
+def _tags(recording: Recording) -> Iterator[LayoutItem]:
     tags = recording.tags
     fields = {"Artist": tags.artist, "Album": tags.album, "Identifier": recording.identifier}
     for name, value in fields.items():
         if value:
-            shown = Line(value)
+            shown = ElidedLabel(value)
             yield row(Label(name, "muted"), shown, grow=shown)
     if tags.description:
         yield Label(tags.description, wrap=True)
 
 
-def _step(step: Action) -> list[Item]:
+def _step(step: Action) -> list[LayoutItem]:
     undone = f" · undone by {step.undone_by}" if step.undone_by else ""
-    return [Line(step.label), Line(f"{step.who}, {words.moment(step.when)}{undone}", "muted")]
+    return [ElidedLabel(step.label), ElidedLabel(f"{step.who}, {words.moment(step.when)}{undone}", "muted")]

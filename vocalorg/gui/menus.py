@@ -3,50 +3,92 @@
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QMenuBar
 
-from vocalorg.gui.actions import Actions, Do
+from vocalorg.gui.actions import Actions, Command
 
-MENUS: dict[str, tuple[Do | None, ...]] = {
+MENUS: dict[str, tuple[Command | None, ...]] = {
     "&File": (
-        *(Do.ADD_FOLDER, Do.ADD_FILES, Do.RESCAN, Do.REMOVE_FOLDER, None),
-        *(Do.PAUSE_ANALYSIS, Do.RESUME_ANALYSIS, Do.CANCEL_ANALYSIS, None),
-        *(Do.IMPORT, Do.EXPORT, Do.SAVE_PROBLEMS, None),
-        *(Do.NEW_LIBRARY, Do.OPEN_LIBRARY, Do.BACK_UP, None, Do.SETTINGS, Do.QUIT),
+        *(Command.ADD_FOLDER, Command.ADD_FILES, Command.RESCAN, Command.REMOVE_FOLDER, None),
+        *(Command.PAUSE_ANALYSIS, Command.RESUME_ANALYSIS, Command.CANCEL_ANALYSIS, None),
+        *(Command.IMPORT, Command.EXPORT, Command.SAVE_PROBLEMS, None),
+        *(Command.NEW_LIBRARY, Command.OPEN_LIBRARY, Command.BACK_UP, None, Command.SETTINGS, Command.QUIT),
     ),
     "&Edit": (
-        *(Do.UNDO, Do.REDO, Do.HISTORY, None, Do.NAME, Do.NAME_ALSO, Do.YES, Do.NO, Do.SKIP, Do.UNNAME, None),
-        *(Do.ADOPT_TAGS, Do.CHECK_TAGS, None, Do.NOT_A_COPY, Do.IDENTIFIER, Do.REVEAL, Do.FORGET_RECORDINGS),
+        *(
+            Command.UNDO,
+            Command.REDO,
+            Command.HISTORY,
+            None,
+            Command.NAME,
+            Command.NAME_ALSO,
+            Command.YES,
+            Command.NO,
+            Command.SKIP,
+            Command.UNNAME,
+            None,
+        ),
+        *(
+            Command.ADOPT_TAGS,
+            Command.CHECK_TAGS,
+            None,
+            Command.NOT_A_COPY,
+            Command.IDENTIFIER,
+            Command.REVEAL,
+            Command.FORGET_RECORDINGS,
+        ),
     ),
     "&View": (
-        *(Do.LIBRARY_TAB, Do.CLUSTERS_TAB, Do.REVIEW_TAB, Do.SINGERS_TAB, None, Do.SEARCH, Do.SHOW_PROBLEMS),
-        *(None, Do.SPECTROGRAM, Do.ZOOM_IN, Do.ZOOM_OUT, Do.ZOOM_ALL),
+        *(
+            Command.LIBRARY_TAB,
+            Command.CLUSTERS_TAB,
+            Command.REVIEW_TAB,
+            Command.SINGERS_TAB,
+            None,
+            Command.SEARCH,
+            Command.SHOW_PROBLEMS,
+        ),
+        *(None, Command.SPECTROGRAM, Command.ZOOM_IN, Command.ZOOM_OUT, Command.ZOOM_ALL),
     ),
     "&Play": (
-        *(Do.PLAY, Do.PREVIOUS, Do.NEXT, None, Do.SINGING_ONLY, Do.LOOP),
-        *(None, Do.HEAR, Do.COMPARE, Do.ANNOUNCEMENT),
+        *(Command.PLAY, Command.PREVIOUS, Command.NEXT, None, Command.SINGING_ONLY, Command.LOOP),
+        *(None, Command.HEAR, Command.COMPARE, Command.ANNOUNCEMENT),
     ),
     "P&assage": (
-        *(Do.NAME_PASSAGE, None, Do.MARK_SUNG, Do.MARK_UNSUNG, Do.MARK_SPOKEN, None),
-        *(Do.SPLIT_PART, Do.JOIN_PARTS, Do.RESET, None, Do.SAVE_EXCERPT, Do.IMPORT_LABELS),
+        *(Command.NAME_PASSAGE, None, Command.MARK_SUNG, Command.MARK_UNSUNG, Command.MARK_SPOKEN, None),
+        *(
+            Command.SPLIT_PART,
+            Command.JOIN_PARTS,
+            Command.RESET,
+            None,
+            Command.SAVE_EXCERPT,
+            Command.IMPORT_LABELS,
+        ),
     ),
-    "&Cluster": (Do.MERGE, Do.SPLIT, Do.TAKE_OUT, None, Do.COARSER, Do.FINER),
+    "&Cluster": (Command.MERGE, Command.SPLIT, Command.TAKE_OUT, None, Command.COARSER, Command.FINER),
     "&Singer": (
-        *(Do.FIND_FILE, Do.FIND_THIS, Do.RIGHT, Do.WRONG, None),
-        *(Do.RENAME, Do.MERGE_SINGERS, Do.FORGET_SINGER, None, Do.VERIFY, Do.EVALUATE),
+        *(Command.FIND_FILE, Command.FIND_THIS, Command.RIGHT, Command.WRONG, None),
+        *(
+            Command.RENAME,
+            Command.MERGE_SINGERS,
+            Command.FORGET_SINGER,
+            None,
+            Command.VERIFY,
+            Command.EVALUATE,
+        ),
     ),
-    "&Help": (Do.SHORTCUTS, Do.DEMO, Do.ABOUT),
+    "&Help": (Command.SHORTCUTS, Command.DEMO, Command.ABOUT),
 }
 ROLES = {
-    Do.SETTINGS: QAction.MenuRole.PreferencesRole,
-    Do.QUIT: QAction.MenuRole.QuitRole,
-    Do.ABOUT: QAction.MenuRole.AboutRole,
+    Command.SETTINGS: QAction.MenuRole.PreferencesRole,
+    Command.QUIT: QAction.MenuRole.QuitRole,
+    Command.ABOUT: QAction.MenuRole.AboutRole,
 }
 
 
 def fill_menu_bar(bar: QMenuBar, actions: Actions, recent: QMenu) -> None:
-    for do in Do:
-        actions[do].setMenuRole(ROLES.get(do, QAction.MenuRole.NoRole))
+    for command in Command:
+        actions[command].setMenuRole(ROLES.get(command, QAction.MenuRole.NoRole))
     for title, items in MENUS.items():
         menu = actions.fill(bar.addMenu(title), items)
         menu.aboutToShow.connect(actions.refresh)
-        if Do.BACK_UP in items:
-            menu.insertMenu(actions[Do.BACK_UP], recent)
+        if Command.BACK_UP in items:
+            menu.insertMenu(actions[Command.BACK_UP], recent)

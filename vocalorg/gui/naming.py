@@ -8,73 +8,84 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from vocalorg.gui import words
-from vocalorg.gui.actions import Actions, Do
-from vocalorg.gui.picks import Pick, parts_of, passages_of, path_of, recording_of, recordings_of
+from vocalorg.gui.actions import Actions, Command
+from vocalorg.gui.selection import Selectable, parts_of, passages_of, path_of, recording_of, recordings_of
 from vocalorg.gui.session import Session
-from vocalorg.gui.widgets.basics import called, unmarked
+from vocalorg.gui.widgets.basics import accessible, escape_mnemonics
 from vocalorg.gui.widgets.prompts import NameField, ask, ask_text
 from vocalorg.library import Library, Part, Recording
 from vocalorg.library.analysis.attribution import one_voice
 from vocalorg.wording import counted
 
-PICK_MENU = (
+SELECTION_MENU = (
     *(
-        Do.PLAY,
-        Do.FIND_THIS,
+        Command.PLAY,
+        Command.FIND_THIS,
         None,
-        Do.NAME,
-        Do.NAME_ALSO,
-        Do.YES,
-        Do.NO,
-        Do.UNNAME,
-        Do.ADOPT_TAGS,
+        Command.NAME,
+        Command.NAME_ALSO,
+        Command.YES,
+        Command.NO,
+        Command.UNNAME,
+        Command.ADOPT_TAGS,
         None,
     ),
-    *(Do.NOT_A_COPY, Do.IDENTIFIER, Do.EXPORT, Do.REVEAL, None, Do.FORGET_RECORDINGS),
+    *(
+        Command.NOT_A_COPY,
+        Command.IDENTIFIER,
+        Command.EXPORT,
+        Command.REVEAL,
+        None,
+        Command.FORGET_RECORDINGS,
+    ),
 )
 
 
-class Naming(QObject):
+class NamingController(QObject):
     def __init__(self, window: QWidget, session: Session, actions: Actions) -> None:
         super().__init__(window)
         self._window, self._session, self._actions = window, session, actions
         session.changed.connect(self._show_steps)
-        actions.bind(Do.UNDO, lambda: self._replay(backwards=True), lambda: session.snapshot.undo_label)
-        actions.bind(Do.REDO, lambda: self._replay(backwards=False), lambda: session.snapshot.redo_label)
-        actions.bind(Do.NAME, lambda: self.ask_name(session.picks), self._any)
-        actions.bind(Do.NAME_ALSO, lambda: self.ask_name(session.picks, also=True), self._named)
-        actions.bind(Do.YES, lambda: self._answer(yes=True), self._suggested)
-        actions.bind(Do.NO, lambda: self._answer(yes=False), self._suggested)
-        actions.bind(Do.UNNAME, self._unname, self._named)
+        actions.bind(Command.UNDO, lambda: self._replay(backwards=True), lambda: session.snapshot.undo_label)
+        actions.bind(Command.REDO, lambda: self._replay(backwards=False), lambda: session.snapshot.redo_label)
+        actions.bind(Command.NAME, lambda: self.ask_name(session.selected), self._any)
+        actions.bind(Command.NAME_ALSO, lambda: self.ask_name(session.selected, also=True), self._named)
+        actions.bind(Command.YES, lambda: self._answer(yes=True), self._suggested)
+        actions.bind(Command.NO, lambda: self._answer(yes=False), self._suggested)
+        actions.bind(Command.UNNAME, self._unname, self._named)
         actions.bind(
-            Do.NOT_A_COPY, self._not_a_copy, lambda: (r := self._one()) and r.id in session.snapshot.copies
+            Command.NOT_A_COPY,
+            self._not_a_copy,
+            lambda: (r := self._one()) and r.id in session.snapshot.copies,
         )
-        actions.bind(Do.IDENTIFIER, self._identify, self._one)
-        actions.bind(Do.REVEAL, self._reveal, lambda: path_of(session.snapshot, session.focus))
-        actions.bind(Do.FORGET_RECORDINGS, self._forget, self._any)
+        actions.bind(Command.IDENTIFIER, self._identify, self._one)
+        actions.bind(Command.REVEAL, self._reveal, lambda: path_of(session.snapshot, session.focus))
+        actions.bind(Command.FORGET_RECORDINGS, self._forget, self._any)
 
     def _one(self) -> Recording | None:
         return (
             recording_of(self._session.snapshot, self._session.focus)
-            if len(self._session.picks) == 1
+            if len(self._session.selected) == 1
             else None
         )
 
     def _any(self) -> bool:
-        return len(self._session.picks) > 1 or self._one() is not None
+        return len(self._session.selected) > 1 or self._one() is not None
 
     def _named(self) -> bool:
-        return len(self._session.picks) > 1 or bool((recording := self._one()) and recording.singers)
+        return len(self._session.selected) > 1 or bool((recording := self._one()) and recording.singers)
 
     def _suggested(self) -> bool:
         snapshot, grouping = self._session.snapshot, self._session.grouping
-        parts = parts_of(snapshot, self._session.picks[:50])
+        parts = parts_of(snapshot, self._session.selected[:50])
         return any(words.open_suggestion(snapshot, grouping, part) for part in parts)
 
     def _show_steps(self) -> None:
         snapshot = self._session.snapshot
-        for do, step in ((Do.UNDO, snapshot.undo_label), (Do.REDO, snapshot.redo_label)):
-            self._actions[do].setText(f"{do.text}: {unmarked(step[:60])}" if step else do.text)
+        for command, step in ((Command.UNDO, snapshot.undo_label), (Command.REDO, snapshot.redo_label)):
+            self._actions[command].setText(
+                f"{command.text}: {escape_mnemonics(step[:60])}" if step else command.text
+            )
 
     def _replay(self, *, backwards: bool) -> None:
         verb = "Undone" if backwards else "Redone"
@@ -86,27 +97,27 @@ class Naming(QObject):
 
     def ask_name(
         self,
-        picks: Sequence[Pick],
+        selected: Sequence[Selectable],
         *,
         also: bool = False,
         proposal: str = "",
         then: Callable[[], object] = lambda: None,
     ) -> None:
         snapshot = self._session.snapshot
-        what = f"these {len(picks):,}"
-        if len(picks) == 1:
-            pick = picks[0]
-            title = words.part_title(snapshot, pick) if isinstance(pick, Part) else None
-            what = f"“{title or words.title(recording_of(snapshot, pick))}”"
+        what = f"these {len(selected):,}"
+        if len(selected) == 1:
+            item = selected[0]
+            title = words.part_title(snapshot, item) if isinstance(item, Part) else None
+            what = f"“{title or words.title(recording_of(snapshot, item))}”"
 
         def name(typed: str) -> None:
             self._session.decide(
-                lambda library: library.name(passages_of(library.snapshot(), picks), typed, also=also)
+                lambda library: library.name(passages_of(library.snapshot(), selected), typed, also=also)
             )
             then()
 
         question = f"Who else sings in {what}?" if also else f"Who sings in {what}?"
-        if len(picks) == 1 and not one_voice(parts_of(snapshot, picks)):
+        if len(selected) == 1 and not one_voice(parts_of(snapshot, selected)):
             question += (
                 "\n\nIt has several voices, so the name will mean “sings somewhere in it”. To name one "
                 "voice, click its part above the waveform first."
@@ -114,17 +125,17 @@ class Naming(QObject):
         ask_text(self._window, question, NameField(self._session.names), "Name", name, proposal)
 
     def _answer(self, *, yes: bool) -> None:
-        picks, snapshot, grouping = self._session.picks, self._session.snapshot, self._session.grouping
+        selected, snapshot, grouping = self._session.selected, self._session.snapshot, self._session.grouping
 
         def work(library: Library) -> None:
-            asked = (words.open_suggestion(snapshot, grouping, part) for part in parts_of(snapshot, picks))
+            asked = (words.open_suggestion(snapshot, grouping, part) for part in parts_of(snapshot, selected))
             library.answer([*filter(None, asked)], yes=yes)
 
         self._session.decide(work)
 
     def _unname(self) -> None:
-        picks = self._session.picks
-        self._session.decide(lambda library: library.unname(passages_of(library.snapshot(), picks)))
+        selected = self._session.selected
+        self._session.decide(lambda library: library.unname(passages_of(library.snapshot(), selected)))
 
     def _not_a_copy(self) -> None:
         if recording := self._one():
@@ -139,7 +150,7 @@ class Naming(QObject):
 
         question = f"The archive's own identifier for “{words.title(recording)}”, which goes into exports:"
         ask_text(
-            self._window, question, called(QLineEdit(), "Identifier"), "Set", store, recording.identifier
+            self._window, question, accessible(QLineEdit(), "Identifier"), "Set", store, recording.identifier
         )
 
     def _reveal(self) -> None:
@@ -148,7 +159,7 @@ class Naming(QObject):
             self._session.warned.emit(f"No file manager could show {folder}. Check that it is connected.")
 
     def _forget(self) -> None:
-        recordings = recordings_of(self._session.snapshot, self._session.picks)
+        recordings = recordings_of(self._session.snapshot, self._session.selected)
         if not recordings:
             return
         what = (

@@ -9,8 +9,8 @@ from typing import TypeVar
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from vocalorg.engine import Engine, Job, Lane
-from vocalorg.gui.picks import Pick
 from vocalorg.gui.preferences import Preferences
+from vocalorg.gui.selection import Selectable
 from vocalorg.library import Control, Grouping, Library, Progress, Snapshot
 
 T = TypeVar("T")
@@ -35,7 +35,7 @@ class Session(QObject):
     changed = Signal()
     """There is a new snapshot or a new grouping."""
     grouped = Signal()
-    picked = Signal()
+    selection_changed = Signal()
     decided = Signal()
     replayed = Signal()
     """A step was undone or redone."""
@@ -60,9 +60,9 @@ class Session(QObject):
         self.grouping: Grouping | None = None
         self.grain = 0
         self.analysing = False
-        self.picks: Sequence[Pick] = ()
-        self.group: Sequence[Pick] = ()
-        self.focus: Pick | None = None
+        self.selected: Sequence[Selectable] = ()
+        self.group: Sequence[Selectable] = ()
+        self.focus: Selectable | None = None
         self._grouped_for: tuple[Snapshot, int] | None = None
         self._rest_until = 0.0
 
@@ -168,14 +168,20 @@ class Session(QObject):
 
         self.run(Lane.DECISIONS, stored, shown, failed=failed)
 
-    def pick(self, picks: Sequence[Pick], focus: Pick | None = None, *, group: Sequence[Pick] = ()) -> None:
+    def select(
+        self,
+        selected: Sequence[Selectable],
+        focus: Selectable | None = None,
+        *,
+        group: Sequence[Selectable] = (),
+    ) -> None:
         """Say what the commands now apply to, and what is to be shown and heard.
 
         `group` is the cluster's or the singer's recordings that are on show, chosen or not.
         """
-        self.picks, self.group = picks, group
-        self.focus = focus or next(iter(picks or group), None)
-        self.picked.emit()
+        self.selected, self.group = selected, group
+        self.focus = focus or next(iter(selected or group), None)
+        self.selection_changed.emit()
 
     def names(self) -> list[str]:
         return sorted((s.label for s in self.snapshot.singers.values() if s.name), key=str.casefold)

@@ -5,10 +5,10 @@ from PySide6.QtWidgets import QProgressBar, QStatusBar
 
 from vocalorg.engine import Lane
 from vocalorg.gui import words
-from vocalorg.gui.actions import Actions, Do
+from vocalorg.gui.actions import Actions, Command
 from vocalorg.gui.adding import Adding
 from vocalorg.gui.session import Session
-from vocalorg.gui.widgets.basics import Label, Line, called, frame, row
+from vocalorg.gui.widgets.basics import ElidedLabel, Label, accessible, frame, row
 from vocalorg.library import Status
 from vocalorg.library.model.paths import readable
 from vocalorg.library.storage.backups import Backup
@@ -24,16 +24,19 @@ class StatusLine(QStatusBar):
         super().__init__()
         self._session, self._adding = session, adding
         self.setSizeGripEnabled(False)
-        self.message, self.work, self.total = Line(), Line("", middle=True), Label("", "muted")
-        self.bar = called(QProgressBar(textVisible=False), "Progress of analysis")
+        self.message, self.work, self.total = ElidedLabel(), ElidedLabel("", middle=True), Label("", "muted")
+        self.bar = accessible(QProgressBar(textVisible=False), "Progress of analysis")
         self.bar.setFixedWidth(130)
-        self._pause, self._resume = actions.tool(Do.PAUSE_ANALYSIS, 14), actions.tool(Do.RESUME_ANALYSIS, 14)
-        self._cancel = actions.tool(Do.CANCEL_ANALYSIS, 14)
+        self._pause, self._resume = (
+            actions.tool(Command.PAUSE_ANALYSIS, 14),
+            actions.tool(Command.RESUME_ANALYSIS, 14),
+        )
+        self._cancel = actions.tool(Command.CANCEL_ANALYSIS, 14)
         self._working = frame(
             row(self.bar, 4, self._pause, self._resume, self._cancel, 4, self.work, spacing=0)
         )
-        self.problems = actions.button(Do.SHOW_PROBLEMS, role="link")
-        self.backup = actions.button(Do.BACK_UP, role="link")
+        self.problems = actions.button(Command.SHOW_PROBLEMS, role="link")
+        self.backup = actions.button(Command.BACK_UP, role="link")
         line = row(
             self._working,
             self.message,
@@ -57,7 +60,7 @@ class StatusLine(QStatusBar):
             signal.connect(self._refresh)
         session.opened.connect(self._back_up)
         session.decided.connect(self._back_up)
-        actions.bind(Do.BACK_UP, lambda: self._back_up(now=True), lambda: session.library)
+        actions.bind(Command.BACK_UP, lambda: self._back_up(now=True), lambda: session.library)
         self._show_backup(None)
         self._refresh()
 

@@ -7,11 +7,11 @@ from PySide6.QtGui import QAction, QKeyEvent
 from PySide6.QtWidgets import QFrame, QLineEdit, QTabBar
 
 from vocalorg.gui import theme
-from vocalorg.gui.actions import Actions, Do
+from vocalorg.gui.actions import Actions, Command
 from vocalorg.gui.theme import Tone
-from vocalorg.gui.widgets.basics import STRETCH, called, row
+from vocalorg.gui.widgets.basics import STRETCH, accessible, row
 
-TABS = (Do.LIBRARY_TAB, Do.CLUSTERS_TAB, Do.REVIEW_TAB, Do.SINGERS_TAB)
+TABS = (Command.LIBRARY_TAB, Command.CLUSTERS_TAB, Command.REVIEW_TAB, Command.SINGERS_TAB)
 SEARCHES = ("Search titles, tags and singers", "Search clusters", "", "Search singers and notes")
 
 
@@ -30,18 +30,18 @@ class TopBar(QFrame):
     def __init__(self, actions: Actions) -> None:
         super().__init__()
         self.setProperty("role", "bar")
-        self.tabs = called(QTabBar(expanding=False, usesScrollButtons=False), "Views")
+        self.tabs = accessible(QTabBar(expanding=False, usesScrollButtons=False), "Views")
         self.tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        for do in TABS:
-            self.tabs.setTabToolTip(self.tabs.addTab(do.text), actions[do].toolTip())
-        self.search = called(SearchField(clearButtonEnabled=True), "Search")
+        for command in TABS:
+            self.tabs.setTabToolTip(self.tabs.addTab(command.text), actions[command].toolTip())
+        self.search = accessible(SearchField(clearButtonEnabled=True), "Search")
         self.search.setFixedWidth(260)
         magnifier = QAction("Search", self)
         theme.set_icon(magnifier, "magnify", Tone.MUTED)
         self.search.addAction(magnifier, QLineEdit.ActionPosition.LeadingPosition)
         add, find = (
-            actions.button(Do.ADD_FOLDER, "Add folder"),
-            actions.button(Do.FIND_FILE, "Find a voice", role="primary"),
+            actions.button(Command.ADD_FOLDER, "Add folder"),
+            actions.button(Command.FIND_FILE, "Find a voice", role="primary"),
         )
         line = row(self.tabs, STRETCH, self.search, add, find, margins=(6, 0, 10, 0), spacing=8)
         line.setAlignment(self.tabs, Qt.AlignmentFlag.AlignBottom)
@@ -49,12 +49,12 @@ class TopBar(QFrame):
         self.setMinimumHeight(44)
         self.tabs.currentChanged.connect(self._show_search)
         self._show_search(0)
-        actions.bind(Do.SEARCH, self._begin_search, self.isVisible)
-        for n, do in enumerate(TABS):
-            actions.bind(do, partial(self.tabs.setCurrentIndex, n), self.isVisible)
+        actions.bind(Command.SEARCH, self._begin_search, self.isVisible)
+        for n, command in enumerate(TABS):
+            actions.bind(command, partial(self.tabs.setCurrentIndex, n), self.isVisible)
 
     def show_review_count(self, count: int) -> None:
-        self.tabs.setTabText(TABS.index(Do.REVIEW_TAB), f"Review ({count:,})" if count else "Review")
+        self.tabs.setTabText(TABS.index(Command.REVIEW_TAB), f"Review ({count:,})" if count else "Review")
 
     def _show_search(self, tab: int) -> None:
         self.search.clear()

@@ -2,8 +2,8 @@
 
 from PySide6.QtWidgets import QStackedWidget
 
-from vocalorg.gui.actions import Actions, Do
-from vocalorg.gui.widgets.basics import Empty
+from vocalorg.gui.actions import Actions, Command
+from vocalorg.gui.widgets.basics import EmptyState
 
 INVITATION = (
     "vocalorg listens to each recording and gathers the same voices, so that you can name them.\n"
@@ -14,20 +14,20 @@ INVITATION = (
 class Welcome(QStackedWidget):
     def __init__(self, actions: Actions) -> None:
         super().__init__()
-        self._waiting = Empty("waveform", "", "")
-        self._inviting = Empty(
+        self._waiting = EmptyState("waveform", "", "")
+        self._inviting = EmptyState(
             "folder-music-outline",
             "Drop a folder of recordings here",
             INVITATION,
-            actions.button(Do.ADD_FOLDER, "Choose a folder…", role="primary"),
-            actions.button(Do.DEMO),
+            actions.button(Command.ADD_FOLDER, "Choose a folder…", role="primary"),
+            actions.button(Command.DEMO),
         )
-        self._closed = Empty(
+        self._closed = EmptyState(
             "bookshelf",
             "No library is open",
             "A library holds the names that you give. It is a folder of its own, apart from the recordings.",
-            actions.button(Do.OPEN_LIBRARY, role="primary"),
-            actions.button(Do.NEW_LIBRARY),
+            actions.button(Command.OPEN_LIBRARY, role="primary"),
+            actions.button(Command.NEW_LIBRARY),
         )
         for page in (self._waiting, self._inviting, self._closed):
             self.addWidget(page)

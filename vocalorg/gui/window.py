@@ -8,7 +8,7 @@ from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QHeaderView, QMainWindow, QSplitter, QStackedWidget
 
 from vocalorg.gui import theme, words
-from vocalorg.gui.actions import Actions, Do
+from vocalorg.gui.actions import Actions, Command
 from vocalorg.gui.adding import Adding
 from vocalorg.gui.browser.controller import BrowserController
 from vocalorg.gui.browser.listing import Filter, Scope
@@ -16,14 +16,14 @@ from vocalorg.gui.browser.view import BrowserView
 from vocalorg.gui.clusters.controller import ClustersController
 from vocalorg.gui.clusters.editing import ClusterEditing
 from vocalorg.gui.clusters.view import ClustersView
-from vocalorg.gui.dialogs.opening import Dialogs
-from vocalorg.gui.dropping import DropTargets
+from vocalorg.gui.dialogs.launcher import DialogLauncher
+from vocalorg.gui.drop_targets import DropTargets
 from vocalorg.gui.error_reporter import ErrorReporter
 from vocalorg.gui.inspector import Inspector
-from vocalorg.gui.libraries import Libraries
-from vocalorg.gui.listening import Listening
+from vocalorg.gui.library_switcher import LibrarySwitcher
 from vocalorg.gui.menus import fill_menu_bar
-from vocalorg.gui.naming import Naming
+from vocalorg.gui.naming import NamingController
+from vocalorg.gui.playback import Playback
 from vocalorg.gui.preferences import Preferences
 from vocalorg.gui.query.controller import QueryController
 from vocalorg.gui.query.view import QueryView
@@ -35,7 +35,7 @@ from vocalorg.gui.singers.view import SingersView
 from vocalorg.gui.status import StatusLine
 from vocalorg.gui.top_bar import TopBar
 from vocalorg.gui.waveform.controller import WaveformController
-from vocalorg.gui.waveform.editing import Editing
+from vocalorg.gui.waveform.editing import WaveformEditing
 from vocalorg.gui.waveform.view import WaveformView
 from vocalorg.gui.welcome import Welcome
 from vocalorg.gui.widgets.basics import column, frame, splitter
@@ -52,33 +52,33 @@ class MainWindow(QMainWindow):
         self.setWindowIcon(theme.application_icon())
         self.session = session = Session(preferences, self)
         self.commands = actions = Actions(self)
-        self.listening = listening = Listening(session)
+        self.playback = playback = Playback(session)
         self.error_reporter = ErrorReporter(self, session)
         self.adding = Adding(self, session, actions)
-        self.libraries = Libraries(self, session, actions, self.adding)
-        naming = Naming(self, session, actions)
+        self.libraries = LibrarySwitcher(self, session, actions, self.adding)
+        naming = NamingController(self, session, actions)
 
         self.top = TopBar(actions)
         self.browser = BrowserView(session, actions)
         self.clusters = ClustersView(session, actions)
-        self.review = ReviewView(session, actions, listening)
+        self.review = ReviewView(session, actions, playback)
         self.singers = SingersView(session, actions)
         self.inspector = Inspector(session, naming.ask_name)
-        self.query = QueryView(session, actions, listening)
+        self.query = QueryView(session, actions, playback)
         self.waveform = WaveformView(actions)
         self.welcome = Welcome(actions)
         self.status = StatusLine(session, actions, self.adding)
         self._place()
 
-        self._browsing = BrowserController(self.browser, session, actions, listening)
-        clusters = ClustersController(self.clusters, session, actions, listening)
+        self._browsing = BrowserController(self.browser, session, actions, playback)
+        clusters = ClustersController(self.clusters, session, actions, playback)
         ClusterEditing(self.clusters, session, actions)
-        review = ReviewController(self.review, session, actions, listening)
-        singers = SingersController(self.singers, session, actions, listening)
-        query = QueryController(self.query, session, actions, listening, naming)
-        WaveformController(self.waveform, session, actions, listening)
-        Editing(self.waveform, session, actions, listening)
-        dialogs = Dialogs(self, session, actions, listening, singers.singer)
+        review = ReviewController(self.review, session, actions, playback)
+        singers = SingersController(self.singers, session, actions, playback)
+        query = QueryController(self.query, session, actions, playback, naming)
+        WaveformController(self.waveform, session, actions, playback)
+        WaveformEditing(self.waveform, session, actions, playback)
+        dialogs = DialogLauncher(self, session, actions, playback, singers.singer)
 
         self.targets = DropTargets(self)
         self.targets.to_add.connect(self.adding.add)
@@ -96,10 +96,10 @@ class MainWindow(QMainWindow):
         session.closing.connect(lambda: self.top.tabs.setCurrentIndex(0))
         for signal in (session.opened, session.changed, self.adding.changed, self.libraries.changed):
             signal.connect(self._show_state)
-        for signal in (session.picked, listening.changed):
+        for signal in (session.selection_changed, playback.changed):
             signal.connect(actions.refresh)
-        actions.bind(Do.QUIT, self.close)
-        actions.bind(Do.SHOW_PROBLEMS, self._show_problems, self.top.isVisible)
+        actions.bind(Command.QUIT, self.close)
+        actions.bind(Command.SHOW_PROBLEMS, self._show_problems, self.top.isVisible)
         fill_menu_bar(self.menuBar(), actions, self.libraries.recent)
         self._restore()
         self._show_state()
@@ -123,7 +123,7 @@ class MainWindow(QMainWindow):
         self.setStatusBar(self.status)
 
     def _show_state(self) -> None:
-        session, stocked = self.session, bool(self.session.snapshot.entries)
+        session, has_files = self.session, bool(self.session.snapshot.entries)
         waits = {
             "Opening the library…": session.folder and not session.library,
             "Synthesising a few dozen songs…": self.libraries.synthesising,
@@ -131,10 +131,10 @@ class MainWindow(QMainWindow):
         }
         waiting_for = next((text for text, now in waits.items() if now), "")
         self.welcome.show_state(is_open=session.library is not None, waiting_for=waiting_for)
-        if self._pages.currentIndex() != stocked:
-            self._pages.setCurrentIndex(int(stocked))
+        if self._pages.currentIndex() != has_files:
+            self._pages.setCurrentIndex(int(has_files))
             self._focus_list()
-        self.targets.can_ask = stocked
+        self.targets.can_ask = has_files
         self.setAcceptDrops(session.library is not None)
         named = "Demo" if self.libraries.in_demo else words.file_name(session.folder or "")
         self.setWindowTitle(
@@ -150,7 +150,7 @@ class MainWindow(QMainWindow):
     def _return_to_list(self) -> None:
         self._focus_list()
         if self.session.focus is None:  # the choice was the query's, and has gone with it
-            self._list().picked.emit()
+            self._list().selection_changed.emit()
 
     def _focus_list(self) -> None:
         self._list().setFocus()
@@ -192,5 +192,5 @@ class MainWindow(QMainWindow):
             preferences.set_state(part.objectName(), part.saveState())
         preferences.save()
         self.hide()  # at once, while the workers come to a stop
-        self.listening.close()
-        self.error_reporter.part_with(self.session.close())
+        self.playback.close()
+        self.error_reporter.report_unsaved(self.session.close())

@@ -5,12 +5,12 @@ from PySide6.QtCore import QObject, QPoint
 from vocalorg.arrays import IntArray
 from vocalorg.engine import Lane
 from vocalorg.gui import words
-from vocalorg.gui.actions import Actions, Do
+from vocalorg.gui.actions import Actions, Command
 from vocalorg.gui.browser.listing import Filter, Listing, Scope
-from vocalorg.gui.browser.shelves import Shelf, shelves
+from vocalorg.gui.browser.sidebar import SidebarRow, sidebar_rows
 from vocalorg.gui.browser.view import BrowserView
-from vocalorg.gui.listening import Listening
-from vocalorg.gui.naming import PICK_MENU
+from vocalorg.gui.naming import SELECTION_MENU
+from vocalorg.gui.playback import Playback
 from vocalorg.gui.session import Session
 from vocalorg.gui.widgets.prompts import ask, pop_up
 from vocalorg.library import Control, Library
@@ -23,29 +23,29 @@ NOTHING_HERE = {
     Filter.NO_VOCALS: "Singing was found in every recording.",
     Filter.PROBLEMS: "Every file could be read.",
 }
-Shelves = tuple[list[Shelf], list[int]]
+SidebarContents = tuple[list[SidebarRow], list[int]]
 
 
 class BrowserController(QObject):
-    def __init__(self, view: BrowserView, session: Session, actions: Actions, listening: Listening) -> None:
+    def __init__(self, view: BrowserView, session: Session, actions: Actions, playback: Playback) -> None:
         super().__init__(view)
         self._view, self._session, self._actions = view, session, actions
         self._listing: Listing | None = None
         self._scope, self._search, self._reorder = Scope(), "", True
-        self._unfolded = self._shelved = frozenset[Scope]()
+        self._unfolded = self._unfolded_shown = frozenset[Scope]()
         session.opened.connect(self._clear)
         session.changed.connect(self._refresh)
         view.shown.connect(self._refresh)
-        view.shown.connect(self._pick)
-        view.table.picked.connect(self._pick)
-        view.table.opened.connect(listening.play)
+        view.shown.connect(self._publish_selection)
+        view.table.selection_changed.connect(self._publish_selection)
+        view.table.opened.connect(playback.play)
         view.table.sort_wanted.connect(self._arrange)
-        view.table.menu_wanted.connect(lambda at: pop_up(view, actions, PICK_MENU, at))
-        view.sidebar.picked.connect(self._narrow)
+        view.table.menu_wanted.connect(lambda at: pop_up(view, actions, SELECTION_MENU, at))
+        view.sidebar.selection_changed.connect(self._narrow)
         view.sidebar.clicked.connect(self._unfold)
         view.sidebar.opened.connect(self._unfold)
         view.sidebar.menu_wanted.connect(self._sidebar_menu)
-        actions.bind(Do.REMOVE_FOLDER, self._remove_folder, self._folder)
+        actions.bind(Command.REMOVE_FOLDER, self._remove_folder, self._folder)
 
     def search(self, text: str) -> None:
         self._search = text
@@ -60,13 +60,13 @@ class BrowserController(QObject):
         self._view.table.show_rows([])
         self._view.sidebar.show_rows([])
 
-    def _pick(self) -> None:
-        self._session.pick(self._view.table.selected, self._view.table.current)
+    def _publish_selection(self) -> None:
+        self._session.select(self._view.table.selected, self._view.table.current)
 
     def _narrow(self) -> None:
-        shelf = self._view.sidebar.current
-        if shelf and shelf.scope:
-            self.show_scope(shelf.scope)
+        sidebar_row = self._view.sidebar.current
+        if sidebar_row and sidebar_row.scope:
+            self.show_scope(sidebar_row.scope)
 
     def _unfold(self) -> None:
         if self._scope.filter is Filter.FOLDER:
@@ -81,21 +81,25 @@ class BrowserController(QObject):
         if not self._view.isVisible():
             return
         snapshot, grouping, earlier = self._session.snapshot, self._session.grouping, self._listing
-        unfolded, shelved = self._unfolded, self._shelved == self._unfolded
+        unfolded, same_folders = self._unfolded, self._unfolded_shown == self._unfolded
         wanted = self._scope, self._search, *self._view.table.sorting
         self._view.table.viewport().update()  # cells read the session, and need not wait for the listing
 
-        def work(_: Library, __: Control) -> tuple[Listing, IntArray, Shelves | None]:
+        def work(_: Library, __: Control) -> tuple[Listing, IntArray, SidebarContents | None]:
             same = earlier and earlier.snapshot is snapshot and earlier.grouping is grouping
             listing = earlier if earlier and same else Listing(snapshot, grouping, earlier)
-            return listing, listing.rows(*wanted), None if same and shelved else shelves(listing, unfolded)
+            return (
+                listing,
+                listing.rows(*wanted),
+                None if same and same_folders else sidebar_rows(listing, unfolded),
+            )
 
         self._session.run(Lane.LISTS, work, lambda result: self._show(*result), key="listing")
 
-    def _show(self, listing: Listing, order: IntArray, side: Shelves | None) -> None:
+    def _show(self, listing: Listing, order: IntArray, side: SidebarContents | None) -> None:
         view, first, self._listing = self._view, self._listing is None, listing
         if side:
-            self._shelved = self._unfolded
+            self._unfolded_shown = self._unfolded
             scrolled = view.sidebar.verticalScrollBar().value()
             view.sidebar.show_rows(*side)
             view.sidebar.verticalScrollBar().setValue(scrolled)
@@ -111,7 +115,7 @@ class BrowserController(QObject):
         view.table.show_rows(listing.entries, listing.ids, order=order, steady=not self._reorder)
         self._reorder = False
         if view.table.count_selected != before and view.isVisible():
-            self._pick()
+            self._publish_selection()
         problems = self._scope.filter is Filter.PROBLEMS and len(order)
         view.problems.say(
             "Choose a file to see what is wrong. An offline file keeps its names." if problems else ""
@@ -119,7 +123,7 @@ class BrowserController(QObject):
         clusters = len(listing.grouping.clusters) if listing.grouping and not listing.snapshot.singers else 0
         found = f"Similar voices are gathered in {counted(clusters, 'cluster')}. Listen to each, and name it."
         view.next_step.say(found if clusters and not problems else "")
-        if self._session.focus is None and not self._session.picks and not earlier and view.isVisible():
+        if self._session.focus is None and not self._session.selected and not earlier and view.isVisible():
             view.table.select_row(0)
         if first:  # so that the first search and sort are as quick as later ones
             self._session.run(Lane.LISTS, lambda *_: (listing.texts, listing.titles))
@@ -129,7 +133,10 @@ class BrowserController(QObject):
         return self._session.snapshot.folders.get(self._scope.key) if chosen else None
 
     def _sidebar_menu(self, at: QPoint) -> None:
-        items = {Filter.FOLDER: (Do.RESCAN, Do.REMOVE_FOLDER), Filter.PROBLEMS: (Do.RESCAN, Do.SAVE_PROBLEMS)}
+        items = {
+            Filter.FOLDER: (Command.RESCAN, Command.REMOVE_FOLDER),
+            Filter.PROBLEMS: (Command.RESCAN, Command.SAVE_PROBLEMS),
+        }
         pop_up(self._view, self._actions, items.get(self._scope.filter, ()), at)
 
     def _remove_folder(self) -> None:

@@ -38,7 +38,7 @@ class Filter(Enum):
     SINGER = "Singers", "account-outline"
 
 
-class Sort(IntEnum):
+class FileColumn(IntEnum):
     """The table's columns."""
 
     TITLE, SINGER, STATE, CLUSTER, LENGTH, SUNG, STATUS, FOLDER = range(8)
@@ -58,7 +58,7 @@ def natural(text: str) -> bytes:
     return _DIGITS.sub(lambda digits: digits[0].zfill(8), folded(text)).encode(errors="replace")
 
 
-class Texts:
+class TextCache:
     """What is costly to work out for a file and seldom changes, kept from one snapshot to the next."""
 
     def __init__(self, make: Callable[[Location, Recording | None], Any]) -> None:
@@ -88,9 +88,9 @@ def _searchable(location: Location, recording: Recording | None) -> str:
 class Listing:
     def __init__(self, snapshot: Snapshot, grouping: Grouping | None, earlier: "Listing | None") -> None:
         self.snapshot, self.grouping = snapshot, grouping
-        self._texts: Texts = earlier._texts if earlier else Texts(_searchable)
-        self._titles: Texts = (
-            earlier._titles if earlier else Texts(lambda e, r: natural(words.title(r, e.path)))
+        self._texts: TextCache = earlier._texts if earlier else TextCache(_searchable)
+        self._titles: TextCache = (
+            earlier._titles if earlier else TextCache(lambda e, r: natural(words.title(r, e.path)))
         )
         self.entries = list(snapshot.entries.values())
         self.ids = np.fromiter(snapshot.entries, np.int64, len(self.entries))
@@ -107,7 +107,7 @@ class Listing:
     def rows(self, scope: Scope, search: str, column: int, descending: bool) -> IntArray:
         """Places in `entries`. Copies of one performance follow the first of them."""
         if (column, descending) not in self._orders:
-            keys = self.ids if column < 0 else self._sort_keys(Sort(column))
+            keys = self.ids if column < 0 else self._sort_keys(FileColumn(column))
             ranked = np.argsort(keys, kind="stable")[:: -1 if descending else 1]
             self._orders[column, descending] = ranked[np.argsort(self._first_copy(ranked), kind="stable")]
         mask, order = self._mask(scope), self._orders[column, descending]
@@ -194,24 +194,24 @@ class Listing:
                 return self._sung_by([scope.key])
         return np.ones(len(self.ids), bool)
 
-    def _sort_keys(self, column: Sort) -> NDArray[Any]:
+    def _sort_keys(self, column: FileColumn) -> NDArray[Any]:
         match column:
-            case Sort.TITLE:
+            case FileColumn.TITLE:
                 return self.titles
-            case Sort.SINGER | Sort.STATE:
-                return _ranks([who[column is Sort.STATE] for who in self._who])
-            case Sort.CLUSTER:
+            case FileColumn.SINGER | FileColumn.STATE:
+                return _ranks([who[column is FileColumn.STATE] for who in self._who])
+            case FileColumn.CLUSTER:
                 numbers = np.full(self._keys.max(initial=0) + 1, np.inf)
                 if self.grouping:
                     held = np.array([part.recording for part in self.grouping.snapshot.parts], np.int64)
                     placed = (self.grouping.numbers > 0) & (held < len(numbers))
                     np.minimum.at(numbers, held[placed], self.grouping.numbers[placed].astype(float))
                 return numbers[self._keys]
-            case Sort.LENGTH:
+            case FileColumn.LENGTH:
                 return np.array([r.duration if r else -1.0 for r in self._recordings])
-            case Sort.SUNG:
+            case FileColumn.SUNG:
                 return np.array([r.sung / r.duration if r and r.duration else -1.0 for r in self._recordings])
-            case Sort.FOLDER:
+            case FileColumn.FOLDER:
                 return _ranks(self._directories[0])[self._directories[1]]
         return self._statuses
 

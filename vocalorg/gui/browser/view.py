@@ -6,20 +6,20 @@ from dataclasses import replace
 from PySide6.QtGui import QResizeEvent
 
 from vocalorg.gui import words
-from vocalorg.gui.actions import Actions, Do
-from vocalorg.gui.browser.listing import Sort
-from vocalorg.gui.browser.shelves import Shelf
+from vocalorg.gui.actions import Actions, Command
+from vocalorg.gui.browser.listing import FileColumn
+from vocalorg.gui.browser.sidebar import SidebarRow
 from vocalorg.gui.session import Session
 from vocalorg.gui.theme import Tone
-from vocalorg.gui.widgets.basics import Note, Page, column, frame, splitter
+from vocalorg.gui.widgets.basics import Banner, TabPage, column, frame, splitter
 from vocalorg.gui.widgets.cells import Cell
-from vocalorg.gui.widgets.rows import Column
+from vocalorg.gui.widgets.row_model import Column
 from vocalorg.gui.widgets.table import Table
 from vocalorg.library import Location, Recording, Status
 from vocalorg.library.model.paths import readable
 from vocalorg.timeline import clock
 
-FLEXIBLE = {Sort.TITLE: 150, Sort.SINGER: 110, Sort.FOLDER: 80}
+FLEXIBLE = {FileColumn.TITLE: 150, FileColumn.SINGER: 110, FileColumn.FOLDER: 80}
 """The columns of free text, and the least width of each."""
 
 
@@ -35,14 +35,17 @@ class FileTable(Table[Location]):
             header.resizeSection(n, max(width * room // sum(widths), least))
 
 
-class BrowserView(Page):
+class BrowserView(TabPage):
     def __init__(self, session: Session, actions: Actions) -> None:
         super().__init__()
         self._session = session
-        self.sidebar = Table[Shelf](
-            "Filters, folders and singers", [Column("", lambda shelf: shelf.cell)], several=False, role="side"
+        self.sidebar = Table[SidebarRow](
+            "Filters, folders and singers",
+            [Column("", lambda sidebar_row: sidebar_row.cell)],
+            several=False,
+            role="side",
         )
-        self.sidebar.selectable = lambda shelf: shelf.scope is not None
+        self.sidebar.selectable = lambda sidebar_row: sidebar_row.scope is not None
         self.sidebar.setMinimumWidth(150)
         self.table = FileTable(
             "Recordings",
@@ -60,11 +63,13 @@ class BrowserView(Page):
         self.table.allow_sorting()
         self.table.setDragEnabled(True)
         self.table.horizontalHeader().setObjectName("recordings")
-        self.problems = Note(
-            "alert-circle-outline", actions.button(Do.SAVE_PROBLEMS, role="link"), flush=True
+        self.problems = Banner(
+            "alert-circle-outline", actions.button(Command.SAVE_PROBLEMS, role="link"), flush=True
         )
-        self.next_step = Note(
-            "lightbulb-outline", actions.button(Do.CLUSTERS_TAB, "Show the clusters", role="link"), flush=True
+        self.next_step = Banner(
+            "lightbulb-outline",
+            actions.button(Command.CLUSTERS_TAB, "Show the clusters", role="link"),
+            flush=True,
         )
         files = frame(column(self.problems, self.next_step, self.table, spacing=0), "paper")
         side = frame(column(self.sidebar, margins=(0, 6, 0, 0)))

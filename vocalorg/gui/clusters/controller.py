@@ -7,14 +7,14 @@ from PySide6.QtCore import QObject, QSignalBlocker
 
 from vocalorg.engine import Lane
 from vocalorg.gui import words
-from vocalorg.gui.actions import Actions, Do
-from vocalorg.gui.clusters.chart import Chart, draw_chart
+from vocalorg.gui.actions import Actions, Command
+from vocalorg.gui.clusters.map_layout import MapLayout, lay_out_map
 from vocalorg.gui.clusters.view import ALONE, ClustersView
-from vocalorg.gui.listening import Listening
-from vocalorg.gui.naming import PICK_MENU
+from vocalorg.gui.naming import SELECTION_MENU
+from vocalorg.gui.playback import Playback
 from vocalorg.gui.session import Session
-from vocalorg.gui.widgets.plotting import load_mapping
 from vocalorg.gui.widgets.prompts import pop_up
+from vocalorg.gui.widgets.slow_imports import load_mapping
 from vocalorg.gui.words import folded
 from vocalorg.library import Cluster, Control, Grouping, Library, Part, Status
 from vocalorg.wording import counted
@@ -24,38 +24,38 @@ if TYPE_CHECKING:
 
 HEARD = 3
 """Members that one key plays: this many typical ones, and then as many doubtful ones."""
-MEMBER_MENU = (Do.SPLIT, Do.TAKE_OUT, None, *PICK_MENU)
+MEMBER_MENU = (Command.SPLIT, Command.TAKE_OUT, None, *SELECTION_MENU)
 
 
 class ClustersController(QObject):
-    def __init__(self, view: ClustersView, session: Session, actions: Actions, listening: Listening) -> None:
+    def __init__(self, view: ClustersView, session: Session, actions: Actions, playback: Playback) -> None:
         super().__init__(view)
-        self._view, self._session, self._actions, self._listening = view, session, actions, listening
+        self._view, self._session, self._actions, self._playback = view, session, actions, playback
         self._shown: Grouping | None = None
-        self._chart: Chart | None = None
+        self._map_layout: MapLayout | None = None
         self._search = ""
         self.lassoed: Sequence[Part] = ()
         session.opened.connect(self._clear)
         session.changed.connect(self._refresh)
         session.grouped.connect(lambda: session.run(Lane.MAP, lambda *_: load_mapping()))
         view.shown.connect(self._enter)
-        view.list.picked.connect(self._choose_cluster)
-        view.list.opened.connect(actions[Do.NAME].trigger)
+        view.list.selection_changed.connect(self._choose_cluster)
+        view.list.opened.connect(actions[Command.NAME].trigger)
         view.list.menu_wanted.connect(
-            lambda at: pop_up(view, actions, (Do.HEAR, Do.NAME, Do.MERGE, Do.EXPORT), at)
+            lambda at: pop_up(view, actions, (Command.HEAR, Command.NAME, Command.MERGE, Command.EXPORT), at)
         )
-        view.members.picked.connect(self._pick)
-        view.members.opened.connect(listening.play)
+        view.members.selection_changed.connect(self._publish_selection)
+        view.members.opened.connect(playback.play)
         view.members.menu_wanted.connect(lambda at: pop_up(view, actions, MEMBER_MENU, at))
         view.grain.valueChanged.connect(session.set_grain)
         view.curve_wanted.connect(self._show_curve)
         view.map_made.connect(self._connect)
-        listening.sampling.connect(self._follow_sample)
-        listening.changed.connect(self._mark_heard)
-        actions.bind(Do.HEAR, self._hear, lambda: view.isVisible() and len(view.members))
-        actions.bind(Do.COMPARE, self._compare, lambda: view.isVisible() and self._other())
-        actions.bind(Do.COARSER, lambda: view.grain.setValue(view.grain.value() - 1), view.isVisible)
-        actions.bind(Do.FINER, lambda: view.grain.setValue(view.grain.value() + 1), view.isVisible)
+        playback.sampling.connect(self._follow_sample)
+        playback.changed.connect(self._mark_heard)
+        actions.bind(Command.HEAR, self._hear, lambda: view.isVisible() and len(view.members))
+        actions.bind(Command.COMPARE, self._compare, lambda: view.isVisible() and self._other())
+        actions.bind(Command.COARSER, lambda: view.grain.setValue(view.grain.value() - 1), view.isVisible)
+        actions.bind(Command.FINER, lambda: view.grain.setValue(view.grain.value() + 1), view.isVisible)
 
     def _connect(self, voice_map: "VoiceMap") -> None:
         voice_map.clicked.connect(self._hear_part)
@@ -67,7 +67,7 @@ class ClustersController(QObject):
         self._refresh(reorder=True)
 
     def _clear(self) -> None:
-        self._shown, self._chart, self.lassoed = None, None, ()
+        self._shown, self._map_layout, self.lassoed = None, None, ()
         with QSignalBlocker(self._view.grain):
             self._view.grain.setValue(0)
         self._view.set_cluster(None)
@@ -76,7 +76,7 @@ class ClustersController(QObject):
 
     def _enter(self) -> None:
         self._refresh(reorder=True)
-        self._pick()
+        self._publish_selection()
 
     def _refresh(self, *, reorder: bool = False) -> None:
         view, grouping = self._view, self._session.grouping
@@ -130,20 +130,20 @@ class ClustersController(QObject):
         before = view.members.count_selected
         self._show_members(steady=steady)
         if view.members.count_selected != before:
-            self._pick()
+            self._publish_selection()
         elif self._session.group:  # the waveform stays on what the person may be working on
             self._session.group = view.members.rows.items
 
     def _draw(self, grouping: Grouping) -> None:
-        earlier = self._chart
+        earlier = self._map_layout
 
-        def work(_: Library, __: Control) -> Chart:
+        def work(_: Library, __: Control) -> MapLayout:
             load_mapping()
-            return draw_chart(grouping, earlier)
+            return lay_out_map(grouping, earlier)
 
-        def done(chart: Chart) -> None:
-            self._chart = chart
-            self._view.show_map().show_chart(chart)
+        def done(map_layout: MapLayout) -> None:
+            self._map_layout = map_layout
+            self._view.show_map().show_layout(map_layout)
             self._show_on_map()
 
         if not earlier or earlier.grouping is not grouping:
@@ -155,7 +155,7 @@ class ClustersController(QObject):
         self._view.name.clear()
         self._show_members(steady=False)
         self._show_head()
-        self._pick()
+        self._publish_selection()
 
     def _show_members(self, *, steady: bool) -> None:
         view = self._view
@@ -188,9 +188,9 @@ class ClustersController(QObject):
         folder = words.file_name(cluster.folder) if cluster and cluster.folder else ""
         view.one_folder.say(folder and f"All from the folder “{folder}”. It may be the tape that matches.")
 
-    def _pick(self) -> None:
+    def _publish_selection(self) -> None:
         members = self._view.members
-        self._session.pick(members.selected, members.current, group=members.rows.items)
+        self._session.select(members.selected, members.current, group=members.rows.items)
         self._show_on_map()
 
     def _show_on_map(self) -> None:
@@ -217,31 +217,31 @@ class ClustersController(QObject):
 
     def _hear_part(self, part: Part) -> None:
         self._reveal([part])
-        self._listening.play_samples([part])
+        self._playback.play_samples([part])
 
     def _hear(self) -> None:
         cluster, parts = self._view.cluster, self._view.members.rows.items
         if cluster:
             rest = cluster.doubtful or cluster.members[HEARD:][-1:]
-            self._listening.play_samples([*cluster.members[: min(HEARD, cluster.sure)], *rest[-HEARD:]])
+            self._playback.play_samples([*cluster.members[: min(HEARD, cluster.sure)], *rest[-HEARD:]])
         else:
-            self._listening.play_samples(parts[: 2 * HEARD])
+            self._playback.play_samples(parts[: 2 * HEARD])
 
-    def _follow_sample(self, pick: object) -> None:
-        if self._view.isVisible() and isinstance(pick, Part) and (cluster := self._view.cluster):
-            sure = pick in cluster.members[: cluster.sure]
+    def _follow_sample(self, item: object) -> None:
+        if self._view.isVisible() and isinstance(item, Part) and (cluster := self._view.cluster):
+            sure = item in cluster.members[: cluster.sure]
             kind = (
                 "a typical member"
                 if sure
                 else "a doubtful member"
-                if pick in cluster.members
+                if item in cluster.members
                 else "the other"
             )
-            self._session.said.emit(f"Hearing {kind}: {words.part_title(self._session.snapshot, pick)}")
+            self._session.said.emit(f"Hearing {kind}: {words.part_title(self._session.snapshot, item)}")
 
     def _mark_heard(self) -> None:
-        pick = self._listening.track.pick if self._listening.track and self._listening.playing else None
-        self._view.heard = pick.id if isinstance(pick, Part) else None
+        item = self._playback.audio.item if self._playback.audio and self._playback.playing else None
+        self._view.heard = item.id if isinstance(item, Part) else None
         self._view.members.viewport().update()
 
     def _other(self) -> Cluster | None:
@@ -253,7 +253,7 @@ class ClustersController(QObject):
     def _compare(self) -> None:
         if (cluster := self._view.cluster) and (other := self._other()):
             pairs = zip(cluster.members[:2], other.members[:2])
-            self._listening.play_samples([part for pair in pairs for part in pair])
+            self._playback.play_samples([part for pair in pairs for part in pair])
 
     def _show_curve(self) -> None:
         if self._shown and self._shown.curve:

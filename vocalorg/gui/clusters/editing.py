@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtCore import QObject
 
 from vocalorg.gui import words
-from vocalorg.gui.actions import Actions, Do
+from vocalorg.gui.actions import Actions, Command
 from vocalorg.gui.clusters.view import ClustersView
 from vocalorg.gui.session import Session
 from vocalorg.gui.widgets.prompts import NameField, ask_text
@@ -24,17 +24,19 @@ class ClusterEditing(QObject):
         view.list.takes = self._takes
         view.list.dropped.connect(self._drop)
         # With no member chosen these apply to the cluster, which leaves its doubtful members alone.
-        actions.bind(Do.NAME, self._ask_name, self._whole)
-        actions.bind(Do.YES, self._accept, self._whole_suggested)
-        actions.bind(Do.MERGE, self._merge, lambda: view.isVisible() and view.list.count_selected > 1)
-        actions.bind(Do.SPLIT, self._split, lambda: self._some() or (self._chosen() and not view.cluster))
-        actions.bind(Do.TAKE_OUT, self._take_out, self._some)
+        actions.bind(Command.NAME, self._ask_name, self._whole)
+        actions.bind(Command.YES, self._accept, self._whole_suggested)
+        actions.bind(Command.MERGE, self._merge, lambda: view.isVisible() and view.list.count_selected > 1)
+        actions.bind(
+            Command.SPLIT, self._split, lambda: self._some() or (self._chosen() and not view.cluster)
+        )
+        actions.bind(Command.TAKE_OUT, self._take_out, self._some)
 
     def _chosen(self) -> int:
         return self._view.members.count_selected if self._view.isVisible() else 0
 
     def _whole(self) -> bool:
-        return self._view.isVisible() and self._view.cluster is not None and not self._session.picks
+        return self._view.isVisible() and self._view.cluster is not None and not self._session.selected
 
     def _whole_suggested(self) -> bool:
         return self._whole() and self._view.suggestion.isVisible()

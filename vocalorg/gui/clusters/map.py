@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QToolTip
 
 from vocalorg.arrays import BoolArray, FloatArray
 from vocalorg.gui import theme
-from vocalorg.gui.clusters.chart import Chart
-from vocalorg.gui.clusters.dots import Dots
-from vocalorg.gui.widgets.basics import tip
+from vocalorg.gui.clusters.map_dots import MapDots
+from vocalorg.gui.clusters.map_layout import MapLayout
+from vocalorg.gui.widgets.basics import plain_tooltip
 from vocalorg.library import Cluster, Part
 
 REACH = 9
@@ -38,22 +38,22 @@ class VoiceMap(pg.GraphicsView):
         self._box = pg.ViewBox(enableMouse=False, enableMenu=False, lockAspect=True, invertY=True)
         self._box.disableAutoRange()
         self.setCentralItem(self._box)
-        self.dots = Dots(self._box, title)
+        self.dots = MapDots(self._box, title)
         self._last: QPointF | None = None
         self._dragged = False
         self._ready = self._fitted = True
 
-    def show_chart(self, chart: Chart) -> None:
-        self.dots.chart, self.dots.hovered = chart, None
+    def show_layout(self, map_layout: MapLayout) -> None:
+        self.dots.map_layout, self.dots.hovered = map_layout, None
         self.show_chosen((), ())
         if self._fitted:
             self.fit()
 
     def show_chosen(self, clusters: Collection[int], parts: Sequence[Part]) -> None:
         """`clusters` are numbers."""
-        if chart := self.dots.chart:
-            self.dots.chosen_clusters = [n for n, c in enumerate(chart.clusters) if c.number in clusters]
-            self.dots.chosen_parts = np.isin(chart.keys, [part.id.packed for part in parts])
+        if map_layout := self.dots.map_layout:
+            self.dots.chosen_clusters = [n for n, c in enumerate(map_layout.clusters) if c.number in clusters]
+            self.dots.chosen_parts = np.isin(map_layout.keys, [part.id.packed for part in parts])
             self.dots.update()
 
     def colour_by_singer(self, wanted: bool) -> None:
@@ -61,8 +61,8 @@ class VoiceMap(pg.GraphicsView):
         self.dots.update()
 
     def fit(self) -> None:
-        if chart := self.dots.chart:
-            low, high = chart.places.min(axis=0) - 3, chart.places.max(axis=0) + 3
+        if map_layout := self.dots.map_layout:
+            low, high = map_layout.places.min(axis=0) - 3, map_layout.places.max(axis=0) + 3
             self._box.setRange(QRectF(QPointF(*low), QPointF(*high)), padding=0.04)
         self._fitted = True
 
@@ -77,9 +77,9 @@ class VoiceMap(pg.GraphicsView):
         super().changeEvent(event)
 
     def _row_at(self, point: QPointF) -> int | None:
-        if not self.dots.chart:
+        if not self.dots.map_layout:
             return None
-        gaps = self.dots.pixels(self.dots.chart.places) - (point.x(), point.y())
+        gaps = self.dots.pixels(self.dots.map_layout.places) - (point.x(), point.y())
         squares = np.einsum("ij,ij->i", gaps, gaps)
         return int(squares.argmin()) if squares.min() <= REACH**2 else None
 
@@ -105,24 +105,24 @@ class VoiceMap(pg.GraphicsView):
             self._last, self._dragged = point, True
 
     def _hover(self, row: int | None, event: QMouseEvent) -> None:
-        if row != self.dots.hovered and self.dots.chart:
+        if row != self.dots.hovered and self.dots.map_layout:
             self.dots.hovered = row
             self.dots.update()
-            text = "" if row is None else self._describe(self.dots.chart.parts[row])
-            QToolTip.showText(event.globalPosition().toPoint(), tip(text), self)
+            text = "" if row is None else self._describe(self.dots.map_layout.parts[row])
+            QToolTip.showText(event.globalPosition().toPoint(), plain_tooltip(text), self)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        chart, lasso, pressed = self.dots.chart, self.dots.lasso, self._last is not None
+        map_layout, lasso, pressed = self.dots.map_layout, self.dots.lasso, self._last is not None
         self._last, self.dots.lasso = None, []
         self.dots.update()
-        if not chart or not pressed:
+        if not map_layout or not pressed:
             return
         if len(lasso) > 2:
             corners = np.array([point.toTuple() for point in lasso[:: len(lasso) // LASSO_CORNERS + 1]])
-            rows = np.flatnonzero(_inside(self.dots.pixels(chart.places), corners))
-            self.lassoed.emit([chart.parts[row] for row in rows.tolist()])
+            rows = np.flatnonzero(_inside(self.dots.pixels(map_layout.places), corners))
+            self.lassoed.emit([map_layout.parts[row] for row in rows.tolist()])
         elif not self._dragged and (row := self._row_at(event.position())) is not None:
-            self.clicked.emit(chart.parts[row])
+            self.clicked.emit(map_layout.parts[row])
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         if self._row_at(event.position()) is None:

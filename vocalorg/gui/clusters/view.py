@@ -7,18 +7,18 @@ from PySide6.QtCore import QSize, Signal
 from PySide6.QtWidgets import QComboBox, QStackedWidget
 
 from vocalorg.gui import words
-from vocalorg.gui.actions import Actions, Do
+from vocalorg.gui.actions import Actions, Command
 from vocalorg.gui.session import Session
 from vocalorg.gui.theme import Tone
 from vocalorg.gui.widgets.basics import (
     STRETCH,
-    Empty,
+    Banner,
+    ElidedLabel,
+    EmptyState,
     Label,
-    Line,
-    Note,
-    Page,
+    TabPage,
+    accessible,
     button,
-    called,
     column,
     frame,
     row,
@@ -28,7 +28,7 @@ from vocalorg.gui.widgets.basics import (
 )
 from vocalorg.gui.widgets.cells import Cell
 from vocalorg.gui.widgets.prompts import NameField
-from vocalorg.gui.widgets.rows import Column
+from vocalorg.gui.widgets.row_model import Column
 from vocalorg.gui.widgets.table import Table
 from vocalorg.library import Cluster, Part
 from vocalorg.library.model.records import PartId
@@ -41,7 +41,7 @@ if TYPE_CHECKING:
 ALONE = "Not in a cluster"
 
 
-class ClustersView(Page):
+class ClustersView(TabPage):
     """In the list, None is the row for the parts that are in no cluster."""
 
     name_given = Signal()
@@ -63,7 +63,7 @@ class ClustersView(Page):
         self.list = Table[Cluster | None]("Clusters", [Column("", self._cluster)], lines=2, role="side")
         self.list.setDragEnabled(True)
         self.list.setAcceptDrops(True)
-        self.count = Line("", "heading")
+        self.count = ElidedLabel("", "heading")
         self.grain = slider("Coarser or finer clusters", GRAINS[0], GRAINS[-1])
         self.grain.setToolTip("Fewer, larger clusters or more, smaller ones  ( [ and ] )")
         self.why = tool("chart-bell-curve-cumulative", "Why this many clusters?", self.curve_wanted.emit)
@@ -74,22 +74,22 @@ class ClustersView(Page):
             spacing=0,
         )
 
-        self.title, self.summary = Line("", "title"), Line("", "muted")
+        self.title, self.summary = ElidedLabel("", "title"), ElidedLabel("", "muted")
         self.name = NameField(session.names)
         self.name.setPlaceholderText("Who is singing?")
         self.name.returnPressed.connect(self.name_given)
         self.naming = frame(row(self.name, button("Name", self.name_given.emit, role="primary")))
-        self.suggestion = Note(
+        self.suggestion = Banner(
             "help-circle-outline", button("Accept", self.suggestion_accepted.emit, role="link")
         )
-        self.proposal = Note(
+        self.proposal = Banner(
             "call-merge",
-            actions.button(Do.COMPARE, "Compare", role="link"),
+            actions.button(Command.COMPARE, "Compare", role="link"),
             button("Merge", lambda: self.proposal_answered.emit(True), role="link"),
             button("Keep apart", lambda: self.proposal_answered.emit(False), role="link"),
             below=True,
         )
-        self.one_folder = Note("cassette", warning=True)
+        self.one_folder = Banner("cassette", warning=True)
         self.members = Table[Part](
             "Members, most typical first",
             [
@@ -101,21 +101,21 @@ class ClustersView(Page):
         self.members.setDragEnabled(True)
         titles = column(self.title, self.summary, spacing=0)
         head = column(
-            row(titles, actions.button(Do.HEAR, "Hear  (H)"), grow=titles),
+            row(titles, actions.button(Command.HEAR, "Hear  (H)"), grow=titles),
             *(self.naming, self.suggestion, self.proposal, self.one_folder),
             margins=(12, 8, 12, 6),
         )
         tools = row(
-            actions.button(Do.MERGE, "Merge", role="link"),
-            actions.button(Do.SPLIT, "Split off", role="link"),
-            actions.button(Do.TAKE_OUT, "Take out", role="link"),
+            actions.button(Command.MERGE, "Merge", role="link"),
+            actions.button(Command.SPLIT, "Split off", role="link"),
+            actions.button(Command.TAKE_OUT, "Take out", role="link"),
             STRETCH,
             margins=(6, 3, 6, 4),
         )
         middle = frame(column(head, self.members, tools, spacing=0, grow=self.members), "paper")
         middle.setMinimumWidth(340)
 
-        self.colouring = called(QComboBox(), "Colour the map by")
+        self.colouring = accessible(QComboBox(), "Colour the map by")
         self.colouring.addItems(["Colour by cluster", "Colour by singer"])
         self.lasso = tool("lasso", "Draw around parts to choose them  (or hold Shift)", lambda: None)
         self.lasso.setCheckable(True)
@@ -129,7 +129,7 @@ class ClustersView(Page):
             spacing=0,
         )
 
-        self.empty = Empty("account-group-outline", "", "")
+        self.empty = EmptyState("account-group-outline", "", "")
         self._pages = QStackedWidget()
         self._pages.addWidget(self.empty)
         self._pages.addWidget(

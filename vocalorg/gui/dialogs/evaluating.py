@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from vocalorg import evaluation
 from vocalorg.gui.dialogs.task import run_task
 from vocalorg.gui.session import Session
-from vocalorg.gui.widgets.basics import Item, Label, button, column, row
+from vocalorg.gui.widgets.basics import Label, LayoutItem, button, column, row
 from vocalorg.gui.widgets.prompts import Dialog, ask, choose_files, choose_target
 
 
@@ -40,7 +40,7 @@ class EvaluationDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session, result: evaluation.Evaluation) -> None:
         super().__init__(parent, "Accuracy")
         self._session, self._result = session, result
-        lines: list[Item] = []
+        lines: list[LayoutItem] = []
         for headline in evaluation.headlines(result):
             figure = Label(headline.figure, "title")
             figure.setMinimumWidth(56)

@@ -7,12 +7,12 @@ from PySide6.QtWidgets import QCheckBox, QRadioButton, QWidget
 
 from vocalorg.gui import words
 from vocalorg.gui.dialogs.task import run_task
-from vocalorg.gui.picks import passages_of
+from vocalorg.gui.selection import passages_of
 from vocalorg.gui.session import Session
-from vocalorg.gui.widgets.basics import Label, button, unmarked
+from vocalorg.gui.widgets.basics import Label, button, escape_mnemonics
 from vocalorg.gui.widgets.cells import Cell
 from vocalorg.gui.widgets.prompts import Dialog, ask, choose_folder, choose_target
-from vocalorg.gui.widgets.rows import Column
+from vocalorg.gui.widgets.row_model import Column
 from vocalorg.gui.widgets.table import Table
 from vocalorg.library import Control, Library, Probe, Singer, exchange
 from vocalorg.library.model.paths import readable
@@ -52,8 +52,8 @@ class ExportDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session, singer: Singer | None) -> None:
         super().__init__(parent, "Export")
         self._window, self._session, self._singer = parent, session, singer
-        picks = session.picks or session.group
-        self._picks = [pick for pick in picks if not isinstance(pick, Probe) or pick.recording]
+        selected = session.selected or session.group
+        self._selected = [item for item in selected if not isinstance(item, Probe) or item.recording]
         self.formats = Table[exchange.Format](
             "What to export",
             [Column("", lambda row: Cell(row.title, count=row.suffixes[0] if row.suffixes else "folder"))],
@@ -64,8 +64,8 @@ class ExportDialog(Dialog):
         self.formats.setMinimumHeight(self.formats.rowHeight(0) * len(self.formats) + 4)
         self.everything = QRadioButton("The whole library")
         self.everything.setChecked(True)
-        self.chosen = QRadioButton(f"What is selected ({len(self._picks):,})")
-        self.of_singer = QRadioButton(unmarked(f"Only {singer.label}") if singer else "")
+        self.chosen = QRadioButton(f"What is selected ({len(self._selected):,})")
+        self.of_singer = QRadioButton(escape_mnemonics(f"Only {singer.label}") if singer else "")
         self.suggestions = QCheckBox("Include suggestions that nobody has confirmed")
         self._gap = Label("", "muted", wrap=True)
         go = self.choice("Export…", self._export)
@@ -78,14 +78,14 @@ class ExportDialog(Dialog):
         )
         self.of_singer.setVisible(singer is not None)
         go.setDefault(True)
-        self.formats.picked.connect(self._show_options)
+        self.formats.selection_changed.connect(self._show_options)
         self.suggestions.toggled.connect(self._show_options)
         self.formats.opened.connect(go.click)
         self.formats.select_row(0)
 
     def _show_options(self) -> None:
         scoped = bool(self.formats.current and self.formats.current.scoped)
-        self.chosen.setEnabled(scoped and bool(self._picks))
+        self.chosen.setEnabled(scoped and bool(self._selected))
         for option in (self.of_singer, self.suggestions):
             option.setEnabled(scoped)
         if not scoped:
@@ -97,13 +97,13 @@ class ExportDialog(Dialog):
     def _export(self) -> None:
         if not (chosen := self.formats.current):
             return
-        picks = self._picks if self.chosen.isChecked() else None
+        selected = self._selected if self.chosen.isChecked() else None
         singer = self._singer if self.of_singer.isChecked() else None
         suggestions, shown = self.suggestions.isChecked(), self._session.grouping
 
         def scope(library: Library) -> exchange.Scope | None:
             now = library.snapshot()
-            passages = None if picks is None else passages_of(now, picks)
+            passages = None if selected is None else passages_of(now, selected)
             grouping = shown if shown and shown.snapshot is now else None
             return exchange.Scope(passages, singer, suggestions, grouping) if chosen.scoped else None
 

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QScrollArea, QWidget
 
 from vocalorg.gui.actions import Actions
 from vocalorg.gui.menus import MENUS
-from vocalorg.gui.widgets.basics import STRETCH, Item, Label, button, called, column, frame, row
+from vocalorg.gui.widgets.basics import STRETCH, Label, LayoutItem, accessible, button, column, frame, row
 from vocalorg.gui.widgets.prompts import Dialog, ask
 
 MOUSE = {
@@ -25,20 +25,22 @@ class ShortcutsDialog(Dialog):
         native = QKeySequence.SequenceFormat.NativeText
         groups = {
             title: {
-                do.text.rstrip("…"): actions[do].shortcut().toString(native) for do in items if do and do.keys
+                command.text.rstrip("…"): actions[command].shortcut().toString(native)
+                for command in items
+                if command and command.keys
             }
             for title, items in MENUS.items()
         }
         listed = [[item for title in titles for item in _group(title, groups[title])] for titles in COLUMNS]
         listed[1] += _group("Mouse", MOUSE)
         sheet = frame(row(*(column(*items, STRETCH, spacing=2) for items in listed), spacing=30, margins=4))
-        scroll = called(QScrollArea(widgetResizable=True), "Shortcuts")
+        scroll = accessible(QScrollArea(widgetResizable=True), "Shortcuts")
         scroll.setWidget(sheet)
         self.arrange(scroll, buttons=[button("Close", self.reject)], grow=scroll)
         self.resize(sheet.sizeHint().width() + 56, min(sheet.sizeHint().height() + 96, 680))
 
 
-def _group(title: str, keys: dict[str, str]) -> list[Item]:
+def _group(title: str, keys: dict[str, str]) -> list[LayoutItem]:
     lines = [row(Label(text), STRETCH, Label(key, "strong"), spacing=16) for text, key in keys.items()]
     return [Label(title.replace("&", ""), "heading"), *lines, 10]
 

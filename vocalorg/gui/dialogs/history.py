@@ -4,13 +4,13 @@ from PySide6.QtWidgets import QWidget
 
 from vocalorg.engine import Lane
 from vocalorg.gui import words
-from vocalorg.gui.actions import Actions, Do
+from vocalorg.gui.actions import Actions, Command
 from vocalorg.gui.session import Session
 from vocalorg.gui.theme import Tone
 from vocalorg.gui.widgets.basics import button
 from vocalorg.gui.widgets.cells import Cell
 from vocalorg.gui.widgets.prompts import Dialog
-from vocalorg.gui.widgets.rows import Column
+from vocalorg.gui.widgets.row_model import Column
 from vocalorg.gui.widgets.table import Table
 from vocalorg.library.model.records import Action
 
@@ -39,7 +39,7 @@ class HistoryDialog(Dialog):
             empty="Nothing has been decided yet.",
         )
         self.steps.setMinimumHeight(340)
-        buttons = [actions.button(Do.UNDO), actions.button(Do.REDO), button("Close", self.reject)]
+        buttons = [actions.button(Command.UNDO), actions.button(Command.REDO), button("Close", self.reject)]
         self.arrange(self.steps, buttons=buttons, width=700)
         session.decided.connect(self._refresh)
         self.finished.connect(lambda: session.engine.cancel("history"))

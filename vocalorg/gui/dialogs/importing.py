@@ -11,7 +11,7 @@ from vocalorg.gui.theme import Tone
 from vocalorg.gui.widgets.basics import Label, button
 from vocalorg.gui.widgets.cells import Cell
 from vocalorg.gui.widgets.prompts import Dialog, choose_target
-from vocalorg.gui.widgets.rows import Column
+from vocalorg.gui.widgets.row_model import Column
 from vocalorg.gui.widgets.table import Table
 from vocalorg.library import exchange
 from vocalorg.library.exchange import Verdict

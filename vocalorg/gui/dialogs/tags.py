@@ -3,13 +3,13 @@
 from PySide6.QtWidgets import QWidget
 
 from vocalorg.gui import words
-from vocalorg.gui.actions import Actions, Do
+from vocalorg.gui.actions import Actions, Command
 from vocalorg.gui.dialogs.exporting import save
 from vocalorg.gui.session import Session
 from vocalorg.gui.widgets.basics import Label, button
 from vocalorg.gui.widgets.cells import Cell
 from vocalorg.gui.widgets.prompts import Dialog
-from vocalorg.gui.widgets.rows import Column
+from vocalorg.gui.widgets.row_model import Column
 from vocalorg.gui.widgets.table import Table
 from vocalorg.library.exchange import Disagreement
 
@@ -30,8 +30,10 @@ class TagsDialog(Dialog):
         )
         self.rows.show_rows(found)
         self.rows.setMinimumHeight(260)
-        self.rows.picked.connect(lambda: session.pick([row.recording for row in self.rows.selected]))
-        self.addActions([actions[Do.PLAY], actions[Do.NAME]])
+        self.rows.selection_changed.connect(
+            lambda: session.select([row.recording for row in self.rows.selected])
+        )
+        self.addActions([actions[Command.PLAY], actions[Command.NAME]])
         listing = button("Save this list…", lambda: save(parent, session, "doubtful-tags"))
         advice = Label(
             "Choose one, and press Space to hear it or F2 to name it. Tags are never changed.", "muted"

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 from vocalorg.engine import Lane
 from vocalorg.gui import words
 from vocalorg.gui.session import Session
-from vocalorg.gui.widgets.basics import Label, Line, button, called
+from vocalorg.gui.widgets.basics import ElidedLabel, Label, accessible, button
 from vocalorg.gui.widgets.prompts import Dialog
 from vocalorg.library import Control, Library, Progress
 
@@ -24,8 +24,8 @@ def run_task(
     work: Callable[[Library, Control], T],
     done: Callable[[T], object],
 ) -> None:
-    dialog, step = Dialog(parent, title), Line("", "muted", middle=True)
-    bar = called(QProgressBar(textVisible=False, maximum=0), title)
+    dialog, step = Dialog(parent, title), ElidedLabel("", "muted", middle=True)
+    bar = accessible(QProgressBar(textVisible=False, maximum=0), title)
     dialog.arrange(Label(f"{title}…", "strong"), bar, step, buttons=[button("Cancel", dialog.reject)])
     waiting = QTimer(dialog, singleShot=True, interval=PATIENCE_MS)
     waiting.timeout.connect(dialog.open)
@@ -44,7 +44,7 @@ def run_task(
         return end
 
     failed = ending(session.engine.failed.emit)
-    if job := session.run(Lane.CHORES, work, ending(done), failed=failed, progress=advance):
+    if job := session.run(Lane.TASKS, work, ending(done), failed=failed, progress=advance):
         dialog.rejected.connect(lambda: job.cancel())
         session.closing.connect(dialog.reject)
         waiting.start()

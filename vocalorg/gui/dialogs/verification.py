@@ -9,15 +9,15 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 from vocalorg.arrays import FloatArray
 from vocalorg.engine import Lane
 from vocalorg.gui import words
-from vocalorg.gui.actions import Actions, Do
+from vocalorg.gui.actions import Actions, Command
 from vocalorg.gui.dialogs.task import run_task
-from vocalorg.gui.listening import Listening
+from vocalorg.gui.playback import Playback
 from vocalorg.gui.session import Session
 from vocalorg.gui.theme import Tone
-from vocalorg.gui.widgets.basics import Label, Line, button, called, row, slider
+from vocalorg.gui.widgets.basics import ElidedLabel, Label, accessible, button, row, slider
 from vocalorg.gui.widgets.cells import Cell
 from vocalorg.gui.widgets.prompts import Dialog, choose_target
-from vocalorg.gui.widgets.rows import Column
+from vocalorg.gui.widgets.row_model import Column
 from vocalorg.gui.widgets.table import Table
 from vocalorg.library import Control, Library, Part, Progress, Singer, exchange
 from vocalorg.library.exchange import Check
@@ -51,16 +51,16 @@ class VerificationDialog(Dialog):
         parent: QWidget,
         session: Session,
         actions: Actions,
-        listening: Listening,
+        playback: Playback,
         singer: Singer,
         folder: Path,
     ) -> None:
         super().__init__(parent, "Check files for a singer")
-        self._session, self._listening, self._singer = session, listening, singer
+        self._session, self._playback, self._singer = session, playback, singer
         self._checked = Checked([], np.zeros(0), 0.0)
         self._threshold = 0.0
-        self.summary = Line("Looking for audio files…")
-        self.bar = called(QProgressBar(textVisible=False, maximum=0), "Progress of the check")
+        self.summary = ElidedLabel("Looking for audio files…")
+        self.bar = accessible(QProgressBar(textVisible=False, maximum=0), "Progress of the check")
         self.rows = Table[Check](
             "Files, the likeliest first",
             [
@@ -80,7 +80,7 @@ class VerificationDialog(Dialog):
             role="boxed",
         )
         self.rows.setMinimumHeight(260)
-        self.rows.picked.connect(lambda: self._hear(play=listening.playing))
+        self.rows.selection_changed.connect(lambda: self._hear(play=playback.playing))
         self.rows.opened.connect(lambda: self._hear(play=True))
         self.strictness = slider("Fewer misses or fewer false alarms", -NOTCHES, NOTCHES)
         self.strictness.setEnabled(False)
@@ -90,9 +90,9 @@ class VerificationDialog(Dialog):
             "Save report…", lambda: choose_target(self, "Save the report", "check.csv", self._save)
         )
         self._report.setEnabled(False)
-        self.addAction(actions[Do.PLAY])
+        self.addAction(actions[Command.PLAY])
         self.arrange(
-            Line(f"{singer.label} in “{words.file_name(folder)}”", "title"),
+            ElidedLabel(f"{singer.label} in “{words.file_name(folder)}”", "title"),
             *(self.summary, self.bar, self.rows),
             row(
                 Label("Fewer misses", "muted"),
@@ -162,7 +162,7 @@ class VerificationDialog(Dialog):
     def _hear(self, *, play: bool) -> None:
         if (check := self.rows.current) and not check.probe.problem:
             part = best_part(check)
-            self._listening.load(check.probe, play=play, at=part.sample if part else 0.0)
+            self._playback.load(check.probe, play=play, at=part.sample if part else 0.0)
 
     def _save(self, target: Path) -> None:
         session, singer, checks, threshold = (

@@ -7,16 +7,27 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QComboBox, QFrame, QSizePolicy
 
 from vocalorg.gui import words
-from vocalorg.gui.actions import Actions, Do
-from vocalorg.gui.listening import Listening
-from vocalorg.gui.picks import Pick
-from vocalorg.gui.query.question import Question
+from vocalorg.gui.actions import Actions, Command
+from vocalorg.gui.playback import Playback
+from vocalorg.gui.query.query import Query
+from vocalorg.gui.selection import Selectable
 from vocalorg.gui.session import Session
 from vocalorg.gui.theme import Tone
-from vocalorg.gui.widgets.basics import STRETCH, Glyph, Label, Line, button, called, column, frame, row, tool
+from vocalorg.gui.widgets.basics import (
+    STRETCH,
+    ElidedLabel,
+    IconWidget,
+    Label,
+    accessible,
+    button,
+    column,
+    frame,
+    row,
+    tool,
+)
 from vocalorg.gui.widgets.cells import Cell
 from vocalorg.gui.widgets.mini_player import MiniPlayer
-from vocalorg.gui.widgets.rows import Column
+from vocalorg.gui.widgets.row_model import Column
 from vocalorg.gui.widgets.table import DraggedRows, Table
 from vocalorg.library.recognition.search import Match
 
@@ -27,17 +38,17 @@ class QueryView(QFrame):
     naming_wanted = Signal()
     expanded = Signal(bool)
 
-    def __init__(self, session: Session, actions: Actions, listening: Listening) -> None:
+    def __init__(self, session: Session, actions: Actions, playback: Playback) -> None:
         super().__init__()
         self._session = session
-        self.question: Question | None = None
+        self.query: Query | None = None
         self.setAcceptDrops(True)
         self.setAccessibleName("Find a voice")
         self._invitation = frame(
             column(
                 row(
                     STRETCH,
-                    Glyph("account-search-outline", Tone.ACCENT, 22),
+                    IconWidget("account-search-outline", Tone.ACCENT, 22),
                     Label("Who is this?", "strong"),
                     STRETCH,
                 ),
@@ -49,11 +60,11 @@ class QueryView(QFrame):
         )
         self._idle = frame(column(self._invitation, margins=10))
 
-        self.title = Line("", "strong", middle=True)
-        self.choice = called(QComboBox(), "Files and voices asked about")
+        self.title = ElidedLabel("", "strong", middle=True)
+        self.choice = accessible(QComboBox(), "Files and voices asked about")
         self.choice.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.player = MiniPlayer(listening, "the query", 34)
-        self.verdict, self.detail = Line("", "title"), Label("", "muted", wrap=True)
+        self.player = MiniPlayer(playback, "the query", 34)
+        self.verdict, self.detail = ElidedLabel("", "title"), Label("", "muted", wrap=True)
         self.results = Table[Match](
             "Recordings that sound like it, closest first",
             [
@@ -77,8 +88,8 @@ class QueryView(QFrame):
             spacing=3,
         )
         tools = row(
-            actions.tool(Do.RIGHT, 16),
-            actions.tool(Do.WRONG, 16),
+            actions.tool(Command.RIGHT, 16),
+            actions.tool(Command.WRONG, 16),
             STRETCH,
             self.name,
             margins=(8, 2, 8, 2),
@@ -99,7 +110,7 @@ class QueryView(QFrame):
         snapshot = self._session.snapshot
         who = words.who(snapshot, self._session.grouping, snapshot.part(match.part.id))
         cell = replace(words.part_cell(snapshot, match.part), below=who.text or "Unnamed")
-        if self.question and (mark := self.question.marks.get(match.part.id)):
+        if self.query and (mark := self.query.marks.get(match.part.id)):
             icon, tone = ("thumb-up", Tone.GOOD) if mark[1] else ("thumb-down", Tone.BAD)
             return replace(
                 cell, badge=icon, badge_tone=tone, tip="Marked right" if mark[1] else "Marked wrong"
@@ -110,13 +121,15 @@ class QueryView(QFrame):
         event.setAccepted(bool(self._dragged(event)))
 
     def dropEvent(self, event: QDropEvent) -> None:
-        if picks := self._dragged(event):
+        if selected := self._dragged(event):
             event.accept()
-            self.rows_dropped.emit(picks)
+            self.rows_dropped.emit(selected)
 
-    def _dragged(self, event: QDropEvent) -> list[Pick]:
+    def _dragged(self, event: QDropEvent) -> list[Selectable]:
         dragged = event.mimeData()
         items = dragged.items if isinstance(dragged, DraggedRows) else ()
         return [
-            item.part if isinstance(item, Match) else item for item in items if isinstance(item, Match | Pick)
+            item.part if isinstance(item, Match) else item
+            for item in items
+            if isinstance(item, Match | Selectable)
         ]

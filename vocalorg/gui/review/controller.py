@@ -8,12 +8,12 @@ from PySide6.QtCore import QObject, Signal
 from vocalorg.arrays import IntArray
 from vocalorg.engine import Lane
 from vocalorg.gui import words
-from vocalorg.gui.actions import Actions, Do
-from vocalorg.gui.listening import Listening
-from vocalorg.gui.naming import PICK_MENU
+from vocalorg.gui.actions import Actions, Command
+from vocalorg.gui.loaded_audio import LoadedAudio, load_audio
+from vocalorg.gui.naming import SELECTION_MENU
+from vocalorg.gui.playback import Playback
 from vocalorg.gui.review.view import ReviewView
 from vocalorg.gui.session import Session
-from vocalorg.gui.track import Track, load_track
 from vocalorg.gui.widgets.prompts import NameField, ask_text, pop_up
 from vocalorg.library import Control, Grouping, Library, Part, Singer, Snapshot, State, Suggestion
 
@@ -32,9 +32,9 @@ def known_part(snapshot: Snapshot, asked: Suggestion) -> Part | None:
 class ReviewController(QObject):
     counted = Signal(int)
 
-    def __init__(self, view: ReviewView, session: Session, actions: Actions, listening: Listening) -> None:
+    def __init__(self, view: ReviewView, session: Session, actions: Actions, playback: Playback) -> None:
         super().__init__(view)
-        self._view, self._session, self._listening = view, session, listening
+        self._view, self._session, self._playback = view, session, playback
         self._queue: tuple[Suggestion, ...] = ()
         self._keys: IntArray = np.zeros(0, int)
         self._answered: dict[int, float] = {}
@@ -46,14 +46,14 @@ class ReviewController(QObject):
         session.grouped.connect(self._prepare)
         session.replayed.connect(lambda: setattr(self, "_returning", True))
         view.shown.connect(self._enter)
-        view.queue.picked.connect(self._ask)
-        view.queue.opened.connect(listening.play)
-        view.queue.menu_wanted.connect(lambda at: pop_up(view, actions, PICK_MENU, at))
-        actions.bind(Do.YES, lambda: self._answer(self._current(), yes=True), self._current)
-        actions.bind(Do.NO, lambda: self._answer(self._current(), yes=False), self._current)
-        actions.bind(Do.NAME, self._other_name, self._current)
-        actions.bind(Do.SKIP, self._skip, self._current)
-        actions.bind(Do.COMPARE, self._compare, lambda: view.isVisible() and view.known.player.track)
+        view.queue.selection_changed.connect(self._ask)
+        view.queue.opened.connect(playback.play)
+        view.queue.menu_wanted.connect(lambda at: pop_up(view, actions, SELECTION_MENU, at))
+        actions.bind(Command.YES, lambda: self._answer(self._current(), yes=True), self._current)
+        actions.bind(Command.NO, lambda: self._answer(self._current(), yes=False), self._current)
+        actions.bind(Command.NAME, self._other_name, self._current)
+        actions.bind(Command.SKIP, self._skip, self._current)
+        actions.bind(Command.COMPARE, self._compare, lambda: view.isVisible() and view.known.player.audio)
 
     def _current(self) -> Suggestion | None:
         """Unless the person has gone on to choose something in another panel."""
@@ -124,7 +124,7 @@ class ReviewController(QObject):
 
     def _ask(self) -> None:
         view, asked, snapshot = self._view, self._view.queue.current, self._session.snapshot
-        self._session.pick([asked.part] if asked else [])
+        self._session.select([asked.part] if asked else [])
         self._asked = (asked.part.id.packed, asked.singer.id) if asked else None
         if asked is None:
             return
@@ -132,17 +132,17 @@ class ReviewController(QObject):
         view.reason.setText(f"{asked.reason} · {words.STRENGTHS[asked.strength].lower()} match")
         view.candidate.title.setText(words.part_title(snapshot, asked.part))
 
-        def work(library: Library, _: Control) -> list[tuple[Track | None, Part | None]]:
+        def work(library: Library, _: Control) -> list[tuple[LoadedAudio | None, Part | None]]:
             parts = asked.part, known_part(snapshot, asked)
-            return [(load_track(library, part) if part else None, part) for part in parts]
+            return [(load_audio(library, part) if part else None, part) for part in parts]
 
-        def done(cards: list[tuple[Track | None, Part | None]]) -> None:
-            for card, (track, part) in zip((view.candidate, view.known), cards):
-                card.player.show_track(track, part)
+        def done(cards: list[tuple[LoadedAudio | None, Part | None]]) -> None:
+            for card, (audio, part) in zip((view.candidate, view.known), cards):
+                card.player.show_audio(audio, part)
                 card.title.setText(
                     words.part_title(snapshot, part) if part else "No other part has this name"
                 )
-            self._listening.changed.emit()
+            self._playback.changed.emit()
 
         self._session.run(Lane.WAVEFORMS, work, done, key="cards", failed=lambda _: done([(None, None)] * 2))
 
@@ -180,5 +180,5 @@ class ReviewController(QObject):
         queue.select_row((queue.currentIndex().row() + 1) % len(queue))
 
     def _compare(self) -> None:
-        if (asked := self._view.queue.current) and (known := self._view.known.player.track):
-            self._listening.play_samples([known.pick, asked.part])
+        if (asked := self._view.queue.current) and (known := self._view.known.player.audio):
+            self._playback.play_samples([known.item, asked.part])

@@ -5,13 +5,13 @@ from PySide6.QtWidgets import QLineEdit
 
 from vocalorg.engine import Lane
 from vocalorg.gui import words
-from vocalorg.gui.actions import Actions, Do
+from vocalorg.gui.actions import Actions, Command
 from vocalorg.gui.browser.listing import natural
-from vocalorg.gui.listening import Listening
-from vocalorg.gui.naming import PICK_MENU
+from vocalorg.gui.naming import SELECTION_MENU
+from vocalorg.gui.playback import Playback
 from vocalorg.gui.session import Session
-from vocalorg.gui.singers.view import Repertoire, SingersView, Work, length_of
-from vocalorg.gui.widgets.basics import called
+from vocalorg.gui.singers.view import SingerSummary, SingersView, SungItem, length_of
+from vocalorg.gui.widgets.basics import accessible
 from vocalorg.gui.widgets.prompts import NameField, ask, ask_text, pop_up
 from vocalorg.gui.words import folded
 from vocalorg.library import Part, Singer, Snapshot
@@ -20,20 +20,27 @@ from vocalorg.wording import counted
 
 NOTES_MS = 2000
 """Notes are stored after this long without typing, since each storing is a step of the history."""
-SINGER_MENU = (Do.RENAME, Do.MERGE_SINGERS, Do.VERIFY, Do.EXPORT, None, Do.FORGET_SINGER)
+SINGER_MENU = (
+    Command.RENAME,
+    Command.MERGE_SINGERS,
+    Command.VERIFY,
+    Command.EXPORT,
+    None,
+    Command.FORGET_SINGER,
+)
 
 
-def repertoires(snapshot: Snapshot, search: str, column: int, descending: bool) -> list[Repertoire]:
+def summarise_singers(snapshot: Snapshot, search: str, column: int, descending: bool) -> list[SingerSummary]:
     found = []
     for key, singer in snapshot.singers.items():
         if search not in folded(f"{singer.label} {singer.notes}"):
             continue
-        recordings, works = snapshot.recordings_by_singer.get(key, []), list[Work]()
+        recordings, sung_items = snapshot.recordings_by_singer.get(key, []), list[SungItem]()
         for recording in recordings:
-            works += [p for p in recording.parts if any(name.singer == key for name in p.names)] or [
+            sung_items += [p for p in recording.parts if any(name.singer == key for name in p.names)] or [
                 recording
             ]
-        found.append(Repertoire(singer, len(recordings), sum(map(length_of, works)), works))
+        found.append(SingerSummary(singer, len(recordings), sum(map(length_of, sung_items)), sung_items))
     found.sort(key=lambda r: (not r.singer.name, natural(r.singer.label)), reverse=descending and not column)
     if column:
         found.sort(key=lambda r: r.recordings if column == 1 else r.seconds, reverse=descending)
@@ -41,7 +48,7 @@ def repertoires(snapshot: Snapshot, search: str, column: int, descending: bool) 
 
 
 class SingersController(QObject):
-    def __init__(self, view: SingersView, session: Session, actions: Actions, listening: Listening) -> None:
+    def __init__(self, view: SingersView, session: Session, actions: Actions, playback: Playback) -> None:
         super().__init__(view)
         self._view, self._session = view, session
         self._search, self._reorder = "", True
@@ -56,21 +63,21 @@ class SingersController(QObject):
         view.shown.connect(self._arrange)
         view.hidden.connect(self._store_notes)
         view.list.sort_wanted.connect(self._arrange)
-        view.list.picked.connect(self._choose)
+        view.list.selection_changed.connect(self._choose)
         view.list.opened.connect(self._rename)
         view.list.menu_wanted.connect(lambda at: pop_up(view, actions, SINGER_MENU, at))
-        view.works.picked.connect(self._pick)
-        view.works.opened.connect(listening.play)
-        view.works.menu_wanted.connect(lambda at: pop_up(view, actions, PICK_MENU, at))
+        view.sung_items.selection_changed.connect(self._publish_selection)
+        view.sung_items.opened.connect(playback.play)
+        view.sung_items.menu_wanted.connect(lambda at: pop_up(view, actions, SELECTION_MENU, at))
         view.alike.opened.connect(
             lambda: view.list.select([other.singer.id for other in view.alike.selected])
         )
-        actions.bind(Do.RENAME, self._rename, self.singer)
-        actions.bind(Do.NAME, self._rename, lambda: self.singer() and not session.picks)
+        actions.bind(Command.RENAME, self._rename, self.singer)
+        actions.bind(Command.NAME, self._rename, lambda: self.singer() and not session.selected)
         actions.bind(
-            Do.MERGE_SINGERS, self._merge, lambda: self.singer() and len(session.snapshot.singers) > 1
+            Command.MERGE_SINGERS, self._merge, lambda: self.singer() and len(session.snapshot.singers) > 1
         )
-        actions.bind(Do.FORGET_SINGER, self._forget, self.singer)
+        actions.bind(Command.FORGET_SINGER, self._forget, self.singer)
 
     def singer(self) -> Singer | None:
         """The one on show."""
@@ -89,10 +96,14 @@ class SingersController(QObject):
         if self._view.isVisible():
             self._listed = self._session.snapshot
             wanted = self._listed, self._search, *self._view.list.sorting
-            self._session.run(Lane.LISTS, lambda *_: repertoires(*wanted), self._show, key="singers")
+            self._session.run(Lane.LISTS, lambda *_: summarise_singers(*wanted), self._show, key="singers")
 
-    def _show(self, rows: list[Repertoire]) -> None:
-        view, place, before = self._view, self._view.list.currentIndex().row(), self._view.works.rows.items
+    def _show(self, rows: list[SingerSummary]) -> None:
+        view, place, before = (
+            self._view,
+            self._view.list.currentIndex().row(),
+            self._view.sung_items.rows.items,
+        )
         view.pages.setCurrentIndex(int(bool(self._session.snapshot.singers)))
         view.list.show_rows(rows, [row.singer.id for row in rows], steady=not self._reorder)
         if self._reorder or not view.list.count_selected:
@@ -100,31 +111,31 @@ class SingersController(QObject):
                 view.list.select_row(place, quietly=True)
             self._choose()
         else:
-            chosen = view.works.count_selected
+            chosen = view.sung_items.count_selected
             self._show_singer(steady=True)
-            if view.works.count_selected != chosen:
-                self._pick()
+            if view.sung_items.count_selected != chosen:
+                self._publish_selection()
             elif self._session.group is before:
-                self._session.group = view.works.rows.items
+                self._session.group = view.sung_items.rows.items
         self._reorder = False
 
     def _choose(self) -> None:
         self._store_notes()
-        self._view.works.select([], quietly=True)
+        self._view.sung_items.select([], quietly=True)
         self._show_singer(steady=False)
-        self._pick()
+        self._publish_selection()
 
-    def _pick(self) -> None:
-        works = self._view.works
+    def _publish_selection(self) -> None:
+        sung_items = self._view.sung_items
         if self._view.isVisible():
-            self._session.pick(works.selected, works.current, group=works.rows.items)
+            self._session.select(sung_items.selected, sung_items.current, group=sung_items.rows.items)
 
     def _show_singer(self, *, steady: bool) -> None:
         view, shown = self._view, self._view.list.current
-        works = shown.works if shown else []
+        sung_items = shown.sung_items if shown else []
         view.detail.setEnabled(shown is not None)
-        view.works.show_rows(
-            works, [w.id.packed if isinstance(w, Part) else -w.id for w in works], steady=steady
+        view.sung_items.show_rows(
+            sung_items, [w.id.packed if isinstance(w, Part) else -w.id for w in sung_items], steady=steady
         )
         view.title.setText(shown.singer.label if shown else "")
         view.summary.setText(
@@ -179,7 +190,7 @@ class SingersController(QObject):
                 ("Keep both", lambda: rename(name, namesake=True)),
             )
 
-        field = called(QLineEdit(), "New name")
+        field = accessible(QLineEdit(), "New name")
         ask_text(self._view, f"A new name for “{singer.label}”:", field, "Rename", rename, singer.name or "")
 
     def _merge(self) -> None:

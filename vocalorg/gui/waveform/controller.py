@@ -9,10 +9,10 @@ from PySide6.QtCore import QObject, QTimer
 
 from vocalorg.engine import Lane
 from vocalorg.gui import theme, words
-from vocalorg.gui.actions import Actions, Do
-from vocalorg.gui.listening import Listening
+from vocalorg.gui.actions import Actions, Command
+from vocalorg.gui.loaded_audio import LoadedAudio
+from vocalorg.gui.playback import Playback
 from vocalorg.gui.session import Session
-from vocalorg.gui.track import Track
 from vocalorg.gui.waveform.view import WaveformView
 from vocalorg.gui.widgets.cells import Cell
 from vocalorg.library import Control, Library, Location, Part, Probe
@@ -26,61 +26,61 @@ SETTLE_MS = 120
 
 
 class WaveformController(QObject):
-    def __init__(self, view: WaveformView, session: Session, actions: Actions, listening: Listening) -> None:
+    def __init__(self, view: WaveformView, session: Session, actions: Actions, playback: Playback) -> None:
         super().__init__(view)
-        self._view, self._session, self._actions, self._listening = view, session, actions, listening
-        self._shown: Track | None = None
+        self._view, self._session, self._actions, self._playback = view, session, actions, playback
+        self._shown: LoadedAudio | None = None
         self._last_time = 0.0
         self._pictured: object = None
         self._settle = QTimer(self, singleShot=True, interval=SETTLE_MS)
         self._settle.timeout.connect(self._fetch_spectrogram)
         view.plot_made.connect(self._connect)
         view.overview.pointed.connect(self._point)
-        listening.loaded.connect(self._show_track)
-        listening.moved.connect(self._show_time)
-        listening.changed.connect(self._show_state)
+        playback.loaded.connect(self._show_audio)
+        playback.moved.connect(self._show_time)
+        playback.changed.connect(self._show_state)
         session.changed.connect(self._show_parts)
 
-        actions.bind(Do.PLAY, listening.toggle, lambda: listening.ready)
-        actions.bind(Do.NEXT, lambda: listening.step(1), self._drawn)
-        actions.bind(Do.PREVIOUS, lambda: listening.step(-1), self._drawn)
-        actions.bind(Do.ANNOUNCEMENT, self._play_announcement, self._drawn)
-        actions.bind(Do.SINGING_ONLY, self._switch)
-        actions.bind(Do.LOOP, self._switch)
-        actions.bind(Do.SPECTROGRAM, self._fetch_spectrogram)
-        actions.bind(Do.ZOOM_IN, lambda: self._zoom(2), self._drawn)
-        actions.bind(Do.ZOOM_OUT, lambda: self._zoom(0.5), self._drawn)
-        actions.bind(Do.ZOOM_ALL, lambda: self._zoom(1e-6), self._drawn)
-        self._show_track()
+        actions.bind(Command.PLAY, playback.toggle, lambda: playback.ready)
+        actions.bind(Command.NEXT, lambda: playback.step(1), self._drawn)
+        actions.bind(Command.PREVIOUS, lambda: playback.step(-1), self._drawn)
+        actions.bind(Command.ANNOUNCEMENT, self._play_announcement, self._drawn)
+        actions.bind(Command.SINGING_ONLY, self._switch)
+        actions.bind(Command.LOOP, self._switch)
+        actions.bind(Command.SPECTROGRAM, self._fetch_spectrogram)
+        actions.bind(Command.ZOOM_IN, lambda: self._zoom(2), self._drawn)
+        actions.bind(Command.ZOOM_OUT, lambda: self._zoom(0.5), self._drawn)
+        actions.bind(Command.ZOOM_ALL, lambda: self._zoom(1e-6), self._drawn)
+        self._show_audio()
         self._show_state()
 
     def _drawn(self) -> "WaveformPlot | None":
-        return self._view.plot if self._shown and self._shown.outline else None
+        return self._view.plot if self._shown and self._shown.waveform else None
 
     def _connect(self, plot: "WaveformPlot") -> None:
         plot.clicked.connect(self._seek)
-        plot.part_clicked.connect(lambda part: self._session.pick([part]))
-        plot.selected.connect(self._listening.select)
+        plot.part_clicked.connect(lambda part: self._session.select([part]))
+        plot.selected.connect(self._playback.select)
         plot.panned.connect(self._panned)
 
-    def _show_track(self) -> None:
-        before, track = self._shown, self._listening.track
-        self._shown = track
-        self._view.title.setText(words.title(track.recording, track.path) if track else "")
-        if not track:
+    def _show_audio(self) -> None:
+        before, audio = self._shown, self._playback.audio
+        self._shown = audio
+        self._view.title.setText(words.title(audio.recording, audio.path) if audio else "")
+        if not audio:
             self._view.show_message("Choose a recording to see it here, and press Space to hear it.")
-        elif not track.outline:
-            problem = track.pick.problem if isinstance(track.pick, Location | Probe) else None
-            state = "is not in the library" if isinstance(track.pick, Probe) else "has not been analysed yet"
+        elif not audio.waveform:
+            problem = audio.item.problem if isinstance(audio.item, Location | Probe) else None
+            state = "is not in the library" if isinstance(audio.item, Probe) else "has not been analysed yet"
             self._view.show_message(
                 words.sentence(problem or f"This file {state}. Space plays it all the same.")
             )
         else:
             plot = self._view.show_plot()
-            plot.editable = track.recording is not None
-            if not before or before.outline is not track.outline:
-                same = bool(before and before.outline and before.path == track.path)
-                plot.show_outline(track.outline, keep_view=same)
+            plot.editable = audio.recording is not None
+            if not before or before.waveform is not audio.waveform:
+                same = bool(before and before.waveform and before.path == audio.path)
+                plot.show_waveform(audio.waveform, keep_view=same)
             self._show_parts()
         self._show_time()
 
@@ -98,9 +98,9 @@ class WaveformController(QObject):
         return replace(who, dot=number, hint=hint) if who.text else Cell(hint or "Unnamed voice", dot=number)
 
     def _show_time(self) -> None:
-        time, before, self._last_time = self._listening.time, self._last_time, self._listening.time
-        outline = self._shown.outline if self._shown else None
-        self._view.clock.setText(f"{clock(int(time))} / {clock(outline.duration)}" if outline else "")
+        time, before, self._last_time = self._playback.time, self._last_time, self._playback.time
+        waveform = self._shown.waveform if self._shown else None
+        self._view.clock.setText(f"{clock(int(time))} / {clock(waveform.duration)}" if waveform else "")
         self._view.overview.show_playhead(time)
         if plot := self._drawn():
             plot.show_playhead(time)
@@ -111,17 +111,17 @@ class WaveformController(QObject):
                 plot.look_at(Span(time - seen.length * 0.05, time + seen.length * 0.95))
 
     def _show_state(self) -> None:
-        theme.set_icon(self._actions[Do.PLAY], "pause" if self._listening.playing else "play")
-        selection = self._listening.selection
+        theme.set_icon(self._actions[Command.PLAY], "pause" if self._playback.playing else "play")
+        selection = self._playback.selection
         self._view.selection_tools.setVisible(bool(selection and self._shown and self._shown.recording))
         if plot := self._drawn():
             plot.show_selection(selection)
 
     def _panned(self) -> None:
         if plot := self._drawn():
-            self._view.overview.show_outline(plot.outline, plot.seen)
-            wanted = self._actions[Do.SPECTROGRAM].isChecked()
-            if wanted and self._pictured != (plot.outline, plot.seen):
+            self._view.overview.show_waveform(plot.waveform, plot.seen)
+            wanted = self._actions[Command.SPECTROGRAM].isChecked()
+            if wanted and self._pictured != (plot.waveform, plot.seen):
                 self._settle.start()
 
     def _fetch_spectrogram(self) -> None:
@@ -129,8 +129,8 @@ class WaveformController(QObject):
         if not self._shown or not (plot := self._drawn()):
             return
         path, seen, columns = self._shown.path, plot.seen, round(plot.width() * plot.devicePixelRatioF())
-        self._pictured = plot.outline, seen
-        if not self._actions[Do.SPECTROGRAM].isChecked():
+        self._pictured = plot.waveform, seen
+        if not self._actions[Command.SPECTROGRAM].isChecked():
             plot.show_spectrogram(None, seen)
             return
 
@@ -146,28 +146,28 @@ class WaveformController(QObject):
         self._session.run(Lane.SPECTROGRAMS, work, done, key="spectrogram")
 
     def _seek(self, time: float) -> None:
-        self._listening.select(None)
-        self._listening.seek(time)
+        self._playback.select(None)
+        self._playback.seek(time)
 
     def _point(self, time: float) -> None:
         """In the overview: move the view if it is zoomed in, and otherwise the playhead."""
-        if (plot := self._drawn()) and plot.outline and plot.seen.length < plot.outline.duration * 0.999:
+        if (plot := self._drawn()) and plot.waveform and plot.seen.length < plot.waveform.duration * 0.999:
             plot.look_at(Span(time - plot.seen.length / 2, time + plot.seen.length / 2))
         else:
             self._seek(time)
 
     def _zoom(self, factor: float) -> None:
         if plot := self._drawn():
-            time, seen = self._listening.time, plot.seen
+            time, seen = self._playback.time, plot.seen
             plot.zoom(factor, time if seen.start <= time <= seen.end else (seen.start + seen.end) / 2)
 
     def _switch(self) -> None:
-        self._listening.singing_only = self._actions[Do.SINGING_ONLY].isChecked()
-        self._listening.loop = self._actions[Do.LOOP].isChecked()
-        self._listening.replan()
+        self._playback.singing_only = self._actions[Command.SINGING_ONLY].isChecked()
+        self._playback.loop = self._actions[Command.LOOP].isChecked()
+        self._playback.replan()
 
     def _play_announcement(self) -> None:
-        if self._shown and (spoken := self._shown.announcement(self._listening.time)):
-            self._listening.play_span(spoken)
+        if self._shown and (spoken := self._shown.announcement(self._playback.time)):
+            self._playback.play_span(spoken)
         else:
             self._session.said.emit("No speech was found before this part")

@@ -11,7 +11,7 @@ from PySide6.QtGui import QColor, QPainter
 from vocalorg.gui import theme, words
 from vocalorg.gui.theme import Tone
 from vocalorg.gui.widgets.cells import Cell, paint_cell
-from vocalorg.gui.widgets.strip import Outline, kind_colour
+from vocalorg.gui.widgets.waveform_strip import DrawableWaveform, kind_colour
 from vocalorg.library import Part
 from vocalorg.timeline import KINDS, SegmentKind, Span
 
@@ -23,7 +23,7 @@ class Lanes(pg.GraphicsObject):
     def __init__(self, box: pg.ViewBox) -> None:
         super().__init__()
         self._box = box
-        self.outline: Outline | None = None
+        self.waveform: DrawableWaveform | None = None
         self.parts: Sequence[tuple[Part, Cell]] = ()
         # It is drawn in pixels, so that its words keep their shape at any zoom.
         self.setParentItem(box)
@@ -33,15 +33,15 @@ class Lanes(pg.GraphicsObject):
         return self._box.rect()
 
     def paint(self, painter: QPainter, *_: object) -> None:
-        if self.outline:
+        if self.waveform:
             seen = Span(*self._box.viewRange()[0])
-            self._paint_segments(painter, self.outline, seen)
+            self._paint_segments(painter, self.waveform, seen)
             self._paint_parts(painter, seen)
 
-    def _paint_segments(self, painter: QPainter, outline: Outline, seen: Span) -> None:
+    def _paint_segments(self, painter: QPainter, waveform: DrawableWaveform, seen: Span) -> None:
         width, top = int(self._box.width()), self._box.height() - SEGMENTS_HEIGHT
         times = seen.start + (np.arange(width) + 0.5) * seen.length / width
-        kinds = outline.kinds_at(times)
+        kinds = waveform.kinds_at(times)
         edges = np.flatnonzero(np.diff(kinds, prepend=-1, append=-1)).tolist()
         font = painter.font()
         font.setPointSizeF(font.pointSizeF() * 0.85)

@@ -12,7 +12,7 @@ from vocalorg.gui import theme
 from vocalorg.gui.theme import Tone
 from vocalorg.gui.waveform.lanes import PARTS_HEIGHT, SEGMENTS_HEIGHT, Lanes
 from vocalorg.gui.widgets.cells import Cell
-from vocalorg.gui.widgets.strip import Outline, kind_colour
+from vocalorg.gui.widgets.waveform_strip import DrawableWaveform, kind_colour
 from vocalorg.library import Part
 from vocalorg.timeline import KINDS, Segment, Span, clock
 
@@ -43,7 +43,7 @@ class WaveformPlot(pg.GraphicsView):
     panned = Signal()
 
     def __init__(self) -> None:
-        self.outline: Outline | None = None
+        self.waveform: DrawableWaveform | None = None
         super().__init__()
         self.setAccessibleName("Waveform")
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -80,11 +80,11 @@ class WaveformPlot(pg.GraphicsView):
     def seen(self) -> Span:
         return Span(*self._box.viewRange()[0])
 
-    def show_outline(self, outline: Outline, *, keep_view: bool) -> None:
-        self.outline = self._lanes.outline = outline
+    def show_waveform(self, waveform: DrawableWaveform, *, keep_view: bool) -> None:
+        self.waveform = self._lanes.waveform = waveform
         if not keep_view:
             self._picture.clear()
-        self.look_at(self.seen if keep_view else Span(0, outline.duration))
+        self.look_at(self.seen if keep_view else Span(0, waveform.duration))
 
     def show_parts(self, parts: Sequence[tuple[Part, Cell]]) -> None:
         self._lanes.parts = parts
@@ -108,9 +108,9 @@ class WaveformPlot(pg.GraphicsView):
         self._redraw()
 
     def look_at(self, span: Span) -> None:
-        if self.outline:
-            length = min(max(span.length, CLOSEST), self.outline.duration)
-            start = min(max(span.start, 0), self.outline.duration - length)
+        if self.waveform:
+            length = min(max(span.length, CLOSEST), self.waveform.duration)
+            start = min(max(span.start, 0), self.waveform.duration - length)
             self._box.setXRange(start, start + length, padding=0)
             self._redraw()
 
@@ -120,12 +120,12 @@ class WaveformPlot(pg.GraphicsView):
         self.look_at(Span(around - (around - seen.start) / factor, around + (seen.end - around) / factor))
 
     def _redraw(self) -> None:
-        if not self.outline or self._box.width() < 1:
+        if not self.waveform or self._box.width() < 1:
             return
         half = max(self._box.height() - PARTS_HEIGHT - SEGMENTS_HEIGHT - 4, 2) / 2
         self._box.setYRange(-1 - (SEGMENTS_HEIGHT + 2) / half, 1 + (PARTS_HEIGHT + 2) / half, padding=0)
         count = round(self._box.width() * self.devicePixelRatioF())
-        times, lows, highs, kinds = self.outline.columns(self.seen, count)
+        times, lows, highs, kinds = self.waveform.columns(self.seen, count)
         ends = np.c_[np.minimum(lows, -0.5 / half), np.maximum(highs, 0.5 / half)].clip(-1, 1)
         for number, curve in enumerate(self._curves):
             own = (kinds == number) & (self._picture.image is None)
@@ -146,7 +146,7 @@ class WaveformPlot(pg.GraphicsView):
             line.setPen(theme.colour(Tone.TEXT))
 
     def changeEvent(self, event: QEvent) -> None:
-        if event.type() is QEvent.Type.PaletteChange and self.outline:
+        if event.type() is QEvent.Type.PaletteChange and self.waveform:
             self._recolour()
         super().changeEvent(event)
 
@@ -158,9 +158,9 @@ class WaveformPlot(pg.GraphicsView):
 
     def _boundary_at(self, event: QMouseEvent) -> int | None:
         """The segment that starts under the mouse. Above their lane, only uncrowded ones can be caught."""
-        if not self.outline or not self.editable or len(self.outline.segments) < 2:
+        if not self.waveform or not self.editable or len(self.waveform.segments) < 2:
             return None
-        x, edges = event.position().x(), self.outline.edges
+        x, edges = event.position().x(), self.waveform.edges
         n = 1 + int(np.abs(edges[1:-1] - self._time_at(x)).argmin())
         roomy = self.x_of(edges[n + 1]) - self.x_of(edges[n - 1]) > 10 * GRIP
         in_lane = event.position().y() > self.height() - SEGMENTS_HEIGHT
@@ -174,12 +174,12 @@ class WaveformPlot(pg.GraphicsView):
         return next((part for part, _ in self._lanes.parts if part.start <= time <= part.end), None)
 
     def _swept(self, x: float) -> Span | None:
-        if not self._press or not self.outline or abs(x - self._press[0]) < GRIP:
+        if not self._press or not self.waveform or abs(x - self._press[0]) < GRIP:
             return None
         origin, boundary = self._press
         if boundary is None:
             return Span(*sorted((self._time_at(origin), self._time_at(x))))
-        before, after = self.outline.segments[boundary - 1 : boundary + 1]
+        before, after = self.waveform.segments[boundary - 1 : boundary + 1]
         time = self._time_at(x)
         if time > after.start:
             return Segment(after.start, time, before.kind)
@@ -210,7 +210,7 @@ class WaveformPlot(pg.GraphicsView):
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         """Select the part or the segment under the mouse."""
         time = self._time_at(event.position().x())
-        spans: Sequence[Span] = self.outline.segments if self.outline else ()
+        spans: Sequence[Span] = self.waveform.segments if self.waveform else ()
         if found := self._part_at(event) or next(
             (span for span in spans if span.start <= time <= span.end), None
         ):

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QStackedWidget
 
-from vocalorg.gui.actions import Actions, Do
-from vocalorg.gui.widgets.basics import Label, Line, column, frame, row
-from vocalorg.gui.widgets.strip import Strip
+from vocalorg.gui.actions import Actions, Command
+from vocalorg.gui.widgets.basics import ElidedLabel, Label, column, frame, row
+from vocalorg.gui.widgets.waveform_strip import WaveformStrip
 
 if TYPE_CHECKING:
     from vocalorg.gui.waveform.plot import WaveformPlot
@@ -19,36 +19,36 @@ class WaveformView(QFrame):
     def __init__(self, actions: Actions) -> None:
         super().__init__()
         self.plot: WaveformPlot | None = None
-        self.title, self.clock = Line("", "strong"), Label("", "muted")
-        self.overview = Strip("Overview of the recording", 16, opacity=0.5)
+        self.title, self.clock = ElidedLabel("", "strong"), Label("", "muted")
+        self.overview = WaveformStrip("Overview of the recording", 16, opacity=0.5)
         self.message = Label("", "muted", centred=True, wrap=True)
         self._stack = QStackedWidget()
         self._stack.addWidget(self.message)
         self._stack.setMinimumHeight(96)
         self.selection_tools = frame(
             row(
-                actions.button(Do.FIND_THIS, role="link"),
-                actions.button(Do.NAME_PASSAGE, role="link"),
+                actions.button(Command.FIND_THIS, role="link"),
+                actions.button(Command.NAME_PASSAGE, role="link"),
                 Label("  Mark as", "muted"),
-                actions.button(Do.MARK_SUNG, "sung", role="link"),
-                actions.button(Do.MARK_UNSUNG, "not sung", role="link"),
-                actions.button(Do.MARK_SPOKEN, "speech", role="link"),
+                actions.button(Command.MARK_SUNG, "sung", role="link"),
+                actions.button(Command.MARK_UNSUNG, "not sung", role="link"),
+                actions.button(Command.MARK_SPOKEN, "speech", role="link"),
                 12,
                 spacing=2,
             )
         )
         transport = row(
-            actions.tool(Do.PREVIOUS),
-            actions.tool(Do.PLAY, 24),
-            actions.tool(Do.NEXT),
+            actions.tool(Command.PREVIOUS),
+            actions.tool(Command.PLAY, 24),
+            actions.tool(Command.NEXT),
             8,
-            *map(actions.tool, (Do.SINGING_ONLY, Do.LOOP, Do.ANNOUNCEMENT)),
+            *map(actions.tool, (Command.SINGING_ONLY, Command.LOOP, Command.ANNOUNCEMENT)),
             10,
             self.clock,
             10,
             self.title,
             self.selection_tools,
-            *map(actions.tool, (Do.SPECTROGRAM, Do.ZOOM_OUT, Do.ZOOM_IN, Do.ZOOM_ALL)),
+            *map(actions.tool, (Command.SPECTROGRAM, Command.ZOOM_OUT, Command.ZOOM_IN, Command.ZOOM_ALL)),
             margins=(8, 1, 8, 1),
             spacing=2,
             grow=self.title,
@@ -59,7 +59,7 @@ class WaveformView(QFrame):
     def show_message(self, text: str) -> None:
         self.message.setText(text)
         self._stack.setCurrentWidget(self.message)
-        self.overview.show_outline(None)
+        self.overview.show_waveform(None)
 
     def show_plot(self) -> "WaveformPlot":
         if self.plot is None:

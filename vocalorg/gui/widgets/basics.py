@@ -26,30 +26,30 @@ from vocalorg.gui.theme import Tone
 
 W = TypeVar("W", bound=QWidget)
 STRETCH = None
-Item = QWidget | QLayout | int | None
+LayoutItem = QWidget | QLayout | int | None
 """In a layout, a number is that much space."""
 Margins = int | tuple[int, int, int, int]
 
 
-def tip(text: str) -> str:
+def plain_tooltip(text: str) -> str:
     """Tooltips guess whether they hold markup, so give them markup that spells out the text."""
     return f"<p style='white-space: pre-wrap'>{html.escape(text)}</p>" if text else ""
 
 
-def called(widget: W, name: str) -> W:
+def accessible(widget: W, name: str) -> W:
     """Give a widget the name that a screen reader speaks."""
     widget.setAccessibleName(name)
     return widget
 
 
 def slider(name: str, lowest: int, highest: int) -> QSlider:
-    made = called(QSlider(Qt.Orientation.Horizontal), name)
+    made = accessible(QSlider(Qt.Orientation.Horizontal), name)
     made.setRange(lowest, highest)
     made.setPageStep(max((highest - lowest) // 10, 1))
     return made
 
 
-def unmarked(text: str) -> str:
+def escape_mnemonics(text: str) -> str:
     """For a menu or a button, where an ampersand would mark a shortcut."""
     return text.replace("&", "&&")
 
@@ -67,7 +67,7 @@ class Label(QLabel):
         self.setText(text)
 
 
-class Line(Label):
+class ElidedLabel(Label):
     """One line that gives up its middle or its end when there is no room."""
 
     def __init__(self, text: str = "", role: str = "", *, middle: bool = False) -> None:
@@ -77,7 +77,7 @@ class Line(Label):
 
     def setText(self, text: str) -> None:
         super().setText(" ".join(text.splitlines()))
-        self.setToolTip(tip(text))
+        self.setToolTip(plain_tooltip(text))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
@@ -85,7 +85,7 @@ class Line(Label):
             painter.drawText(self.rect(), self.alignment(), shown)
 
 
-class Glyph(QWidget):
+class IconWidget(QWidget):
     def __init__(self, name: str, tone: Tone = Tone.MUTED, size: int = 18) -> None:
         super().__init__()
         self.setFixedSize(size, size)
@@ -101,7 +101,7 @@ class Glyph(QWidget):
 
 
 def button(text: str, clicked: Callable[[], object], *, icon: str = "", role: str = "") -> QPushButton:
-    made = QPushButton(unmarked(text), autoDefault=False)
+    made = QPushButton(escape_mnemonics(text), autoDefault=False)
     made.setProperty("role", role)
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # a click leaves the keyboard in the list
     made.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
@@ -122,16 +122,16 @@ def tool(icon: str, name: str, clicked: Callable[[], object]) -> QToolButton:
     return made
 
 
-def row(*items: Item, margins: Margins = 0, spacing: int = 6, grow: Item = None) -> QBoxLayout:
+def row(*items: LayoutItem, margins: Margins = 0, spacing: int = 6, grow: LayoutItem = None) -> QBoxLayout:
     return _filled(QHBoxLayout(), items, margins, spacing, grow)
 
 
-def column(*items: Item, margins: Margins = 0, spacing: int = 6, grow: Item = None) -> QBoxLayout:
+def column(*items: LayoutItem, margins: Margins = 0, spacing: int = 6, grow: LayoutItem = None) -> QBoxLayout:
     return _filled(QVBoxLayout(), items, margins, spacing, grow)
 
 
 def _filled(
-    layout: QBoxLayout, items: tuple[Item, ...], margins: Margins, spacing: int, grow: Item
+    layout: QBoxLayout, items: tuple[LayoutItem, ...], margins: Margins, spacing: int, grow: LayoutItem
 ) -> QBoxLayout:
     layout.setContentsMargins(*((margins,) * 4 if isinstance(margins, int) else margins))
     layout.setSpacing(spacing)
@@ -167,7 +167,7 @@ def splitter(name: str, *panes: tuple[QWidget, int, int], vertical: bool = False
     return made
 
 
-class Note(QFrame):
+class Banner(QFrame):
     """A sentence on a tinted ground, with what can be done about it. It is hidden while it says nothing."""
 
     def __init__(
@@ -178,7 +178,7 @@ class Note(QFrame):
         self.setProperty("role", "warning" if warning else "note")
         self.setProperty("flush", flush)
         self.label = Label(wrap=True)
-        glyph = Glyph(icon, Tone.WARNING if warning else Tone.ACCENT)
+        glyph = IconWidget(icon, Tone.WARNING if warning else Tone.ACCENT)
         if below:
             said = row(glyph, self.label, grow=self.label, spacing=8)
             self.setLayout(
@@ -193,19 +193,19 @@ class Note(QFrame):
         self.setVisible(bool(text))
 
 
-class Empty(QFrame):
+class EmptyState(QFrame):
     """What stands in for a view with nothing to show, and says what to do."""
 
     def __init__(self, icon: str, title: str, advice: str, *buttons: QWidget) -> None:
         super().__init__()
         self.setProperty("role", "paper")
         self.title, self.advice = Label(title, "title", centred=True), Label(advice, "muted", centred=True)
-        glyph = row(STRETCH, Glyph(icon, Tone.ACCENT, 56), STRETCH)
+        glyph = row(STRETCH, IconWidget(icon, Tone.ACCENT, 56), STRETCH)
         choices = row(STRETCH, *buttons, STRETCH, spacing=8)
         self.setLayout(column(STRETCH, glyph, self.title, self.advice, 8, choices, STRETCH, spacing=8))
 
 
-class Page(QWidget):
+class TabPage(QWidget):
     """A tab's view. It is brought up to date only while it can be seen."""
 
     shown = Signal()

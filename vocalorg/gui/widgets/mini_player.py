@@ -3,49 +3,49 @@
 from PySide6.QtWidgets import QWidget
 
 from vocalorg.gui import theme
-from vocalorg.gui.listening import Listening
+from vocalorg.gui.loaded_audio import LoadedAudio
+from vocalorg.gui.playback import Playback
 from vocalorg.gui.theme import Tone
-from vocalorg.gui.track import Track
 from vocalorg.gui.widgets.basics import row, tool
-from vocalorg.gui.widgets.strip import Strip
+from vocalorg.gui.widgets.waveform_strip import WaveformStrip
 from vocalorg.library import Part
 
 
 class MiniPlayer(QWidget):
-    def __init__(self, listening: Listening, name: str, height: int) -> None:
+    def __init__(self, playback: Playback, name: str, height: int) -> None:
         super().__init__()
-        self._listening = listening
-        self.track: Track | None = None
+        self._playback = playback
+        self.audio: LoadedAudio | None = None
         self._start = 0.0
-        self.strip = Strip(f"Waveform of {name}", height)
+        self.strip = WaveformStrip(f"Waveform of {name}", height)
         self.button = tool("play", f"Play {name}", self._toggle)
         self.setLayout(row(self.button, self.strip, grow=self.strip))
         self.strip.pointed.connect(
-            lambda time: self.track and listening.load(self.track.pick, play=True, at=time)
+            lambda time: self.audio and playback.load(self.audio.item, play=True, at=time)
         )
-        listening.moved.connect(self._follow)
-        listening.changed.connect(self._show_state)
+        playback.moved.connect(self._follow)
+        playback.changed.connect(self._show_state)
 
-    def show_track(self, track: Track | None, part: Part | None = None) -> None:
-        self.track, self._start = track, part.sample if part else 0.0
-        self.strip.show_outline(track.outline if track else None, part)
-        self.button.setEnabled(track is not None)
+    def show_audio(self, audio: LoadedAudio | None, part: Part | None = None) -> None:
+        self.audio, self._start = audio, part.sample if part else 0.0
+        self.strip.show_waveform(audio.waveform if audio else None, part)
+        self.button.setEnabled(audio is not None)
         self._show_state()
 
     @property
     def _heard(self) -> bool:
-        heard = self._listening.track
-        return bool(heard and self.track and heard.path == self.track.path)
+        heard = self._playback.audio
+        return bool(heard and self.audio and heard.path == self.audio.path)
 
     def _toggle(self) -> None:
-        if self._heard and self._listening.playing:
-            self._listening.pause()
-        elif self.track:
-            self._listening.load(self.track.pick, play=True, at=self._start)
+        if self._heard and self._playback.playing:
+            self._playback.pause()
+        elif self.audio:
+            self._playback.load(self.audio.item, play=True, at=self._start)
 
     def _follow(self) -> None:
-        self.strip.show_playhead(self._listening.time if self._heard else None)
+        self.strip.show_playhead(self._playback.time if self._heard else None)
 
     def _show_state(self) -> None:
-        theme.set_icon(self.button, "pause" if self._heard and self._listening.playing else "play", Tone.TEXT)
+        theme.set_icon(self.button, "pause" if self._heard and self._playback.playing else "play", Tone.TEXT)
         self._follow()

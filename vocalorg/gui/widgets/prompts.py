@@ -7,8 +7,8 @@ from pathlib import Path
 from PySide6.QtCore import QPoint, QStringListModel, Qt
 from PySide6.QtWidgets import QCompleter, QDialog, QFileDialog, QLineEdit, QMenu, QPushButton, QWidget
 
-from vocalorg.gui.actions import Actions, Do
-from vocalorg.gui.widgets.basics import STRETCH, Item, Label, button, column, row
+from vocalorg.gui.actions import Actions, Command
+from vocalorg.gui.widgets.basics import STRETCH, Label, LayoutItem, button, column, row
 from vocalorg.gui.words import folded
 
 
@@ -18,7 +18,9 @@ class Dialog(QDialog):
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
 
-    def arrange(self, *items: Item, buttons: Sequence[Item], grow: Item = None, width: int = 440) -> None:
+    def arrange(
+        self, *items: LayoutItem, buttons: Sequence[LayoutItem], grow: LayoutItem = None, width: int = 440
+    ) -> None:
         self.setLayout(column(*items, 6, row(STRETCH, *buttons), margins=18, spacing=10, grow=grow))
         self.setMinimumWidth(width)
         self.resize(width, max(self.heightForWidth(width), self.minimumSizeHint().height()))
@@ -123,7 +125,7 @@ def _file_dialog(
     return dialog
 
 
-def pop_up(parent: QWidget, actions: Actions, items: Sequence[Do | None], at: QPoint) -> None:
+def pop_up(parent: QWidget, actions: Actions, items: Sequence[Command | None], at: QPoint) -> None:
     """A context menu of those actions that apply now."""
     actions.refresh()
     menu = actions.fill(QMenu(parent), items, only_enabled=True)

@@ -25,7 +25,7 @@ from vocalorg.arrays import IntArray
 from vocalorg.gui import theme
 from vocalorg.gui.theme import Tone
 from vocalorg.gui.widgets.cells import paint_cell
-from vocalorg.gui.widgets.rows import Column, Rows, steady_order
+from vocalorg.gui.widgets.row_model import Column, RowModel, steady_order
 
 T = TypeVar("T")
 Select = QItemSelectionModel.SelectionFlag
@@ -45,7 +45,7 @@ class DraggedRows(QMimeData):
 
 
 class Table(QTableView, Generic[T]):
-    picked = Signal()
+    selection_changed = Signal()
     """A person changed the selection, or came back to it."""
     opened = Signal()
     menu_wanted = Signal(object)
@@ -64,7 +64,7 @@ class Table(QTableView, Generic[T]):
         empty: str = "",
     ) -> None:
         super().__init__()
-        self.rows = Rows(columns, self)
+        self.rows = RowModel(columns, self)
         self.empty = empty
         self.takes: Callable[[T, Sequence[Any]], bool] = lambda row, dragged: False
         self.selectable: Callable[[T], bool] = lambda item: True
@@ -183,7 +183,7 @@ class Table(QTableView, Generic[T]):
         self.selectionModel().select(selection, Select.ClearAndSelect)
         self._quiet = was
         if not quietly:
-            self.picked.emit()
+            self.selection_changed.emit()
 
     def select_row(self, row: int, *, quietly: bool = False) -> None:
         row = max(min(row, len(self) - 1), 0)
@@ -192,7 +192,7 @@ class Table(QTableView, Generic[T]):
     def selectionChanged(self, selected: QItemSelection, deselected: QItemSelection) -> None:
         self.viewport().update()
         if not self._quiet:
-            self.picked.emit()
+            self.selection_changed.emit()
 
     def selectedIndexes(self) -> list[QModelIndex]:
         """Qt asks at every move of the mouse, only to learn whether there is something to drag."""
@@ -215,7 +215,7 @@ class Table(QTableView, Generic[T]):
             again = self.selectionModel().isSelected(index)
             super().mousePressEvent(event)
             if again:
-                self.picked.emit()
+                self.selection_changed.emit()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.selectionModel().hasSelection():
@@ -229,7 +229,7 @@ class Table(QTableView, Generic[T]):
         if event.reason() in (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason):
             if not self.selectionModel().hasSelection():
                 self.select_row(self.currentIndex().row(), quietly=True)
-            self.picked.emit()
+            self.selection_changed.emit()
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
         super().focusOutEvent(event)

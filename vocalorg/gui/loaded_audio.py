@@ -5,43 +5,47 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from vocalorg.audio.playback import Piece, matching_gain
-from vocalorg.gui.picks import Pick, path_of, recording_of
-from vocalorg.gui.widgets.plotting import load_plotting
-from vocalorg.gui.widgets.strip import Outline
+from vocalorg.gui.selection import Selectable, path_of, recording_of
+from vocalorg.gui.widgets.slow_imports import load_plotting
+from vocalorg.gui.widgets.waveform_strip import DrawableWaveform
 from vocalorg.library import Library, Part, Probe, Recording, Status
 from vocalorg.timeline import SegmentKind, Span, spans_of
 
-BREATH = 1.5
+LONGEST_BREATH = 1.5
 """Pauses shorter than this do not end a sung passage, or "singing only" would chop every line."""
 ANNOUNCEMENT_PAUSE = 5.0
 """Speech with shorter pauses than this is one announcement."""
 
 
 @dataclass(frozen=True, eq=False)
-class Track:
+class LoadedAudio:
     """A file that can be heard. It has no outline until it is analysed."""
 
-    pick: Pick
+    item: Selectable
     path: str
     recording: Recording | None
-    outline: Outline | None
+    waveform: DrawableWaveform | None
 
     @property
     def parts(self) -> tuple[Part, ...]:
         if self.recording:
             return self.recording.parts
-        return self.pick.parts if isinstance(self.pick, Probe) else ()
+        return self.item.parts if isinstance(self.item, Probe) else ()
 
     @property
     def opening(self) -> float:
         """Where listening starts: at clear singing for a voice, and at the top for a file."""
-        if isinstance(self.pick, Probe) and self.pick.parts:
-            return self.pick.voices[0].sample
-        return self.pick.sample if isinstance(self.pick, Part) else 0.0
+        if isinstance(self.item, Probe) and self.item.parts:
+            return self.item.voices[0].sample
+        return self.item.sample if isinstance(self.item, Part) else 0.0
 
     @cached_property
     def passages(self) -> list[Span]:
-        return _bridged(spans_of(self.outline.segments, SegmentKind.VOCAL), BREATH) if self.outline else []
+        return (
+            _bridged(spans_of(self.waveform.segments, SegmentKind.VOCAL), LONGEST_BREATH)
+            if self.waveform
+            else []
+        )
 
     def part_at(self, time: float) -> Part | None:
         """The part that holds this moment, or else the next."""
@@ -49,21 +53,21 @@ class Track:
 
     def announcement(self, time: float) -> Span | None:
         """The last speech between the previous part's singing and that of the part at this moment."""
-        if not self.outline or not (part := self.part_at(time)):
+        if not self.waveform or not (part := self.part_at(time)):
             return None
-        start = next(iter(spans_of(self.outline.segments, SegmentKind.VOCAL, part)), part).start
+        start = next(iter(spans_of(self.waveform.segments, SegmentKind.VOCAL, part)), part).start
         before = [other for other in self.parts if other.end <= part.start][-1:]
         sung = [
-            span for other in before for span in spans_of(self.outline.segments, SegmentKind.VOCAL, other)
+            span for other in before for span in spans_of(self.waveform.segments, SegmentKind.VOCAL, other)
         ]
         gap = Span(sung[-1].end if sung else 0.0, start)
-        spoken = _bridged(spans_of(self.outline.segments, SegmentKind.SPEECH, gap), ANNOUNCEMENT_PAUSE)
+        spoken = _bridged(spans_of(self.waveform.segments, SegmentKind.SPEECH, gap), ANNOUNCEMENT_PAUSE)
         return spoken[-1] if spoken else None
 
     def piece(self, span: Span, like: Span | None = None) -> Piece:
         """At the level that makes `like`, by default itself, as loud as any other."""
         like = like or span
-        gain = matching_gain(self.outline.peaks.level(like.start, like.end)) if self.outline else 1.0
+        gain = matching_gain(self.waveform.peaks.level(like.start, like.end)) if self.waveform else 1.0
         return Piece(self.path, span.start, span.end, gain)
 
 
@@ -77,15 +81,15 @@ def _bridged(spans: Sequence[Span], pause: float) -> list[Span]:
     return joined
 
 
-def load_track(library: Library, pick: Pick) -> Track:
+def load_audio(library: Library, item: Selectable) -> LoadedAudio:
     """On a worker."""
     load_plotting()
     snapshot = library.snapshot()
-    recording, outline = recording_of(snapshot, pick), None
+    recording, waveform = recording_of(snapshot, item), None
     if recording and recording.status is not Status.PENDING:
-        outline = Outline(library.search.waveform(recording))
-    elif isinstance(pick, Probe) and pick.waveform:
-        outline = Outline(pick.waveform)
-    track = Track(pick, path_of(snapshot, pick), recording, outline)
-    _ = track.passages
-    return track
+        waveform = DrawableWaveform(library.search.waveform(recording))
+    elif isinstance(item, Probe) and item.waveform:
+        waveform = DrawableWaveform(item.waveform)
+    audio = LoadedAudio(item, path_of(snapshot, item), recording, waveform)
+    _ = audio.passages
+    return audio

@@ -10,7 +10,7 @@ from vocalorg.library import Cluster, Grouping, Part
 
 
 @dataclass(frozen=True, eq=False)
-class Chart:
+class MapLayout:
     """A row for each part, and one in `centres` and `radii` for each cluster."""
 
     grouping: Grouping
@@ -27,7 +27,7 @@ class Chart:
         return self.grouping.clusters
 
 
-def draw_chart(grouping: Grouping, earlier: Chart | None) -> Chart:
+def lay_out_map(grouping: Grouping, earlier: MapLayout | None) -> MapLayout:
     from vocalorg.matching.constraints import group_sums
     from vocalorg.matching.layout import layout
 
@@ -43,4 +43,4 @@ def draw_chart(grouping: Grouping, earlier: Chart | None) -> Chart:
     rows = positions(numbers, np.array([cluster.number for cluster in grouping.clusters], np.int64))
     sizes = np.bincount(rows[rows >= 0], minlength=len(grouping.clusters))
     centres = group_sums(places[rows >= 0], rows[rows >= 0], len(sizes)) / sizes[:, None]
-    return Chart(grouping, parts, keys, places, singers, centres, np.sqrt(sizes) + 0.6)
+    return MapLayout(grouping, parts, keys, places, singers, centres, np.sqrt(sizes) + 0.6)

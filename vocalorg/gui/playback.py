@@ -9,9 +9,9 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from vocalorg.audio.playback import Piece, Player
 from vocalorg.engine import Lane
 from vocalorg.errors import VocalorgError
-from vocalorg.gui.picks import Pick, path_of, recording_of
+from vocalorg.gui.loaded_audio import LoadedAudio, load_audio
+from vocalorg.gui.selection import Selectable, path_of, recording_of
 from vocalorg.gui.session import Session
-from vocalorg.gui.track import Track, load_track
 from vocalorg.library import Library, Location, Part, Passage, Recording, Status
 from vocalorg.library.analysis.file_analysis import corrections
 from vocalorg.timeline import Span
@@ -21,7 +21,7 @@ SAMPLE_SECONDS = 5.0
 FRAME_MS = 33
 
 
-class Listening(QObject):
+class Playback(QObject):
     loaded = Signal()
     """There is another track, or this one has changed."""
     moved = Signal()
@@ -33,16 +33,16 @@ class Listening(QObject):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._session, self._player = session, Player()
-        self.track: Track | None = None
+        self.audio: LoadedAudio | None = None
         self.time = 0.0
         self.selection: Span | None = None
         self.singing_only = self.loop = False
-        self._samples: Sequence[Track] = ()
-        self._wanted: Pick | None = None
+        self._samples: Sequence[LoadedAudio] = ()
+        self._wanted: Selectable | None = None
         self._play_when_loaded = False
         self._timer = QTimer(self, interval=FRAME_MS)
         self._timer.timeout.connect(self._follow)
-        session.picked.connect(self._picked)
+        session.selection_changed.connect(self._follow_selection)
         session.changed.connect(self._refresh)
         session.opened.connect(self.clear)
 
@@ -58,67 +58,67 @@ class Listening(QObject):
     @property
     def passage(self) -> Passage | None:
         """The selection, if it is in one of the library's recordings."""
-        if self.selection and self.track and self.track.recording:
-            return Passage(self.selection.start, self.selection.end, self.track.recording.id)
+        if self.selection and self.audio and self.audio.recording:
+            return Passage(self.selection.start, self.selection.end, self.audio.recording.id)
         return None
 
-    def _picked(self) -> None:
+    def _follow_selection(self) -> None:
         focus = self._session.focus
         if focus is not None and not _same(focus, self._wanted):
             self.load(focus, play=self.playing or self._play_when_loaded)
         elif self.selection:  # or commands would go on applying to the passage, and not to the row
             self.select(None)
 
-    def load(self, pick: Pick, *, play: bool = False, at: float | None = None) -> None:
-        self._wanted, self._play_when_loaded = pick, play
+    def load(self, item: Selectable, *, play: bool = False, at: float | None = None) -> None:
+        self._wanted, self._play_when_loaded = item, play
         self._silence()
 
-        def done(track: Track) -> None:
-            self._show(track, track.opening if at is None else at)
+        def done(audio: LoadedAudio) -> None:
+            self._show(audio, audio.opening if at is None else at)
             if self._play_when_loaded:
                 self.play()
 
-        self._fetch(lambda library: load_track(library, pick), done)
+        self._fetch(lambda library: load_audio(library, item), done)
 
     def _fetch(self, work: Callable[[Library], object], done: Callable[..., object]) -> None:
         def failed(error: BaseException) -> None:
             self.clear()
             self._session.engine.failed.emit(error)
 
-        self._session.run(Lane.WAVEFORMS, lambda library, _: work(library), done, key="track", failed=failed)
+        self._session.run(Lane.WAVEFORMS, lambda library, _: work(library), done, key="audio", failed=failed)
 
-    def _show(self, track: Track | None, time: float) -> None:
-        self.track, self.time, self.selection = track, time, None
-        self._wanted = track.pick if track else None
+    def _show(self, audio: LoadedAudio | None, time: float) -> None:
+        self.audio, self.time, self.selection = audio, time, None
+        self._wanted = audio.item if audio else None
         self.loaded.emit()
         self.moved.emit()
         self.changed.emit()
 
     def clear(self) -> None:
-        self._session.engine.cancel("track")
+        self._session.engine.cancel("audio")
         self.pause()
         self._show(None, 0.0)
 
     def _refresh(self) -> None:
         """Follow a correction, the end of the track's analysis, or its removal from the library."""
-        old, snapshot = self.track, self._session.snapshot
-        if old is None or self._session.engine.busy("track"):
+        old, snapshot = self.audio, self._session.snapshot
+        if old is None or self._session.engine.busy("audio"):
             return
-        now = recording_of(snapshot, old.pick)
+        now = recording_of(snapshot, old.item)
         if (old.recording and not now) or (
-            isinstance(old.pick, Location) and old.pick.id not in snapshot.entries
+            isinstance(old.item, Location) and old.item.id not in snapshot.entries
         ):
             self.clear()
         elif now is old.recording:
             return
         elif now and old.recording and _drawn_from(now) == _drawn_from(old.recording):
-            self._update(replace(old, recording=now, path=path_of(snapshot, old.pick)))
+            self._update(replace(old, recording=now, path=path_of(snapshot, old.item)))
         else:
-            self._fetch(lambda library: load_track(library, old.pick), self._update)
+            self._fetch(lambda library: load_audio(library, old.item), self._update)
 
-    def _update(self, track: Track) -> None:
-        if self.track and self.track.pick is track.pick:
-            self.track = track
+    def _update(self, audio: LoadedAudio) -> None:
+        if self.audio and self.audio.item is audio.item:
+            self.audio = audio
             self.loaded.emit()
             self.changed.emit()
         if self._play_when_loaded:
@@ -132,41 +132,41 @@ class Listening(QObject):
 
     def play(self) -> None:
         """From the playhead: to the end of the selection if it is in one, and otherwise of the file."""
-        self._play_when_loaded = self._session.engine.busy("track")
-        if self._play_when_loaded or not (track := self.track):
+        self._play_when_loaded = self._session.engine.busy("audio")
+        if self._play_when_loaded or not (audio := self.audio):
             return
-        whole = self.selection or Span(0.0, track.outline.duration if track.outline else inf)
+        whole = self.selection or Span(0.0, audio.waveform.duration if audio.waveform else inf)
         start = self.time if whole.start <= self.time < whole.end - 0.1 else whole.start
         spans = [Span(start, whole.end)]
-        if self.singing_only and track.passages and not self.selection:
-            spans = [Span(max(s.start, start), s.end) for s in track.passages if s.end > start + 0.1]
-            spans = spans or track.passages
-            again = [Span(s.start, min(s.end, spans[0].start)) for s in track.passages]
+        if self.singing_only and audio.passages and not self.selection:
+            spans = [Span(max(s.start, start), s.end) for s in audio.passages if s.end > start + 0.1]
+            spans = spans or audio.passages
+            again = [Span(s.start, min(s.end, spans[0].start)) for s in audio.passages]
         else:
             again = [Span(whole.start, start)]
         if self.loop:
             spans += [span for span in again if span.length > 0]
-        level = track.piece(self.selection or track.part_at(start) or whole)
+        level = audio.piece(self.selection or audio.part_at(start) or whole)
         self._samples = ()
         self._start([replace(level, start=span.start, end=span.end) for span in spans], loop=self.loop)
 
     def play_span(self, span: Span) -> None:
-        if self.track:
+        if self.audio:
             self._samples = ()
-            self._start([self.track.piece(span)])
+            self._start([self.audio.piece(span)])
 
-    def play_samples(self, picks: Sequence[Pick]) -> None:
+    def play_samples(self, selected: Sequence[Selectable]) -> None:
         """A few seconds of clear singing from each, with the waveform following."""
         self.pause()
 
-        def done(tracks: list[Track]) -> None:
-            self._samples = tracks
-            self._show(tracks[0], tracks[0].opening)
-            self.sampling.emit(tracks[0].pick)
-            self._start([t.piece(Span(t.opening, t.opening + SAMPLE_SECONDS)) for t in tracks])
+        def done(samples: list[LoadedAudio]) -> None:
+            self._samples = samples
+            self._show(samples[0], samples[0].opening)
+            self.sampling.emit(samples[0].item)
+            self._start([t.piece(Span(t.opening, t.opening + SAMPLE_SECONDS)) for t in samples])
 
-        if picks:
-            self._fetch(lambda library: [load_track(library, pick) for pick in picks], done)
+        if selected:
+            self._fetch(lambda library: [load_audio(library, item) for item in selected], done)
 
     def _start(self, pieces: Sequence[Piece], *, loop: bool = False) -> None:
         try:
@@ -209,9 +209,9 @@ class Listening(QObject):
     def step(self, direction: int) -> None:
         """Go to the next or the previous sung passage or, among samples, to the next or previous one."""
         if self._samples and (position := self._player.position):
-            self.play_samples([track.pick for track in self._samples[max(position[0] + direction, 0) :]])
-        elif self.track:
-            starts = [span.start for span in self.track.passages]
+            self.play_samples([audio.item for audio in self._samples[max(position[0] + direction, 0) :]])
+        elif self.audio:
+            starts = [span.start for span in self.audio.passages]
             later, earlier = (
                 [s for s in starts if s > self.time + 0.05],
                 [s for s in starts if s < self.time - 1],
@@ -227,9 +227,9 @@ class Listening(QObject):
                 self._session.warned.emit(str(error))
             return
         index, self.time = position
-        if self._samples and self.track and self._samples[index].pick is not self.track.pick:
+        if self._samples and self.audio and self._samples[index].item is not self.audio.item:
             self._show(self._samples[index], self.time)
-            self.sampling.emit(self._samples[index].pick)
+            self.sampling.emit(self._samples[index].item)
         self.moved.emit()
 
     def close(self) -> None:
@@ -241,7 +241,7 @@ def _drawn_from(recording: Recording) -> object:
     return recording.id, recording.status is Status.PENDING, corrections(recording.decisions)
 
 
-def _same(one: Pick, other: Pick | None) -> bool:
+def _same(one: Selectable, other: Selectable | None) -> bool:
     if isinstance(one, Part) and isinstance(other, Part):
         return one.id == other.id
     if isinstance(one, Location | Recording) and isinstance(other, Location | Recording):

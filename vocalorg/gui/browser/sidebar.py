@@ -11,40 +11,40 @@ from vocalorg.library.model.paths import readable
 
 
 @dataclass(frozen=True)
-class Shelf:
+class SidebarRow:
     """A heading has no scope."""
 
     scope: Scope | None
     cell: Cell
 
 
-def shelves(listing: Listing, unfolded: Collection[Scope]) -> tuple[list[Shelf], list[int]]:
+def sidebar_rows(listing: Listing, unfolded: Collection[Scope]) -> tuple[list[SidebarRow], list[int]]:
     """The rows, and a key for each: the hash of its scope."""
     rows = [*_filters(listing)]
     for kind, listed in (
         (Filter.FOLDER, [*_folders(listing, unfolded)]),
         (Filter.SINGER, [*_singers(listing)]),
     ):
-        rows += [Shelf(None, Cell(kind.value[0], heading=True)), *listed] if listed else []
+        rows += [SidebarRow(None, Cell(kind.value[0], heading=True)), *listed] if listed else []
     return rows, [hash(row.scope or row.cell.text) for row in rows]
 
 
-def _filters(listing: Listing) -> Iterator[Shelf]:
+def _filters(listing: Listing) -> Iterator[SidebarRow]:
     for kind in list(Filter)[:-2]:
         (title, icon), count = kind.value, listing.counts[Scope(kind)]
         if count or kind is not Filter.COPIES:
             tone = Tone.BAD if count and kind is Filter.PROBLEMS else Tone.MUTED
-            yield Shelf(Scope(kind), Cell(title, icon=icon, icon_tone=tone, count=f"{count:,}"))
+            yield SidebarRow(Scope(kind), Cell(title, icon=icon, icon_tone=tone, count=f"{count:,}"))
 
 
-def _folders(listing: Listing, unfolded: Collection[Scope]) -> Iterator[Shelf]:
-    def branch(scope: Scope, path: str, count: int, depth: int) -> Iterator[Shelf]:
+def _folders(listing: Listing, unfolded: Collection[Scope]) -> Iterator[SidebarRow]:
+    def branch(scope: Scope, path: str, count: int, depth: int) -> Iterator[SidebarRow]:
         inside = listing.inside(path)
         icon = (
             ("chevron-down" if scope in unfolded else "chevron-right") if inside else Filter.FOLDER.value[1]
         )
         cell = Cell(words.file_name(path), icon=icon, count=f"{count:,}", depth=depth, tip=readable(path))
-        yield Shelf(scope, cell)
+        yield SidebarRow(scope, cell)
         for child in sorted(inside, key=natural) if scope in unfolded else ():
             yield from branch(Scope(Filter.FOLDER, scope.key, child), child, inside[child], depth + 1)
 
@@ -53,10 +53,10 @@ def _folders(listing: Listing, unfolded: Collection[Scope]) -> Iterator[Shelf]:
         yield from branch(scope, folder.path, listing.counts[scope], 0)
 
 
-def _singers(listing: Listing) -> Iterator[Shelf]:
+def _singers(listing: Listing) -> Iterator[SidebarRow]:
     singers = [listing.snapshot.singers[key] for key in listing.snapshot.recordings_by_singer]
     for singer in sorted(singers, key=lambda singer: (not singer.name, natural(singer.label))):
         scope = Scope(Filter.SINGER, singer.id)
-        yield Shelf(
+        yield SidebarRow(
             scope, Cell(singer.label, icon=Filter.SINGER.value[1], count=f"{listing.counts[scope]:,}")
         )

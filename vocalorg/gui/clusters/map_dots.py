@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPolygonF
 
 from vocalorg.arrays import BoolArray, FloatArray, IntArray
 from vocalorg.gui import theme
-from vocalorg.gui.clusters.chart import Chart
+from vocalorg.gui.clusters.map_layout import MapLayout
 from vocalorg.gui.theme import Tone
 from vocalorg.library import Cluster
 
@@ -20,11 +20,11 @@ RINGS = 300
 SIDES = np.array([(0, 1), (0, -1), (1, 0), (-1, 0)])
 
 
-class Dots(pg.GraphicsObject):
+class MapDots(pg.GraphicsObject):
     def __init__(self, box: pg.ViewBox, title: Callable[[Cluster], str]) -> None:
         super().__init__()
         self._box, self._title = box, title
-        self.chart: Chart | None = None
+        self.map_layout: MapLayout | None = None
         self.by_singer = False
         self.chosen_clusters: list[int] = []
         self.chosen_parts: BoolArray = np.zeros(0, bool)
@@ -52,18 +52,18 @@ class Dots(pg.GraphicsObject):
         return np.flatnonzero(inside & (ys > -margin) & (ys < self._box.height() + margin))
 
     def paint(self, painter: QPainter, *_: object) -> None:
-        if not (chart := self.chart):
+        if not (map_layout := self.map_layout):
             return
-        pixels, size = self.pixels(chart.places), min(max(self.magnification * 1.35, 2), 14)
+        pixels, size = self.pixels(map_layout.places), min(max(self.magnification * 1.35, 2), 14)
         seen = self._in_view(pixels, size)
-        numbers = (chart.singers if self.by_singer else chart.grouping.numbers)[seen]
+        numbers = (map_layout.singers if self.by_singer else map_layout.grouping.numbers)[seen]
         shades = np.where(numbers > 0, (numbers - 1) % len(theme.current().voices) + 1, 0)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        centres, radii = self.pixels(chart.centres), chart.radii * self.magnification
+        centres, radii = self.pixels(map_layout.centres), map_layout.radii * self.magnification
         painter.setPen(Qt.PenStyle.NoPen)
         for n in self._in_view(centres, radii)[:RINGS].tolist() if len(seen) <= ROUND_DOTS else ():
             painter.setBrush(
-                theme.faded(theme.voice_colour(0 if self.by_singer else chart.clusters[n].number), 0.14)
+                theme.faded(theme.voice_colour(0 if self.by_singer else map_layout.clusters[n].number), 0.14)
             )
             painter.drawEllipse(QPointF(*centres[n]), radii[n] + 1, radii[n] + 1)
         painter.setPen(QPen(theme.colour(Tone.TEXT), 1.5))
@@ -71,7 +71,9 @@ class Dots(pg.GraphicsObject):
         for n in self.chosen_clusters[:RINGS]:
             painter.drawEllipse(QPointF(*centres[n]), radii[n] + 2, radii[n] + 2)
         if len(seen) > ROUND_DOTS:
-            self._splat(painter, pixels[seen], np.where(self.chosen_parts[seen], -1, shades), min(size, 4))
+            self._paint_as_image(
+                painter, pixels[seen], np.where(self.chosen_parts[seen], -1, shades), min(size, 4)
+            )
         else:
             for shade in np.unique(shades).tolist():
                 painter.setPen(QPen(theme.voice_colour(shade), size, c=Qt.PenCapStyle.RoundCap))
@@ -81,13 +83,13 @@ class Dots(pg.GraphicsObject):
         hovered = [] if self.hovered is None else [self.hovered]
         for n in [*seen[self.chosen_parts[seen]][:RINGS], *hovered]:
             painter.drawEllipse(QPointF(*pixels[n]), size / 2 + 1, size / 2 + 1)
-        self._label(painter, chart, centres, radii, pixels[seen[:: len(seen) // ROUND_DOTS + 1]])
+        self._label(painter, map_layout, centres, radii, pixels[seen[:: len(seen) // ROUND_DOTS + 1]])
         if self.lasso:
             painter.setPen(QPen(theme.colour(Tone.TEXT), 1, Qt.PenStyle.DashLine))
             painter.setBrush(theme.faded(theme.colour(Tone.TEXT), 0.06))
             painter.drawPolygon(QPolygonF(self.lasso))
 
-    def _splat(self, painter: QPainter, pixels: FloatArray, shades: IntArray, size: float) -> None:
+    def _paint_as_image(self, painter: QPainter, pixels: FloatArray, shades: IntArray, size: float) -> None:
         """A shade of -1 is a chosen part."""
         ratio = painter.device().devicePixelRatioF()
         side, width, height = (max(int(v * ratio), 1) for v in (size, self._box.width(), self._box.height()))
@@ -103,7 +105,12 @@ class Dots(pg.GraphicsObject):
         painter.drawImage(QRectF(0, 0, width / ratio, height / ratio), image)
 
     def _label(
-        self, painter: QPainter, chart: Chart, centres: FloatArray, radii: FloatArray, dots: FloatArray
+        self,
+        painter: QPainter,
+        map_layout: MapLayout,
+        centres: FloatArray,
+        radii: FloatArray,
+        dots: FloatArray,
     ) -> None:
         """The chosen clusters and then the largest, each on the side where it hides the fewest dots."""
         font = painter.font()
@@ -112,7 +119,7 @@ class Dots(pg.GraphicsObject):
         metrics, placed = painter.fontMetrics(), list[QRectF]()
         seen = self._in_view(centres, radii)
         for n in dict.fromkeys([*self.chosen_clusters[:LABELS], *seen[radii[seen] > 5][:LABELS].tolist()]):
-            text = metrics.elidedText(self._title(chart.clusters[n]), Qt.TextElideMode.ElideRight, 130)
+            text = metrics.elidedText(self._title(map_layout.clusters[n]), Qt.TextElideMode.ElideRight, 130)
             half = np.array([metrics.horizontalAdvance(text) + 4, metrics.height() - 2]) / 2
             middles = centres[n] + SIDES * (radii[n] + half + 1)
             hidden = (np.abs(dots[:, None] - middles) < half + 3).all(axis=2).sum(axis=0)

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
-from vocalorg.gui.actions import Actions, Do
+from vocalorg.gui.actions import Actions, Command
 from vocalorg.gui.dialogs.help import ShortcutsDialog, show_about
 from vocalorg.gui.dialogs.history import HistoryDialog
 from vocalorg.gui.dialogs.settings import SettingsDialog
 from vocalorg.gui.dialogs.task import run_task
-from vocalorg.gui.listening import Listening
-from vocalorg.gui.picks import recordings_of
+from vocalorg.gui.playback import Playback
+from vocalorg.gui.selection import recordings_of
 from vocalorg.gui.session import Session
 from vocalorg.gui.widgets.prompts import choose_file, choose_folder
 from vocalorg.library import Control, Library, Passage, Recording, Singer
@@ -22,47 +22,47 @@ if TYPE_CHECKING:
     from vocalorg.library.exchange import Import
 
 
-class Dialogs(QObject):
+class DialogLauncher(QObject):
     def __init__(
         self,
         window: QWidget,
         session: Session,
         actions: Actions,
-        listening: Listening,
+        playback: Playback,
         singer: Callable[[], Singer | None],
     ) -> None:
         """`singer` gives the one who is on show."""
         super().__init__(window)
         self._window, self._session, self._actions = window, session, actions
-        self._listening, self._singer = listening, singer
+        self._playback, self._singer = playback, singer
 
-        def stocked() -> bool:
+        def has_files() -> bool:
             return bool(session.snapshot.entries)
 
-        actions.bind(Do.SETTINGS, lambda: SettingsDialog(window, session).open())
-        actions.bind(Do.SHORTCUTS, lambda: ShortcutsDialog(window, actions).show())
-        actions.bind(Do.ABOUT, lambda: show_about(window))
+        actions.bind(Command.SETTINGS, lambda: SettingsDialog(window, session).open())
+        actions.bind(Command.SHORTCUTS, lambda: ShortcutsDialog(window, actions).show())
+        actions.bind(Command.ABOUT, lambda: show_about(window))
         actions.bind(
-            Do.HISTORY, lambda: HistoryDialog(window, session, actions).open(), lambda: session.library
+            Command.HISTORY, lambda: HistoryDialog(window, session, actions).open(), lambda: session.library
         )
-        actions.bind(Do.IMPORT, self._import, lambda: session.library)
-        actions.bind(Do.IMPORT_LABELS, lambda: self._import(self._heard()), self._heard)
-        actions.bind(Do.ADOPT_TAGS, self._adopt_tags, stocked)
-        actions.bind(Do.CHECK_TAGS, self._check_tags, stocked)
-        actions.bind(Do.EXPORT, self._export, lambda: session.snapshot.recordings or stocked())
-        actions.bind(Do.SAVE_PROBLEMS, self._save_problems, stocked)
-        actions.bind(Do.SAVE_EXCERPT, self._save_excerpt, self._passage)
-        actions.bind(Do.VERIFY, self._verify, singer)
-        actions.bind(Do.EVALUATE, self._evaluate, stocked)
+        actions.bind(Command.IMPORT, self._import, lambda: session.library)
+        actions.bind(Command.IMPORT_LABELS, lambda: self._import(self._heard()), self._heard)
+        actions.bind(Command.ADOPT_TAGS, self._adopt_tags, has_files)
+        actions.bind(Command.CHECK_TAGS, self._check_tags, has_files)
+        actions.bind(Command.EXPORT, self._export, lambda: session.snapshot.recordings or has_files())
+        actions.bind(Command.SAVE_PROBLEMS, self._save_problems, has_files)
+        actions.bind(Command.SAVE_EXCERPT, self._save_excerpt, self._passage)
+        actions.bind(Command.VERIFY, self._verify, singer)
+        actions.bind(Command.EVALUATE, self._evaluate, has_files)
 
     def _heard(self) -> Recording | None:
-        return self._listening.track.recording if self._listening.track else None
+        return self._playback.audio.recording if self._playback.audio else None
 
     def _passage(self) -> Passage | None:
         """The selection, or else the part at the playhead."""
-        track = self._listening.track
-        return self._listening.passage or (
-            track.part_at(self._listening.time) if track and track.recording else None
+        audio = self._playback.audio
+        return self._playback.passage or (
+            audio.part_at(self._playback.time) if audio and audio.recording else None
         )
 
     def _preview(self, title: str, work: Callable[[Library, Control], "Import"]) -> None:
@@ -95,10 +95,10 @@ class Dialogs(QObject):
         """Of the selection if it is several, and otherwise of all. The preview shows which."""
         from vocalorg.library import exchange
 
-        picks = self._session.picks
+        selected = self._session.selected
 
         def work(library: Library, control: Control) -> "Import":
-            chosen = recordings_of(library.snapshot(), picks) if len(picks) > 1 else None
+            chosen = recordings_of(library.snapshot(), selected) if len(selected) > 1 else None
             return exchange.preview_tags(library, chosen, control=control)
 
         self._preview("Reading tags", work)
@@ -140,7 +140,7 @@ class Dialogs(QObject):
 
         def check(folder: Path) -> None:
             VerificationDialog(
-                self._window, self._session, self._actions, self._listening, singer, folder
+                self._window, self._session, self._actions, self._playback, singer, folder
             ).show()
 
         choose_folder(self._window, f"Choose a folder to check for {singer.label}", check)

@@ -17,7 +17,7 @@ def kind_colour(kind: SegmentKind) -> QColor:
     return QColor({SegmentKind.VOCAL: now.accent, SegmentKind.SPEECH: now.warning}.get(kind, now.faint))
 
 
-class Outline:
+class DrawableWaveform:
     """A waveform made ready to draw. It reads every segment, so make it on a worker."""
 
     def __init__(self, waveform: Waveform) -> None:
@@ -42,7 +42,7 @@ class Outline:
         return self._kinds[np.searchsorted(self.edges[1:-1], times, side="right")]
 
 
-class Strip(QWidget):
+class WaveformStrip(QWidget):
     pointed = Signal(float)
     """A time that was clicked or dragged over."""
 
@@ -52,14 +52,14 @@ class Strip(QWidget):
         self.setAccessibleName(name)
         self.setFixedHeight(height)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
-        self.outline: Outline | None = None
+        self.waveform: DrawableWaveform | None = None
         self._span: Span | None = None
         self._playhead: float | None = None
         self._picture: tuple[object, QPixmap] | None = None
 
-    def show_outline(self, outline: Outline | None, span: Span | None = None) -> None:
+    def show_waveform(self, waveform: DrawableWaveform | None, span: Span | None = None) -> None:
         """What lies outside `span` is veiled."""
-        self.outline, self._span = outline, span
+        self.waveform, self._span = waveform, span
         self.update()
 
     def show_playhead(self, time: float | None) -> None:
@@ -68,21 +68,21 @@ class Strip(QWidget):
             self.update()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if self.outline:
-            self.pointed.emit(min(max(event.position().x() / self.width(), 0), 1) * self.outline.duration)
+        if self.waveform:
+            self.pointed.emit(min(max(event.position().x() / self.width(), 0), 1) * self.waveform.duration)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self.mousePressEvent(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if not self.outline:
+        if not self.waveform:
             return
-        per_second, height = self.width() / self.outline.duration, self.height()
+        per_second, height = self.width() / self.waveform.duration, self.height()
         with QPainter(self) as painter:
             painter.setOpacity(self._opacity)
-            painter.drawPixmap(0, 0, self._drawn(self.outline))
+            painter.drawPixmap(0, 0, self._drawn(self.waveform))
             painter.setOpacity(1)
-            if self._span and self._span.length < self.outline.duration * 0.999:
+            if self._span and self._span.length < self.waveform.duration * 0.999:
                 left, right = self._span.start * per_second, self._span.end * per_second
                 veil = theme.faded(theme.current().base, 0.65)
                 painter.fillRect(QRectF(0, 0, left, height), veil)
@@ -92,13 +92,13 @@ class Strip(QWidget):
             if self._playhead is not None:
                 painter.fillRect(QRectF(self._playhead * per_second, 0, 1, height), theme.colour(Tone.TEXT))
 
-    def _drawn(self, outline: Outline) -> QPixmap:
+    def _drawn(self, waveform: DrawableWaveform) -> QPixmap:
         ratio = self.devicePixelRatioF()
-        inputs = (outline, self.size(), ratio, theme.current())
+        inputs = (waveform, self.size(), ratio, theme.current())
         if not self._picture or self._picture[0] != inputs:
             picture = QPixmap(self.size() * ratio)
             picture.fill(Qt.GlobalColor.transparent)
-            _, lows, highs, kinds = outline.columns(Span(0, outline.duration), picture.width())
+            _, lows, highs, kinds = waveform.columns(Span(0, waveform.duration), picture.width())
             tops, bottoms = (((1 - 0.9 * ends) * picture.height() / 2).tolist() for ends in (highs, lows))
             with QPainter(picture) as painter:
                 for number, kind in enumerate(KINDS):

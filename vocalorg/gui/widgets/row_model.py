@@ -8,7 +8,7 @@ import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt
 
 from vocalorg.arrays import IntArray, positions
-from vocalorg.gui.widgets.basics import tip
+from vocalorg.gui.widgets.basics import plain_tooltip
 from vocalorg.gui.widgets.cells import Cell
 
 T = TypeVar("T")
@@ -37,7 +37,7 @@ def steady_order(shown: IntArray, wanted: IntArray) -> IntArray:
     return np.r_[kept, np.flatnonzero(new)]
 
 
-class Rows(QAbstractTableModel, Generic[T]):
+class RowModel(QAbstractTableModel, Generic[T]):
     """Row n is `items[order[n]]`, and `keys[n]` finds it again among later items."""
 
     def __init__(self, columns: Sequence[Column[T]], parent: QObject) -> None:
@@ -84,7 +84,7 @@ class Rows(QAbstractTableModel, Generic[T]):
             return self.cell(index).spoken
         if role == Role.ToolTipRole:
             cell = self.cell(index)
-            return tip(cell.tip or cell.spoken)
+            return plain_tooltip(cell.tip or cell.spoken)
         return None
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:

@@ -7,10 +7,10 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QMenu, QWidget
 
 from vocalorg.engine import Lane
-from vocalorg.gui.actions import Actions, Do
+from vocalorg.gui.actions import Actions, Command
 from vocalorg.gui.adding import Adding
 from vocalorg.gui.session import Session
-from vocalorg.gui.widgets.basics import Note, button, unmarked
+from vocalorg.gui.widgets.basics import Banner, button, escape_mnemonics
 from vocalorg.gui.widgets.prompts import choose_folder, choose_target
 from vocalorg.library import Control, Library
 from vocalorg.library.model.paths import default_library, demo_folder, readable
@@ -21,7 +21,7 @@ SYNTHETIC = (
 )
 
 
-class Libraries(QObject):
+class LibrarySwitcher(QObject):
     to_ask = Signal(object)
     changed = Signal()
 
@@ -33,7 +33,7 @@ class Libraries(QObject):
         self.synthesising = False
         self.recent = QMenu("Open recent", window)
         self.recent.aboutToShow.connect(self._list_recent)
-        self.banner = Note(
+        self.banner = Banner(
             "flask-outline",
             button("Who sings the demo clip?", self._ask_clip, role="link"),
             button("Leave the demo", lambda: self.open(self._own), role="link"),
@@ -41,13 +41,14 @@ class Libraries(QObject):
         )
         session.opened.connect(self._opened)
         actions.bind(
-            Do.NEW_LIBRARY,
+            Command.NEW_LIBRARY,
             lambda: choose_target(window, "Name a folder for the new library", "Library", self._make),
         )
         actions.bind(
-            Do.OPEN_LIBRARY, lambda: choose_folder(window, "Choose a library's folder", self._open_existing)
+            Command.OPEN_LIBRARY,
+            lambda: choose_folder(window, "Choose a library's folder", self._open_existing),
         )
-        actions.bind(Do.DEMO, self.open_demo, lambda: not self.synthesising)
+        actions.bind(Command.DEMO, self.open_demo, lambda: not self.synthesising)
 
     @property
     def in_demo(self) -> bool:
@@ -122,7 +123,7 @@ class Libraries(QObject):
     def _list_recent(self) -> None:
         self.recent.clear()
         for folder in self._session.preferences.recent:
-            action = self.recent.addAction(unmarked(readable(folder)))
+            action = self.recent.addAction(escape_mnemonics(readable(folder)))
             action.setEnabled(folder != self._session.folder)
             action.triggered.connect(lambda _=False, folder=folder: self._open_existing(folder))
         if self.recent.isEmpty():

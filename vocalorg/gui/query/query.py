@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from vocalorg.gui import words
-from vocalorg.gui.track import Track, load_track
+from vocalorg.gui.loaded_audio import LoadedAudio, load_audio
 from vocalorg.library import Library, Part, Probe, Snapshot
 from vocalorg.library.model.records import PartId
 from vocalorg.library.recognition.search import Identity, Match
@@ -13,7 +13,7 @@ MATCHES = 50
 
 
 @dataclass(eq=False)
-class Question:
+class Query:
     probe: Probe
     part: Part | None
     """None if nobody sings in it."""
@@ -26,23 +26,23 @@ class Question:
 
 
 @dataclass(frozen=True)
-class Answer:
-    track: Track | None
+class QueryResult:
+    audio: LoadedAudio | None
     identity: Identity
     matches: list[Match]
     snapshot: Snapshot
     """The library as it was when the search began."""
 
 
-def questions_of(probe: Probe) -> list[Question]:
+def queries_of(probe: Probe) -> list[Query]:
     """One for each voice, since a tape side may hold several."""
     title, voices = words.title(probe.recording, probe.path), probe.voices
     if not voices:
-        return [Question(probe, None, title)]
+        return [Query(probe, None, title)]
     several = len(voices) > 1
     whole = not several and (not probe.recording or probe.recording.parts == probe.parts)
     return [
-        Question(
+        Query(
             probe,
             part,
             title if whole else f"Voice {n} of {len(voices)}, " * several + f"{words.span(part)} in {title}",
@@ -51,14 +51,14 @@ def questions_of(probe: Probe) -> list[Question]:
     ]
 
 
-def answer(
-    library: Library, question: Question, right: Collection[Match], wrong: Collection[Match]
-) -> Answer:
+def run_query(
+    library: Library, query: Query, right: Collection[Match], wrong: Collection[Match]
+) -> QueryResult:
     """On a worker. Results marked wrong stay at the end, where the mark can be taken off again."""
-    probe, part, snapshot = question.probe, question.part, library.snapshot()
-    track = None if probe.problem else load_track(library, probe)
+    probe, part, snapshot = query.probe, query.part, library.snapshot()
+    audio = None if probe.problem else load_audio(library, probe)
     if part is None:
-        return Answer(track, Identity(None, ()), [], snapshot)
+        return QueryResult(audio, Identity(None, ()), [], snapshot)
     matches = library.search.query(
         part,
         top=MATCHES,
@@ -68,4 +68,4 @@ def answer(
     )
     refused = {match.recording.id for match in wrong}
     kept = [match for match in matches if match.recording.id not in refused]
-    return Answer(track, library.search.identify(part, top=3), [*kept, *wrong], snapshot)
+    return QueryResult(audio, library.search.identify(part, top=3), [*kept, *wrong], snapshot)

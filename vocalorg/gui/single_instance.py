@@ -13,7 +13,7 @@ from vocalorg.library.model.paths import data_folder
 PATIENCE_MS = 3000
 
 
-class Instance(QObject):
+class SingleInstance(QObject):
     called = Signal(object)
     """With the folders that the second start was given."""
 
