@@ -23,6 +23,8 @@ KEPT = ((STAMP, 8), ("%Y%m%d", 7), ("%G%V", 8))
 
 @dataclass(frozen=True)
 class Backup:
+    """A copy of a catalogue, as its file name describes it."""
+
     path: Path
     when: datetime
     library_uid: str
@@ -31,11 +33,12 @@ class Backup:
 
 
 def backup_folder(library: Path) -> Path:
+    """Return the folder that holds the backups of the library at this path."""
     return data_folder() / "backups" / hashlib.sha256(os.fsencode(library)).hexdigest()[:16]
 
 
 def backups_of(library: Path) -> list[Backup]:
-    """Newest first, of every library that has been at this path."""
+    """Return the backups of every library that has been at this path, newest first."""
     found = []
     for path in backup_folder(library).glob("????????T????????????Z_*_*_*.sqlite"):
         stamp, uid, revision, reason, *_ = path.stem.split("_")
@@ -65,6 +68,7 @@ def write_backup(
 
 
 def check(connection: sqlite3.Connection) -> None:
+    """Read every page of a database, and raise `sqlite3.DatabaseError` if one is unsound."""
     (verdict,) = connection.execute("PRAGMA quick_check(1)").fetchone()
     if verdict != "ok":
         raise sqlite3.DatabaseError("it fails SQLite's check")
@@ -82,7 +86,7 @@ def _rotate(backups: list[Backup]) -> None:
 
 
 def replaced_catalogues(library: Path) -> list[Path]:
-    """Those that `restore_backup` has kept, unless they are empty."""
+    """Return the catalogues that `restore_backup` has replaced and kept, unless they are empty."""
     return [path for path in sorted(library.glob(REPLACED.format("*"))) if path.stat().st_size]
 
 
@@ -96,11 +100,17 @@ def restore_backup(library: Path, backup: Path) -> Path | None:
         raise VocalorgError(f"{backup} is not a sound backup ({error}). Choose an earlier one.") from error
     catalogue = library / CATALOGUE
     kept = library / REPLACED.format(datetime.now(UTC).strftime(STAMP))
-    library.mkdir(parents=True, exist_ok=True)
-    partial = shutil.copyfile(backup, library / "catalogue.partial")
-    # A journal left beside the restored file would be played into it.
-    for suffix in ("", "-journal"):
-        if os.path.exists(f"{catalogue}{suffix}"):
-            os.replace(f"{catalogue}{suffix}", f"{kept}{suffix}")
-    os.replace(partial, catalogue)
+    try:
+        library.mkdir(parents=True, exist_ok=True)
+        partial = shutil.copyfile(backup, library / "catalogue.partial")
+        # A journal left beside the restored file would be played into it.
+        for suffix in ("", "-journal"):
+            if os.path.exists(f"{catalogue}{suffix}"):
+                os.replace(f"{catalogue}{suffix}", f"{kept}{suffix}")
+        os.replace(partial, catalogue)
+    except OSError as error:
+        raise VocalorgError(
+            f"Cannot replace {catalogue}: {error.strerror}. Close every program that has the library open, "
+            "check that its folder is writable, and try again."
+        ) from error
     return kept if kept.exists() else None

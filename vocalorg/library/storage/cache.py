@@ -2,22 +2,23 @@
 
 import json
 import os
+import re
 import shutil
 import sqlite3
 import struct
 import tempfile
-import threading
 import zlib
 from collections.abc import Callable, Collection, Iterable, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
-from typing import TypeVar
+from typing import Any
 
 import numpy as np
 
 from vocalorg.arrays import Arrays
 from vocalorg.errors import VocalorgError
 from vocalorg.library.analysis.file_analysis import CachedAnalysis, PartModels
+from vocalorg.library.storage.backups import check
 from vocalorg.library.storage.catalogue import BUSY_SECONDS
 from vocalorg.methods.protocol import Encoder
 
@@ -34,16 +35,29 @@ TABLES = """
     CREATE TABLE IF NOT EXISTS copies (first TEXT, second TEXT, PRIMARY KEY (first, second));
 """
 
-T = TypeVar("T")
+INDEX = "index.sqlite"
+OWNER = "encoder.txt"
+"""Names the encoder that a cache belongs to. A folder's name does not, as names and versions hold hyphens."""
+HASH_COLUMNS = {"outlines": "content_hash", "signatures": "content_hash", "copies": "first, second"}
+"""The columns in which an index of this or an earlier layout refers to a recording."""
+DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
+"""SQLite's codes for an index that is corrupt, or lacks a table."""
+CLUSTER_NUMBERS = "clusters"
+"""The one memo that holds nothing of anybody's voice, and so may outlast forgetting."""
 
 
 class Cache:
-    """A file of findings per recording, an index of outlines and copies, and memos of costly results."""
+    """One encoder's results: a file for each recording, an index of parts, and memos of costly results.
+
+    It needs no lock, since files are replaced whole and each use of the index has its own connection.
+    Reading never writes, so it works in a read-only library.
+    """
 
     def __init__(self, library: Path, encoder: Encoder) -> None:
         self.folder = library / "cache" / f"{encoder.name}-{encoder.version}-{LAYOUT}"
-        self._method = encoder.name
-        self._lock = threading.Lock()
+        self._encoder_name = encoder.name
+        self._unsaved_memos: dict[str, Arrays] = {}
+        self._index_suspect = False
 
     def analysis(self, content_hash: str) -> CachedAnalysis | None:
         arrays = self._load(self.path_of(content_hash))
@@ -53,65 +67,79 @@ class Cache:
         self._save(self.path_of(content_hash), analysis.to_arrays())
 
     def memo(self, name: str) -> Arrays:
-        return self._load(self.folder / f"{name}.npz")
+        """Return the arrays that were saved under this name, or none."""
+        return dict(self._unsaved_memos.get(name) or self._load(self.folder / f"{name}.npz"))
 
     def save_memo(self, name: str, arrays: Arrays) -> None:
-        self._save(self.folder / f"{name}.npz", arrays)
+        """Keep a result that is costly to compute. If the library cannot be written, keep it in memory."""
+        try:
+            self._save(self.folder / f"{name}.npz", arrays)
+            self._unsaved_memos.pop(name, None)
+        except VocalorgError:
+            self._unsaved_memos[name] = arrays
 
     def part_models(self, hashes: Collection[str] | None) -> dict[str, tuple[str, PartModels]]:
-        """Of these recordings or of all, each with the digest of the corrections that it reflects."""
+        """Return the parts of these recordings, or of all, with a digest of the corrections they reflect."""
         query, values = "SELECT content_hash, corrections, crc, body FROM outlines", []
         if hashes is not None:
             query += " WHERE content_hash IN (SELECT value FROM json_each(?))"
             values = [json.dumps(list(hashes))]
-        rows = self._index(lambda db: db.execute(query, values).fetchall())
+        rows = self._read(query, values)
         return {key: (digest, _unpack(body)) for key, digest, crc, body in rows if zlib.crc32(body) == crc}
 
     def save_part_models(self, part_models: Iterable[tuple[str, str, PartModels]]) -> None:
         packed = [(key, digest, _pack(models)) for key, digest, models in part_models]
         rows = [(key, digest, zlib.crc32(body), body) for key, digest, body in packed]
-        self._index(lambda db: db.executemany("REPLACE INTO outlines VALUES (?, ?, ?, ?)", rows))
+        self._write(lambda db: db.executemany("REPLACE INTO outlines VALUES (?, ?, ?, ?)", rows))
 
     def signatures(self) -> list[tuple[str, bytes, bool]]:
         """Each recording's signature, and whether it has been compared with the others."""
-        return self._index(lambda db: db.execute("SELECT * FROM signatures").fetchall())
+        return self._read("SELECT * FROM signatures")
 
     def has_new_signatures(self) -> bool:
-        query = "SELECT 1 FROM signatures WHERE NOT compared"
-        return self._index(lambda db: db.execute(query).fetchone()) is not None
+        return bool(self._read("SELECT 1 FROM signatures WHERE NOT compared LIMIT 1"))
 
     def save_signatures(self, rows: Sequence[tuple[str, bytes]]) -> None:
-        self._index(lambda db: db.executemany("REPLACE INTO signatures VALUES (?, ?, 0)", rows))
+        self._write(lambda db: db.executemany("REPLACE INTO signatures VALUES (?, ?, 0)", rows))
 
     def copies(self) -> list[tuple[str, str]]:
-        return self._index(lambda db: db.execute("SELECT * FROM copies").fetchall())
+        return self._read("SELECT * FROM copies")
 
     def save_copies(self, pairs: Sequence[tuple[str, str]], *, compared: Sequence[str]) -> None:
         def save(db: sqlite3.Connection) -> None:
             db.executemany("REPLACE INTO copies VALUES (?, ?)", map(sorted, pairs))
             db.executemany("UPDATE signatures SET compared = 1 WHERE content_hash = ?", zip(compared))
 
-        self._index(save)
+        self._write(save)
 
     def erase(self, hashes: Sequence[str]) -> None:
-        """Remove every trace of these recordings, which takes other methods' caches whole."""
+        """Remove these recordings, and every memo that is made of voices, from the caches of all methods."""
 
         def erase(db: sqlite3.Connection) -> None:
-            for table in ("outlines", "signatures"):
-                db.executemany(f"DELETE FROM {table} WHERE content_hash = ?", zip(hashes))
-            db.executemany("DELETE FROM copies WHERE ? IN (first, second)", zip(hashes))
+            tables = {name for (name,) in db.execute("SELECT name FROM sqlite_master")}
+            for table, columns in HASH_COLUMNS.items():
+                if table in tables:
+                    db.executemany(f"DELETE FROM {table} WHERE ? IN ({columns})", zip(hashes))
 
-        self._index(erase)
-        for path in [*map(self.path_of, hashes), self.folder / "space.npz", self.folder / "profiles.npz"]:
-            path.unlink(missing_ok=True)
-        for other in self.folder.parent.iterdir():
-            if other != self.folder:
-                shutil.rmtree(other, ignore_errors=True)
+        self._unsaved_memos.clear()
+        for index in self.folder.parent.glob(f"*/{INDEX}"):
+            self._write(erase, index)
+        for folder in self.folder.parent.glob("*/"):
+            analyses = [folder / self.path_of(key).relative_to(self.folder) for key in hashes]
+            memos = [path for path in folder.glob("*.npz") if path.stem != CLUSTER_NUMBERS]
+            left_by_a_kill = [*folder.glob("tmp*/*.npz"), *folder.glob("??/tmp*/*.npz")]
+            try:
+                for path in [*analyses, *memos, *left_by_a_kill]:
+                    path.unlink(missing_ok=True)
+            except OSError as error:
+                raise self._unwritable(error.strerror) from error
 
     def drop_outdated(self) -> None:
-        """Remove what earlier versions of this method left, which nothing can read."""
-        for other in self.folder.parent.glob(f"{self._method}-*"):
-            if other != self.folder:
+        """Remove the caches of this encoder's other versions, which nothing can read."""
+        with suppress(OSError):
+            (self.folder / OWNER).write_text(self._encoder_name, "utf-8")
+        for other in self.folder.parent.glob("*/"):
+            if other != self.folder and _owner(other) == self._encoder_name:
                 shutil.rmtree(other, ignore_errors=True)
 
     def path_of(self, content_hash: str) -> Path:
@@ -133,33 +161,65 @@ class Cache:
         except OSError as error:
             raise self._unwritable(error.strerror) from error
 
-    def _index(self, work: Callable[[sqlite3.Connection], T]) -> T:
-        """Run one transaction on the index, starting a new one if it is corrupt."""
-        path = self.folder / "index.sqlite"
+    def _read(self, query: str, values: Sequence[object] = ()) -> list[Any]:
+        """Return rows of the index, or none if it is missing or corrupt."""
+        path = self.folder / INDEX
+        if not path.exists():
+            return []
+        try:
+            with closing(sqlite3.connect(path, BUSY_SECONDS)) as db:
+                return db.execute(query, values).fetchall()
+        except sqlite3.DatabaseError as error:
+            if not _is_damage(error):
+                raise VocalorgError(
+                    f"Cannot read {path}: {error}. Check that its disk is connected, and try again."
+                ) from error
+            self._index_suspect = True
+            return []
 
-        def attempt() -> T:
-            self.folder.mkdir(parents=True, exist_ok=True)
+    def _write(self, work: Callable[[sqlite3.Connection], object], path: Path | None = None) -> None:
+        """Run one transaction on the index, or on the one at `path`. A corrupt index is started afresh."""
+        path = path or self.folder / INDEX
+
+        def attempt() -> None:
+            path.parent.mkdir(parents=True, exist_ok=True)
             with closing(sqlite3.connect(path, BUSY_SECONDS)) as db, db:
+                if self._index_suspect:
+                    self._index_suspect = False
+                    check(db)
                 db.executescript(TABLES)
-                return work(db)
+                work(db)
 
-        with self._lock:
+        try:
             try:
-                return attempt()
-            except OSError as error:
-                raise self._unwritable(error.strerror) from error
+                attempt()
             except sqlite3.DatabaseError as error:
-                code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
-                if code not in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR):
-                    raise self._unwritable(str(error)) from error
-            path.unlink(missing_ok=True)
-            return attempt()
+                if not _is_damage(error):
+                    raise
+                path.unlink(missing_ok=True)
+                attempt()
+        except OSError as error:
+            raise self._unwritable(error.strerror) from error
+        except sqlite3.DatabaseError as error:
+            raise self._unwritable(str(error)) from error
 
     def _unwritable(self, cause: str | None) -> VocalorgError:
         return VocalorgError(
             f"Cannot write in {self.folder}: {cause}. No decision is lost. Make room on that disk, or make "
             "it writable, and try again."
         )
+
+
+def _owner(folder: Path) -> str | None:
+    """Return the name of the encoder that wrote a cache, if that is certain."""
+    with suppress(OSError, UnicodeError):
+        return (folder / OWNER).read_text("utf-8")
+    unmarked = re.fullmatch(r"(voiceprint|solo-gmm)-\d+-[0-9a-f]+-1", folder.name)  # by the first release
+    return unmarked[1] if unmarked else None
+
+
+def _is_damage(error: sqlite3.DatabaseError) -> bool:
+    return getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF in DAMAGE
 
 
 def _pack(models: PartModels) -> bytes:

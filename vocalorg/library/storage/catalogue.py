@@ -1,10 +1,11 @@
 """The SQLite file that holds everything that cannot be recomputed: opening it, and transactions."""
 
 import logging
+import os
 import sqlite3
 import threading
-from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -19,6 +20,8 @@ log = logging.getLogger(__name__)
 
 
 class DamagedCatalogueError(VocalorgError):
+    """The catalogue in `folder` is corrupt, empty or missing. `backup` is its latest backup, if any."""
+
     def __init__(self, folder: Path, cause: str) -> None:
         self.folder = folder
         self.backup = next(iter(backups_of(folder)), None)
@@ -36,6 +39,9 @@ class Catalogue:
         self.folder = folder
         self.lock = threading.RLock()
         self.path = folder / CATALOGUE
+        self._after_commit: list[Callable[[], None]] = []
+        self._if_rolled_back: list[Callable[[], None]] = []
+        self._changes_at_begin = 0
         if folder.is_file():
             raise VocalorgError(f"{folder} is a file. A library is a folder, which holds {CATALOGUE}.")
         used = (folder / "cache").exists()
@@ -49,14 +55,32 @@ class Catalogue:
             except OSError as error:
                 raise VocalorgError(f"Cannot make a library at {folder}: {error.strerror}.") from error
         with self._explained():
-            self._db = sqlite3.connect(self.path, BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+            self._db = _connect(self.path)
             try:
+                self._file_id = os.stat(self.path).st_ino
                 self._prepare(used=used)
             except BaseException:
                 self._db.close()
                 raise
+        # This folder marks the library as used, so that a lost catalogue is not taken for a new one.
+        with suppress(OSError):
+            (folder / "cache").mkdir(exist_ok=True)
+
+    @property
+    def read_only(self) -> bool:
+        """Whether this user may not write the catalogue, or the journal beside it."""
+        return not (os.access(self.path, os.W_OK) and os.access(self.folder, os.W_OK))
+
+    @property
+    def replaced(self) -> bool:
+        """Whether another file, such as a restored backup, has taken the place of the one that is open."""
+        try:
+            return os.stat(self.path).st_ino != self._file_id
+        except OSError:
+            return False
 
     def _prepare(self, *, used: bool) -> None:
+        """Check the format, and migrate an earlier one: in the file if possible, and otherwise in memory."""
         version = self._version()
         if version > len(schema.MIGRATIONS):
             raise VocalorgError(f"{self.path} was written by a newer vocalorg. Upgrade to open it.")
@@ -71,8 +95,18 @@ class Catalogue:
             self._db.execute(f"PRAGMA {pragma}")
         if version == len(schema.MIGRATIONS):
             return
+        if version and self.read_only:
+            with closing(self._db) as file:
+                self._db = _connect(":memory:")
+                file.backup(self._db)
+            self._migrate()
+            self._db.execute("PRAGMA query_only = ON")
+            return
         if version:
             self.back_up(before_migration=True)
+        self._migrate()
+
+    def _migrate(self) -> None:
         with self.writing():
             # Another program may have got there first.
             for statements in schema.MIGRATIONS[self._version() :]:
@@ -85,6 +119,7 @@ class Catalogue:
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
+        """Turn SQLite's errors into ones that say what to do."""
         try:
             yield
         except sqlite3.OperationalError as error:
@@ -103,19 +138,41 @@ class Catalogue:
             if self._db.in_transaction:
                 yield self._db
                 return
+            if self.replaced:
+                # Opening the new file here would be unsafe: the ids that callers hold may mean other rows.
+                raise VocalorgError(
+                    f"{self.path} has been replaced, as by restoring a backup. Open the library again."
+                )
             self._db.execute(begin)
+            after_commit = self._after_commit = []
+            self._if_rolled_back, self._changes_at_begin = [], self._db.total_changes
             try:
                 yield self._db
                 self._db.execute("COMMIT")
-            finally:
+            except BaseException:
+                for undo in reversed(self._if_rolled_back):
+                    undo()
                 if self._db.in_transaction:
                     self._db.execute("ROLLBACK")
+                raise
+        for work in after_commit:
+            work()
+
+    def after_commit(self, work: Callable[[], None]) -> None:
+        """Have `work` done once the open transaction is committed and the lock is released."""
+        self._after_commit.append(work)
+
+    def if_rolled_back(self, undo: Callable[[], None]) -> None:
+        """Have `undo` called if the changes that the open transaction has made so far are discarded."""
+        if self._db.total_changes != self._changes_at_begin:
+            self._if_rolled_back.append(undo)
 
     def reading(self) -> AbstractContextManager[sqlite3.Connection]:
+        """Begin a transaction that sees one state of the catalogue. It holds the lock until it ends."""
         return self._transaction("BEGIN")
 
     def writing(self) -> AbstractContextManager[sqlite3.Connection]:
-        """All of it is stored, or none. One inside another joins it."""
+        """Begin a transaction that is stored whole or not at all. One begun inside another joins it."""
         return self._transaction("BEGIN IMMEDIATE")
 
     def check(self) -> None:
@@ -123,13 +180,18 @@ class Catalogue:
         with self.reading() as db:
             check(db)
 
+    def compact(self) -> None:
+        """Rewrite the file, so that no deleted text is left in the unused parts of its pages."""
+        with self.lock, self._explained():
+            self._db.execute("VACUUM")
+
     def revision(self) -> int:
-        """Rises with every change, by any program."""
+        """Return a number that rises with every change, by any program."""
         with self.reading() as db:
             return db.execute("SELECT coalesce(max(revision), 0) FROM touches").fetchone()[0]
 
     def touch(self, subjects: Iterable[int]) -> None:
-        """Tell every snapshot that the cache has news of these recordings (0: of copies)."""
+        """Make the next snapshot read these recordings again. The subject 0 stands for everything else."""
         with self.writing() as db:
             db.executemany("REPLACE INTO touches (subject) VALUES (?)", [(subject,) for subject in subjects])
 
@@ -143,21 +205,23 @@ class Catalogue:
             db.execute("REPLACE INTO settings VALUES (?, ?)", (key, value))
 
     def backups(self) -> list[Backup]:
+        """Return this library's backups, newest first, without those of others that were at its path."""
         uid = self.setting("uid")
         return [backup for backup in backups_of(self.folder) if backup.library_uid == uid]
 
     def back_up(self, *, before_migration: bool = False) -> None:
-        with self.lock, self._explained():
+        """Write a backup now."""
+        with self.reading() as db:
             uid, revision = self.setting("uid") or "", self.revision()
             try:
-                write_backup(
-                    self._db, self.folder, uid=uid, revision=revision, before_migration=before_migration
-                )
+                write_backup(db, self.folder, uid=uid, revision=revision, before_migration=before_migration)
             except (OSError, sqlite3.OperationalError) as error:
                 raise VocalorgError(f"Cannot write a backup of {self.path}: {error}.") from error
 
     def back_up_if_due(self, *, closing: bool = False) -> None:
-        """After a person's work. That work is stored already, so a backup that fails is only logged."""
+        """Back up a person's recent work. That work is stored already, so a failure is only logged."""
+        if self.replaced:
+            return
         latest = next(iter(self.backups()), None)
         recent = latest and not closing and datetime.now(UTC) - latest.when < INTERVAL
         if recent or (latest and latest.revision == self.revision()):
@@ -172,3 +236,7 @@ class Catalogue:
     def close(self) -> None:
         with self.lock:
             self._db.close()
+
+
+def _connect(path: Path | str) -> sqlite3.Connection:
+    return sqlite3.connect(path, BUSY_SECONDS, isolation_level=None, check_same_thread=False)

@@ -18,19 +18,28 @@ from vocalorg.library.storage.cache import Cache
 from vocalorg.library.storage.performances import performances
 from vocalorg.methods.protocol import Encoder
 
-NOTHING = PartModels(0.0, (), ())
+NO_PARTS = PartModels(0.0, (), ())
 NO_TAGS = Tags()
 KINDS = {kind.value: kind for kind in Kind}
 LISTED = "IN (SELECT value FROM json_each(?))"
 
 
 class Loader:
+    """Builds each snapshot from the one before. It writes nothing, and is used under the catalogue's lock."""
+
     def __init__(self, encoder: Encoder, cache: Cache) -> None:
         self._encoder, self._cache = encoder, cache
-        self._latest: Snapshot | None = None
+        self.latest: Snapshot | None = None
+        self._remodelled: list[tuple[str, str, PartModels]] = []
+
+    def take_remodelled(self) -> list[tuple[str, str, PartModels]]:
+        """Hand over the parts that loading had to model again, for the caller to save in the cache."""
+        remodelled, self._remodelled = self._remodelled, []
+        return remodelled
 
     def load(self, db: sqlite3.Connection, revision: int) -> Snapshot:
-        old = self._latest
+        """Return the snapshot of this revision, reading only the rows that changed since the latest one."""
+        old = self.latest
         if old and old.revision == revision:
             return old
         touched = None
@@ -57,7 +66,7 @@ class Loader:
             "SELECT label FROM actions WHERE undone_by IS NULL ORDER BY id DESC LIMIT 1"
         ).fetchone()
         redo = db.execute("SELECT label FROM actions WHERE redoable ORDER BY id LIMIT 1").fetchone()
-        self._latest = Snapshot(
+        self.latest = Snapshot(
             revision,
             self._encoder.name,
             {key: Folder(key, os.fsdecode(path), bool(whole)) for key, path, whole in folders},
@@ -68,12 +77,12 @@ class Loader:
             undo[0] if undo else None,
             redo[0] if redo else None,
         )
-        return self._latest
+        return self.latest
 
     def _records(
         self, db: sqlite3.Connection, touched: list[int] | None
     ) -> tuple[dict[int, Location | None], dict[int, Recording]]:
-        """The touched entries (None for one not to be shown) and recordings, or all of them."""
+        """Read the touched locations and recordings, or all of them. A location not to be shown is None."""
 
         def select(query: str, condition: str, *lists: list[int]) -> list[Any]:
             if touched is None:
@@ -88,7 +97,8 @@ class Loader:
         }
         locations = defaultdict(list)
         for key, folder, path, recording, *flags in select(
-            "SELECT id, folder, path, recording, problem, unread, online, hidden OR replaced FROM locations",
+            "SELECT id, folder, path, recording, problem, warning, unread, online, hidden OR replaced "
+            "FROM locations",
             f"id {LISTED} OR recording {LISTED}",
             files,
             wanted,
@@ -118,7 +128,7 @@ class Loader:
             said = tuple(decisions.get(key, ()))
             found = self._current_models(content_hash, part_models.get(content_hash), said)
             status = found.status(duration) if found else Status.PENDING
-            parts, unplaced = attribute(key, found or NOTHING, said)
+            parts, unplaced = attribute(key, found or NO_PARTS, said)
             places = locations[key]
             paths = _add_entries(entries, places, key, status)
             recordings[key] = Recording(
@@ -140,7 +150,7 @@ class Loader:
     def _current_models(
         self, content_hash: str, cached: tuple[str, PartModels] | None, decisions: Sequence[Decision]
     ) -> PartModels | None:
-        """The cached outline, drawn again from the evidence if the corrections have changed."""
+        """Return the cached parts, modelled again from the evidence if the corrections have changed."""
         if cached is None:
             return None
         made = corrections(decisions) if decisions else []
@@ -154,9 +164,9 @@ class Loader:
         analysis = self._cache.analysis(content_hash)
         if analysis is None:
             return None
-        redrawn = model_parts(analysis, self._encoder, made)
-        self._cache.save_part_models([(content_hash, digest, redrawn)])
-        return redrawn
+        models = model_parts(analysis, self._encoder, made)
+        self._remodelled.append((content_hash, digest, models))
+        return models
 
     def _copies(
         self, db: sqlite3.Connection, recordings: Mapping[int, Recording]
@@ -171,11 +181,11 @@ class Loader:
 def _add_entries(
     entries: dict[int, Location | None], places: Sequence[Any], recording: int | None, analysed: Status
 ) -> tuple[str, ...]:
-    """Enter one recording's locations, and return the paths shown."""
+    """Add one recording's locations to `entries`, and return the paths of those that are shown."""
     # Where a recording has moved, its old places are not shown as missing files.
     moved = recording and len(places) > 1 and any(online and not hidden for *_, online, hidden in places)
     paths = []
-    for key, folder, path, problem, unread, online, hidden in places:
+    for key, folder, path, problem, warning, unread, online, hidden in places:
         if hidden or (moved and not online):
             entries[key] = None
             continue
@@ -185,7 +195,15 @@ def _add_entries(
             status = Status.UNREADABLE
         else:
             status = Status.PENDING if unread else analysed
-        entries[key] = Location(key, folder, path, status, recording, problem if online else None)
+        entries[key] = Location(
+            key,
+            folder,
+            path,
+            status,
+            recording,
+            problem=problem if online else None,
+            warning=warning if online and not (problem or unread) else None,
+        )
         paths.append(path)
     return tuple(paths)
 

@@ -2,10 +2,12 @@
 
 import getpass
 from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from vocalorg.errors import VocalorgError
-from vocalorg.library.analysis.file_analysis import CachedAnalysis, analyse_file
+from vocalorg.library.analysis.file_analysis import CachedAnalysis, PartModels, analyse_file
 from vocalorg.library.model.progress import Control
 from vocalorg.library.model.records import Recording
 from vocalorg.library.model.snapshot import Snapshot
@@ -20,13 +22,15 @@ def person_or_login(name: str | None) -> str:
 
 
 class Store:
+    """An open library's catalogue, with the encoder that it has chosen and that encoder's cache."""
+
     def __init__(self, folder: Path, *, create: bool, person: str | None) -> None:
         self.catalogue = Catalogue(folder, create=create)
         self.person = person_or_login(person)
         self.worked = False
         """Whether a person has changed anything since the library was opened."""
         self.shared_work = Control()
-        """For work that serves every caller, and so is not any one's to cancel."""
+        """The control of work that serves every caller, which no single caller may therefore cancel."""
         try:
             self._use(self._chosen_method())
         except BaseException:
@@ -42,16 +46,24 @@ class Store:
         self.loader = Loader(self.encoder, self.cache)
 
     def snapshot(self) -> Snapshot:
+        """Return the library as it is now. Inside a transaction, that includes the uncommitted changes."""
         with self.catalogue.reading() as db:
             if (name := self._chosen_method()) != self.encoder.name:
                 self._use(name)
-            return self.loader.load(db, self.catalogue.revision())
+            loader, previous = self.loader, self.loader.latest
+            snapshot = loader.load(db, self.catalogue.revision())
+            if snapshot is not previous:
+                # After a rollback the same revision numbers are used again, for other changes.
+                self.catalogue.if_rolled_back(partial(setattr, loader, "latest", previous))
+            if remodelled := loader.take_remodelled():
+                self.catalogue.after_commit(partial(_save_if_possible, self.cache, remodelled))
+            return snapshot
 
     def analysis(
         self, recording: Recording, checkpoint: Callable[[float], None] | None = None
     ) -> CachedAnalysis:
-        """From the cache, or from the file again if the cache has lost them."""
-        with self.catalogue.lock:
+        """Return a recording's cached analysis. If the cache has lost it, analyse the file again."""
+        with self.catalogue.reading():
             cache, encoder = self.cache, self.encoder
         if analysis := cache.analysis(recording.content_hash):
             return analysis
@@ -61,5 +73,11 @@ class Store:
             raise type(error)(f"{recording.path}: {error}") from error
         if reading.content_hash != recording.content_hash or reading.analysis is None:
             raise VocalorgError(f"{recording.path} now holds other audio. Scan its folder again.")
-        cache.save_analysis(recording.content_hash, reading.analysis)
+        with suppress(VocalorgError):  # the answer is right even if the library is read-only or its disk full
+            cache.save_analysis(recording.content_hash, reading.analysis)
         return reading.analysis
+
+
+def _save_if_possible(cache: Cache, part_models: list[tuple[str, str, PartModels]]) -> None:
+    with suppress(VocalorgError):  # parts that could not be saved are modelled again at the next start
+        cache.save_part_models(part_models)
