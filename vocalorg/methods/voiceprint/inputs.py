@@ -27,7 +27,7 @@ REACH = 9
 VIEWS = (0.93, 1.07)
 """Network 2 hears a voice a little lower and a little higher, and errs differently on each."""
 
-_WINDOW = np.hanning(FFT_SIZE + 1)[:-1].astype(np.float32)
+WINDOW = np.hanning(FFT_SIZE + 1)[:-1].astype(np.float32)
 _SILENCE = 1e-16
 """Far below the quietest 24-bit signal; it only keeps digital silence from dividing by zero."""
 _MIX_FLOOR = 1e-5
@@ -41,7 +41,7 @@ def filters() -> FloatArray:
 
 
 def mel_power(blocks: Iterable[FloatArray]) -> Iterator[FloatArray]:
-    return band_power(blocks, window=_WINDOW, hop=HOP, filters=filters())
+    return band_power(blocks, window=WINDOW, hop=HOP, filters=filters())
 
 
 def _grouped(frames: FloatArray) -> FloatArray:
