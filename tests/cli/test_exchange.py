@@ -64,6 +64,30 @@ def test_mistakes_get_one_plain_line(vocalorg, collection, tmp_path):
     assert "copies" in vocalorg.text("export", "--formats")
 
 
+def test_every_command_that_writes_a_file_needs_overwrite_for_a_persons(
+    vocalorg, library, collection, tmp_path
+):
+    for name, singer in [("Ann", 0), ("Bob", 1)]:
+        library.tag(name, *collection.songs(singer)[:2])
+    own = sheet(tmp_path / "own.csv", (collection.songs(2)[0], "Cat"))
+    commands = {
+        "a.csv": ["export"],
+        "b.csv": ["import", own, "--report"],
+        "c.csv": ["adopt-tags", "--report"],
+        "d.csv": ["verify", "Ann", collection.songs(0)[0], "--report"],
+        "e.html": ["evaluate", "--report"],
+    }
+    for name, words in commands.items():
+        target, before = tmp_path / name, library.revision()
+        target.write_text("mine")
+
+        assert "--overwrite" in vocalorg.error(*words, target)
+        assert (target.read_text(), library.revision()) == ("mine", before)
+        vocalorg(*words, target, "--overwrite")
+        assert target.read_text("utf-8") != "mine"
+    assert "being read" in vocalorg.error("import", own, "--report", own, "--overwrite")
+
+
 def test_tags_are_checked_adopted_and_evaluated(vocalorg, collection, tmp_path):
     for singer in SINGERS:
         for song in collection.songs(singer):

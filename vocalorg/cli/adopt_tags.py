@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 import click
 
 from vocalorg.cli.call import PATH, Call, command
-from vocalorg.cli.import_ import DRY_RUN, REPLACE, REPORT, carry_out
+from vocalorg.cli.import_ import DRY_RUN, REPLACE, REPORT, run_import
+from vocalorg.cli.overwriting import OVERWRITE
 from vocalorg.cli.pending import mind_pending
 from vocalorg.cli.printing import short
 
@@ -21,10 +22,14 @@ if TYPE_CHECKING:
 @DRY_RUN
 @REPLACE
 @REPORT
-def adopt_tags(call: Call, files: Sequence[Path], dry_run: bool, replace: bool, report: Path | None) -> None:
+@OVERWRITE
+def adopt_tags(
+    call: Call, files: Sequence[Path], dry_run: bool, replace: bool, report: Path | None, overwrite: bool
+) -> None:
     """Take embedded artist tags as singers' names.
 
-    For these files, or for all. A tag may name a band or be wrong: `vocalorg check-tags` lists the doubtful.
+    With no FILE, it reads the tags of the whole library. A tag may name a band or be wrong, and
+    `vocalorg check-tags` finds those that seem so.
     """
     from vocalorg.library import exchange
 
@@ -32,12 +37,12 @@ def adopt_tags(call: Call, files: Sequence[Path], dry_run: bool, replace: bool, 
         chosen = [*map(library.snapshot().known_recording, files)] or None
         return exchange.preview_tags(library, chosen, control=control)
 
-    carry_out(call, read, dry_run=dry_run, replace=replace, report=report)
+    run_import(call, read, dry_run=dry_run, replace=replace, report=report, overwrite=overwrite)
 
 
 @command("check-tags")
 def check_tags(call: Call) -> None:
-    """List recordings whose artist tag disagrees with their voice."""
+    """Find artist tags that may be wrong, by comparing voices."""
     from vocalorg.library import exchange
 
     with call.library() as library, call.progress() as control:

@@ -1,4 +1,4 @@
-"""What the commands that ask about files share."""
+"""Helpers for the commands that analyse files without adding them: query, identify, verify, segments."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -15,7 +15,7 @@ WHY_NO_VOICE = {"no-vocals": "nobody sings", "too-short": "too short to tell", "
 
 
 def probes(call: Call, library: "Library", paths: Sequence[Path]) -> Iterator["Probe"]:
-    """An unreadable file is reported and does not stop the rest. It is an error if none could be read."""
+    """Analyse files one by one. Unreadable files are reported, and are an error only if all are."""
     problems, read = [], False
     with call.progress() as control:
         for probe in library.probes(paths, control=control):
@@ -24,16 +24,19 @@ def probes(call: Call, library: "Library", paths: Sequence[Path]) -> Iterator["P
             else:
                 read = True
             yield probe
-    last = None if read else problems.pop() if problems else f"There are no audio files in {paths[0]}."
-    for problem in problems:
+    if not read and not problems:
+        raise VocalorgError(f"There are no audio files in {paths[0]}.")
+    for problem in problems if read else problems[:-1]:
         call.remark(problem)
-    if last:
-        raise VocalorgError(last)
+    if not read:
+        raise VocalorgError(problems[-1])
 
 
 def outcome(probe: "Probe") -> dict[str, Any]:
+    """Return the JSON fields that say whether a file could be analysed."""
     return {"status": probe.status, "problem": probe.problem}
 
 
 def span(of: "Span") -> dict[str, Any]:
+    """Return the JSON fields for a start and an end."""
     return {"start": round(of.start, 3), "end": round(of.end, 3)}

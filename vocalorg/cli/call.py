@@ -16,11 +16,13 @@ if TYPE_CHECKING:
     from vocalorg.library import Control, Library
 
 PATH = click.Path(path_type=Path, readable=False)
-"""The library says what is wrong with a path, since a file that is offline may still be known to it."""
+"""A path that click does not check, since the library may know a file that is offline."""
 
 
 @dataclass(frozen=True)
 class Call:
+    """One run of a command: the library that it was given, and the form in which to answer."""
+
     given_library: Path | None
     as_json: bool
 
@@ -31,13 +33,14 @@ class Call:
         return self.given_library.resolve() if self.given_library else default_library()
 
     def library(self, *, create: bool = False) -> "Library":
-        """The user's own library always exists. Another that does not is more likely a slip."""
+        """Open the library. The default one is made if need be, but a missing `--library` is an error."""
         from vocalorg.library import Library
 
         return Library(self.folder, create=create or not self.given_library)
 
     @contextmanager
     def progress(self) -> Iterator["Control"]:
+        """Show the progress of the work that is given the `Control`."""
         from vocalorg.cli.progress import shown_progress
 
         with shown_progress() as control:
@@ -51,6 +54,7 @@ class Call:
             click.echo("\n".join(map(plain, lines)))
 
     def remark(self, text: str) -> None:
+        """Print a line on standard error, where it does not disturb the JSON."""
         click.echo(plain(text), err=True)
 
 
@@ -64,8 +68,10 @@ def command(name: str | None = None) -> Callable[[Callable[..., None]], click.Co
 
         made = click.command(name)(run)
         made.params += [
-            click.Option(["--library"], type=PATH, metavar="DIR", help="The library, if not your own."),
-            click.Option(["--json", "as_json"], is_flag=True, help="Print one JSON value instead."),
+            click.Option(
+                ["--library"], type=PATH, metavar="DIR", help="Use this library instead of the default."
+            ),
+            click.Option(["--json", "as_json"], is_flag=True, help="Print the result as one JSON value."),
         ]
         return made
 

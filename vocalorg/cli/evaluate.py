@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING
 import click
 
 from vocalorg.cli.call import PATH, Call, command
+from vocalorg.cli.overwriting import OVERWRITE, settle_report
 
 if TYPE_CHECKING:
     from vocalorg.evaluation import Evaluation
 
 SHOWN = 5
-"""Unusable rows printed for people. The report and `--json` give them all."""
+"""How many unusable rows are printed. The report and `--json` give them all."""
 
 
 @command()
@@ -21,7 +22,8 @@ SHOWN = 5
     "--truth", multiple=True, type=PATH, metavar="FILE.csv", help="A sheet to test against; may be repeated."
 )
 @click.option("--report", type=PATH, metavar="FILE.html", help="Write the full report, with its charts.")
-def evaluate(call: Call, truth: Sequence[Path], report: Path | None) -> None:
+@OVERWRITE
+def evaluate(call: Call, truth: Sequence[Path], report: Path | None, overwrite: bool) -> None:
     """Measure how far to trust the method on this library.
 
     It is tested on the recordings that people have named, each with its own name hidden. A truth sheet
@@ -29,16 +31,15 @@ def evaluate(call: Call, truth: Sequence[Path], report: Path | None) -> None:
     anybody does. Nothing in the library changes.
     """
     from vocalorg import evaluation
-    from vocalorg.library.exchange.targets import checked_file
 
     if report and report.suffix.lower() not in (".html", ".htm"):
         raise click.BadParameter("its name must end with .html.", param_hint="--report")
-    with call.library() as library, call.progress() as control:
+    with call.library() as library:
+        overwrite = settle_report(library, report, overwrite=overwrite, inputs=truth)
+        with call.progress() as control:
+            found = evaluation.evaluate(library, *truth, control=control)
         if report:
-            checked_file(library, report)
-        found = evaluation.evaluate(library, *truth, control=control)
-        if report:
-            evaluation.write_report(library, found, report)
+            evaluation.write_report(library, found, report, overwrite=overwrite)
     call.answer(found.figures() | {"report": report and os.path.abspath(report)}, _lines(found, report))
 
 

@@ -8,7 +8,7 @@ from vocalorg.cli.printing import table
 
 @command()
 @click.option(
-    "--last", type=click.IntRange(1, 10**9), default=20, metavar="N", help="How many; 20 by default."
+    "--last", type=click.IntRange(1, 10**9), default=20, metavar="N", help="Show the last N actions (20)."
 )
 def history(call: Call, last: int) -> None:
     """Show who decided what and when, newest first."""
@@ -39,7 +39,7 @@ def undo(call: Call) -> None:
 
 @command()
 def redo(call: Call) -> None:
-    """Do again what was last undone."""
+    """Repeat the action that was last undone."""
     with call.library() as library:
         label = library.history.redo()
     call.answer({"redone": label}, [f"Done again: {label}." if label else "There is nothing to redo."])

@@ -1,4 +1,4 @@
-"""Answering while files wait to be analysed: after Ctrl+C, a lost cache or an upgrade."""
+"""Checks for commands that run while files wait to be analysed, as after Ctrl+C or an upgrade."""
 
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
@@ -26,7 +26,7 @@ def mind_pending(call: Call, library: "Library") -> None:
 
 
 def require_voices(library: "Library", singers: Iterable["Singer"]) -> None:
-    """Without a singer's voice, their songs would be called a stranger's or somebody else's."""
+    """Fail if a singer's voice is still waiting to be analysed, since their songs would be misidentified."""
     from vocalorg.library import Status
 
     snapshot = library.snapshot()

@@ -1,4 +1,4 @@
-"""Text for a terminal."""
+"""Formatting text for a terminal."""
 
 import os
 import re
@@ -9,11 +9,12 @@ _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 def plain(text: str) -> str:
+    """Return text with a replacement mark for each character that is unsafe to print."""
     return _UNPRINTABLE.sub("\ufffd", text)
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[object]], *, indent: str = "") -> Iterator[str]:
-    """Aligned lines. A heading that starts with ">" makes its column flush right."""
+    """Yield the lines of a table with aligned columns. A heading that starts with ">" aligns to the right."""
     from rich.cells import cell_len
 
     lines = [[heading.lstrip(">") for heading in headings], *([str(cell) for cell in row] for row in rows)]
@@ -27,7 +28,7 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[object]], *, indent: 
 
 
 def short(path: str) -> str:
-    """A path from the current folder, if it lies under that."""
+    """Return a path relative to the current folder if it lies under that, and otherwise unchanged."""
     return path.removeprefix(os.path.join(os.getcwd(), ""))
 
 

@@ -36,7 +36,7 @@ def window(context: click.Context, folders: Sequence[Path], library: Path | None
 
 
 class Program(click.Group):
-    """Anything that does not start with a command is meant for the window."""
+    """The `vocalorg` program. It opens the window unless its first argument is a command."""
 
     def __init__(self, *, sections: Mapping[str, Sequence[click.Command]], **settings: Any) -> None:
         super().__init__(commands=[c for section in sections.values() for c in section], **settings)

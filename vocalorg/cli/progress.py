@@ -13,12 +13,12 @@ from vocalorg.library import Control, Progress
 from vocalorg.timeline import clock
 
 LINE_EVERY = 10.0
-"""Seconds."""
+"""The seconds between two lines of progress, where standard error is not a terminal."""
 
 
 @contextmanager
 def shown_progress() -> Iterator[Control]:
-    """Leaving by an error or Ctrl+C cancels the work, so that its threads end too."""
+    """Give a `Control` whose progress is shown. Leaving the block cancels it, so that its threads end."""
     display: AbstractContextManager[Callable[[Progress], None]] = _bar() if sys.stderr.isatty() else _lines()
     with display as show:
         control = Control(show)

@@ -16,7 +16,7 @@ from vocalorg.cli.printing import short, table
 def segments(call: Call, files: Sequence[Path]) -> None:
     """Show where a file is sung, spoken or neither.
 
-    A FILE need not be in the library, and is not added to it. People's corrections are included.
+    A FILE need not be in the library, and is not added to it. The result includes people's corrections.
     """
     rows = []
     with call.library() as library:

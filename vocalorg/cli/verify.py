@@ -10,6 +10,7 @@ import click
 
 from vocalorg.cli.asking import WHY_NO_VOICE, outcome, probes, span
 from vocalorg.cli.call import PATH, Call, command
+from vocalorg.cli.overwriting import OVERWRITE, settle_report
 from vocalorg.cli.pending import require_voices
 from vocalorg.cli.printing import short, table, times
 
@@ -22,8 +23,14 @@ if TYPE_CHECKING:
 @click.argument("paths", nargs=-1, required=True, type=PATH, metavar="PATH...")
 @click.option("--threshold", type=float, metavar="T", help="Raise it for fewer false alarms and more misses.")
 @click.option("--report", type=PATH, metavar="FILE.csv", help="Also save the answers as a sheet.")
+@OVERWRITE
 def verify(
-    call: Call, name: str, paths: Sequence[Path], threshold: float | None, report: Path | None
+    call: Call,
+    name: str,
+    paths: Sequence[Path],
+    threshold: float | None,
+    report: Path | None,
+    overwrite: bool,
 ) -> None:
     """Check files and folders for one singer, and say where they sing.
 
@@ -36,6 +43,7 @@ def verify(
     with call.library() as library:
         singer, search = library.snapshot().known_singer(name), library.search
         require_voices(library, [singer])
+        overwrite = settle_report(library, report, overwrite=overwrite, inputs=paths)
         bar = search.threshold(singer) if threshold is None else threshold
         known = search.has_profile(singer)
         if not known:
@@ -45,7 +53,7 @@ def verify(
             for probe in probes(call, library, paths)
         ]
         if report:
-            exchange.save_verification(library, report, singer, checks, threshold=bar)
+            exchange.save_verification(library, report, singer, checks, threshold=bar, overwrite=overwrite)
     rows = [_answer(check.probe, check.scores, bar) for check in checks]
     call.answer(rows, _lines(rows, singer.label, bar))
 

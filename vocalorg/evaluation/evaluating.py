@@ -48,6 +48,8 @@ class Evaluation:
     left_out: Mapping[str, int]
     """How many named passages were not tested, by reason."""
     unused_rows: tuple[str, ...]
+    sheets: tuple[Path, ...] = ()
+    """Where the truth sheets are, so that the report never replaces one."""
 
     def figures(self) -> dict[str, Any]:
         """As plain values for JSON. A measure for which there was no truth is None."""
@@ -102,7 +104,8 @@ def evaluate(library: Library, *truth: AnyPath, control: Control | None = None) 
         raise VocalorgError(_too_little(known, drawn))
     known.left_out[SINGLE] = len(known.examples) - sum(map(len, groups))
     segmentation = measure_segmentation(library, snapshot, known.sung, control) if known.sung else None
-    rest = +known.left_out, tuple(known.unused_rows)
+    sheets = tuple(Path(path).absolute() for path in truth)
+    rest = +known.left_out, tuple(known.unused_rows), sheets
     return Evaluation(snapshot.method, datetime.now(UTC), known.sources, tests, segmentation, *rest)
 
 

@@ -6,13 +6,17 @@ from vocalorg.evaluation import charts, sampling
 from vocalorg.evaluation.evaluating import Evaluation
 from vocalorg.evaluation.wording import headlines, percent
 from vocalorg.library import Library
-from vocalorg.library.exchange.targets import new_file
+from vocalorg.library.exchange import Exported
+from vocalorg.library.exchange.targets import Target
 from vocalorg.library.model.records import AnyPath
 from vocalorg.timeline import clock
 from vocalorg.wording import counted
 
 
-def write_report(library: Library, evaluation: Evaluation, target: AnyPath) -> None:
+def write_report(
+    library: Library, evaluation: Evaluation, target: AnyPath, *, overwrite: bool = False
+) -> Exported:
+    """Write an evaluation as a web page. `overwrite` is as in `exchange.export`."""
     from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
     environment = Environment(
@@ -27,5 +31,7 @@ def write_report(library: Library, evaluation: Evaluation, target: AnyPath) -> N
     page = environment.get_template("report.html").render(
         evaluation=evaluation, headlines=headlines(evaluation)
     )
-    with new_file(library, target) as draft:
+    report = Target(library, target, overwrite, evaluation.sheets)
+    with report.writing() as draft:
         draft.write_text(page, encoding="utf-8", errors="replace")
+    return Exported(report.path, 1, "report")

@@ -8,9 +8,16 @@ from pathlib import Path
 from vocalorg.errors import VocalorgError
 from vocalorg.library import Control, Part, Recording, Snapshot, State, Status
 from vocalorg.library.analysis.attribution import mostly_inside
-from vocalorg.library.exchange.formats.sheet import HEADINGS, NOBODY, located, singer_in, span_of
-from vocalorg.library.exchange.match_recordings import LOCATING_HEADINGS, Miss
-from vocalorg.library.exchange.tables import Record, read_table
+from vocalorg.library.exchange.formats.sheet import (
+    HEADINGS,
+    LOCATING_HEADINGS,
+    NOBODY,
+    located,
+    singer_in,
+    span_of,
+)
+from vocalorg.library.exchange.match_recordings import NoMatch
+from vocalorg.library.exchange.tables import TableRow, read_table
 from vocalorg.library.model.names import name_key
 from vocalorg.library.model.paths import readable
 from vocalorg.timeline import Span
@@ -76,7 +83,7 @@ def from_sheets(snapshot: Snapshot, paths: Sequence[Path], control: Control) -> 
         table = read_table(path, {**HEADINGS, "album": ("album",)}, [LOCATING_HEADINGS, ["singer", "start"]])
         for record, found in located(snapshot, path, table, control):
             try:
-                if isinstance(found, Miss):
+                if isinstance(found, NoMatch):
                     raise ValueError(found.detail)
                 if not found.paths:
                     raise ValueError("That recording is not among the library's files. Add it first.")
@@ -94,7 +101,7 @@ def from_sheets(snapshot: Snapshot, paths: Sequence[Path], control: Control) -> 
     return truth
 
 
-def _known_singer(record: Record) -> str | None:
+def _known_singer(record: TableRow) -> str | None:
     name = singer_in(record)
     return (
         name

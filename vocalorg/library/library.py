@@ -26,6 +26,7 @@ from vocalorg.library.recognition.results import Suggestion
 from vocalorg.library.recognition.search import Probe, Search
 from vocalorg.library.recognition.voice_index import VoiceKeeper, Voices
 from vocalorg.library.storage.backups import Backup
+from vocalorg.library.storage.exported_files import ExportedFiles
 from vocalorg.library.storage.store import Store, person_or_login
 from vocalorg.methods import load_method
 from vocalorg.wording import counted
@@ -56,6 +57,7 @@ class Library:
         self.corrections = Corrections(self.store, self.history)
         self.clusters = Clusters(self.store, self.history, self._keeper)
         self.search = Search(self.store, self._keeper)
+        self.exported_files = ExportedFiles(self.store.catalogue)
 
     def __enter__(self) -> Self:
         return self

@@ -18,7 +18,7 @@ from vocalorg import Library
 from vocalorg.errors import CancelledError, VocalorgError
 from vocalorg.library import Control, exchange
 from vocalorg.library.exchange import Check, Scope
-from vocalorg.library.exchange.targets import safe_name
+from vocalorg.library.exchange.output_folder import safe_name
 
 posix = pytest.mark.skipif(os.name == "nt", reason="needs links, and names that Windows forbids")
 
@@ -145,7 +145,7 @@ def test_no_format_writes_in_a_collection(library, collection):
     library.tag("Ann", collection.all_songs[0])
     before = sorted(collection.folder.rglob("*"))
 
-    for row in exchange.FORMATS.values():
+    for row in exchange.EXPORT_FORMATS.values():
         scope = Scope([part_of(library, collection.all_songs[0])]) if row.scoped else None
         with pytest.raises(VocalorgError, match="never writes in a collection"):
             exchange.export(
@@ -172,10 +172,10 @@ def test_neither_a_link_nor_a_singers_name_leads_into_a_collection(library, coll
 
 
 def test_neither_the_catalogue_nor_a_recording_is_written_over(library, collection):
-    for target in (library.store.catalogue.path, collection.clip(0)):
+    for target in (library.folder / "catalogue.sqlite", collection.clip(0)):
         before = target.read_bytes()
         with pytest.raises(VocalorgError, match="Choose another"):
-            exchange.export(library, target, "csv")
+            exchange.export(library, target, "csv", overwrite=True)
         assert target.read_bytes() == before
 
 
@@ -253,7 +253,7 @@ def test_recordings_that_await_analysis_are_still_copied(library, collection, ou
 
 
 @pytest.mark.parametrize(("name", "kind"), [("a.mp3", "excerpt"), ("a", "excerpt"), ("a.wav", "csv")])
-def test_no_file_gets_a_name_that_belies_it(library, collection, out, name, kind):
+def test_no_file_gets_a_suffix_that_misleads(library, collection, out, name, kind):
     with pytest.raises(VocalorgError, match="what its name says"):
         exchange.export(library, out / name, kind, Scope([whole(library, collection.all_songs[0])]))
 

@@ -1,6 +1,8 @@
+import shutil
+
 import pytest
 
-from tests.library.exchange.helpers import decisions, halved, spans, take, tree, verdicts, whole
+from tests.library.exchange.helpers import decisions, halved, renamed, spans, take, tree, verdicts, whole
 from vocalorg.errors import VocalorgError
 from vocalorg.library import exchange
 from vocalorg.library.exchange import Scope
@@ -96,6 +98,45 @@ def test_labels_need_to_know_their_recording(library, song, out):
     take(library, out / "Label Track.txt", recording=library.snapshot().recording_at(song))
 
     assert library.singers_of(song) == ["Ann"]
+
+
+@pytest.mark.parametrize("folder", [".", "labels"])
+def test_labels_beside_their_own_unadded_audio_name_no_other(library, collection, song, out, folder):
+    shutil.copy(collection.all_songs[1], out / song.name)
+    (out / "labels").mkdir()
+
+    with pytest.raises(VocalorgError, match="Say which recording"):
+        exchange.preview(library, labels(out / folder, song, "5\t5\tAnn\n"))
+
+
+def test_labels_among_other_recordings_are_not_taken_for_a_namesakes(library, collection, song):
+    with pytest.raises(VocalorgError, match="among other recordings"):
+        exchange.preview(library, labels(collection.folder / "box 2", song, "5\t5\tAnn\n"))
+
+
+def test_labels_beside_one_of_two_namesakes_are_about_that_one(library, collection, song):
+    namesake = renamed(library, collection.all_songs[6], song.name)
+
+    take(library, labels(namesake.parent, song, "10\t10\tAnn\n"))
+
+    assert (library.singers_of(song), library.singers_of(namesake)) == ([], ["Ann"])
+
+
+def test_exported_label_files_never_return_to_another_recording(library, other, collection, out):
+    names = {0: "take.flac", 1: "take (2).flac", 2: "side.flac", 6: "side.flac"}
+    songs = [renamed(library, collection.all_songs[n], name) for n, name in names.items()]
+    other.add()
+    exchange.export(library, out, "label-files", Scope([whole(library, songs[0])]))
+    for number, song in enumerate(songs):
+        library.tag(f"Singer {number}", song)
+    exchange.export(library, out, "label-files", Scope([whole(library, song) for song in songs]))
+
+    with pytest.raises(VocalorgError, match="fits 2 files"):
+        exchange.preview(other, out / "take (2).txt")
+    for path in set(out.iterdir()) - {out / "take (2).txt"}:
+        take(other, path)
+
+    assert [other.singers_of(song) for song in songs] == [[], ["Singer 1"], ["Singer 2"], ["Singer 3"]]
 
 
 @pytest.mark.parametrize("text", ["?", "Unknown"])

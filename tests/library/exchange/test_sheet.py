@@ -49,7 +49,7 @@ def test_a_sheet_has_a_row_for_each_part_and_singer(library, collection, out):
 def test_awkward_names_stay_text_and_come_back_unchanged(library, other, collection, out):
     names = [
         "=1+1",
-        "+44",
+        "Ann;=1+1;",
         "-M-",
         "@home",
         "'=x",
@@ -232,6 +232,32 @@ def test_doubtful_rows_are_listed_and_never_guessed(library, collection, out):
     assert verdicts(done) == [row[0] for row in rows]
     assert all(row.detail for row in done.rows)
     assert decisions(library) == {}
+
+
+def test_a_row_whose_folder_or_identifier_points_elsewhere_names_nothing(library, collection, out):
+    songs = collection.all_songs
+    for song, identifier in zip(songs[2:], ["T/3", "T/4"]):
+        library.corrections.set_identifier(whole(library, song).recording, identifier)
+    rows = [
+        ("box 3", songs[0].name, "", "Ann"),
+        ("box 1", songs[1].name, "", "Bob"),
+        ("", songs[2].name, "T/4", "Cat"),
+    ]
+
+    done = take(library, sheet(out / "own.csv", *rows, header="Folder,File,Identifier,Singer"))
+
+    assert verdicts(done) == ["unmatched", "new", "ambiguous"]
+    assert [library.singers_of(song) for song in songs[:4]] == [[], ["Bob"], [], []]
+
+
+def test_a_sheet_beside_its_own_audio_of_the_same_size_names_no_other(library, collection, out):
+    added = write(collection.folder / "reel.wav", sung(0, 0)[:16000])
+    library.add(added)
+    write(out / "reel.wav", sung(1, 0)[:16000])
+
+    done = take(library, sheet(out / "own.csv", ("reel.wav", "Ann"), ("REEL", "Bob")))
+
+    assert (verdicts(done), decisions(library)) == (["ambiguous", "ambiguous"], {})
 
 
 def test_identical_files_under_one_name_are_not_ambiguous(library, collection, out):

@@ -1,11 +1,15 @@
+import re
+
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from vocalorg.errors import VocalorgError
 from vocalorg.library.exchange.formats.sheet import HEADINGS
-from vocalorg.library.exchange.tables import guarded, read_table, unguarded
-from vocalorg.library.exchange.text import read_text, seconds
+from vocalorg.library.exchange.spreadsheet_text import guarded, unguarded
+from vocalorg.library.exchange.tables import read_table
+from vocalorg.library.exchange.text_files import read_text
+from vocalorg.library.exchange.times import seconds
 
 NAMES = ["Máire Ní Chathasaigh", "Seán O’Neill", "Peña"]
 
@@ -60,10 +64,24 @@ def test_utf_8_is_never_taken_for_anything_else(tmp_path_factory, name):
     assert read_text(path) == f"file,singer\na.wav,{name}\n"
 
 
-@given(st.text("'=+-@ \t\n0123e/a"))
-def test_a_guarded_cell_is_no_formula_and_comes_back(text):
-    assert not guarded(text).lstrip(" ").startswith(tuple("=+-@"))
+@settings(max_examples=300)
+@given(st.text("'\"=+-@ \t\n;;01/a"))
+def test_a_guarded_cell_is_no_formula_under_any_separator_and_comes_back(text):
+    for piece in re.split(r"[;\t\n]", guarded(text)):
+        assert not piece.lstrip(" ").startswith(tuple("=+-@"))
     assert unguarded(guarded(text)) == text
+
+
+@pytest.mark.parametrize(
+    "mark", ["DEC-12", "12-Dec", "Mar 5", "SEPT2", "1 Okt 1971", "1 1/2", "TRUE", "3 PM"]
+)
+def test_a_shelf_mark_that_looks_like_a_date_or_a_value_is_guarded(mark):
+    assert (guarded(mark), unguarded(guarded(mark))) == (f"'{mark}", mark)
+
+
+@pytest.mark.parametrize("text", ["May", "June Tabor", "Ann; Bo", "T-12", "2027-01-04T11:06:18+00:00"])
+def test_ordinary_text_is_left_as_it_is(text):
+    assert guarded(text) == text
 
 
 @pytest.mark.parametrize("text", ["83.5", "83,5", "1:23.5", "0:01:23,500", "83.5 s"])

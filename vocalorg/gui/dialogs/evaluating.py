@@ -7,10 +7,13 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QWidget
 
 from vocalorg import evaluation
+from vocalorg.gui.dialogs.saving import save_as
 from vocalorg.gui.dialogs.task import run_task
 from vocalorg.gui.session import Session
 from vocalorg.gui.widgets.basics import Label, LayoutItem, button, column, row
-from vocalorg.gui.widgets.prompts import Dialog, ask, choose_files, choose_target
+from vocalorg.gui.widgets.prompts import Dialog, ask, choose_files
+from vocalorg.library import Control, Library
+from vocalorg.library.exchange import Exported
 
 
 def ask_evaluation(parent: QWidget, session: Session) -> None:
@@ -48,18 +51,17 @@ class EvaluationDialog(Dialog):
                 Label(headline.topic, "strong"), Label(headline.meaning, "muted", wrap=True), spacing=0
             )
             lines.append(row(figure, said, grow=said, spacing=12))
-        report = button(
-            "Save the full report…",
-            lambda: choose_target(self, "Save the report", "accuracy.html", self._save),
-        )
+        report = button("Save the full report…", self._save)
         self.arrange(*lines, buttons=[report, button("Close", self.reject)], width=640)
 
-    def _save(self, target: Path) -> None:
-        session, result = self._session, self._result
+    def _save(self) -> None:
+        result = self._result
 
-        def done(_: None) -> None:
-            session.said.emit(f"Wrote the report to {target}")
-            link = QUrl.fromLocalFile(str(target))
+        def write(library: Library, target: Path, overwrite: bool, _: Control) -> Exported:
+            return evaluation.write_report(library, result, target, overwrite=overwrite)
+
+        def offer_to_open(saved: Exported) -> None:
+            link = QUrl.fromLocalFile(str(saved.target))
             ask(
                 self,
                 "The report is saved",
@@ -68,10 +70,4 @@ class EvaluationDialog(Dialog):
                 leave="Close",
             )
 
-        run_task(
-            self,
-            session,
-            "Writing the report",
-            lambda it, _: evaluation.write_report(it, result, target),
-            done,
-        )
+        save_as(self, self._session, "Save the report", "accuracy.html", write, then=offer_to_open)

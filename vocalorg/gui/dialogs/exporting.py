@@ -1,4 +1,4 @@
-"""What to write out, of which recordings, and where."""
+"""The export dialog, which asks what to export, of which recordings, and where to."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -6,18 +6,21 @@ from pathlib import Path
 from PySide6.QtWidgets import QCheckBox, QRadioButton, QWidget
 
 from vocalorg.gui import words
+from vocalorg.gui.dialogs.saving import save_as
 from vocalorg.gui.dialogs.task import run_task
 from vocalorg.gui.selection import passages_of
 from vocalorg.gui.session import Session
 from vocalorg.gui.widgets.basics import Label, button, escape_mnemonics
 from vocalorg.gui.widgets.cells import Cell
-from vocalorg.gui.widgets.prompts import Dialog, ask, choose_folder, choose_target
+from vocalorg.gui.widgets.prompts import Dialog, ask, choose_folder
 from vocalorg.gui.widgets.row_model import Column
 from vocalorg.gui.widgets.table import Table
 from vocalorg.library import Control, Library, Probe, Singer, exchange
 from vocalorg.library.model.paths import readable
 
 STEMS = {"csv": "names", "json": "decisions"}
+"""The file names proposed for formats whose own name would not do."""
+SKIPPED_SHOWN = 8
 
 
 def save(
@@ -26,41 +29,43 @@ def save(
     name: str,
     scope: Callable[[Library], exchange.Scope | None] = lambda _: None,
 ) -> None:
-    """Ask where one of `exchange.FORMATS` should go, and write it."""
-    chosen = exchange.FORMATS[name]
+    """Ask where one of `exchange.EXPORT_FORMATS` should go, and write it."""
+    chosen = exchange.EXPORT_FORMATS[name]
 
-    def write(target: Path) -> None:
-        def work(library: Library, control: Control) -> exchange.Exported:
-            return exchange.export(library, target, name, scope(library), control=control)
+    def write(library: Library, target: Path, overwrite: bool, control: Control) -> exchange.Exported:
+        return exchange.export(library, target, name, scope(library), overwrite=overwrite, control=control)
 
-        run_task(parent, session, "Exporting", work, done)
+    def fill(folder: Path) -> None:
+        run_task(parent, session, "Exporting", lambda it, control: write(it, folder, False, control), filled)
 
-    def done(result: exchange.Exported) -> None:
+    def filled(result: exchange.Exported) -> None:
         session.said.emit(result.summary)
         if result.skipped:
-            more = "\n…" if len(result.skipped) > 8 else ""
-            listed = readable("\n".join(result.skipped[:8]))
+            more = "\n…" if len(result.skipped) > SKIPPED_SHOWN else ""
+            listed = readable("\n".join(result.skipped[:SKIPPED_SHOWN]))
             ask(parent, "Some recordings were left out", f"{result.summary}\n\n{listed}{more}", leave="Close")
 
     if chosen.suffixes:
-        choose_target(parent, chosen.title, STEMS.get(name, name) + chosen.suffixes[0], write)
+        save_as(parent, session, chosen.title, STEMS.get(name, name) + chosen.suffixes[0], write)
     else:
-        choose_folder(parent, f"{chosen.title}: choose a folder outside the collection", write)
+        choose_folder(parent, f"{chosen.title}: choose a folder outside the collection", fill)
 
 
 class ExportDialog(Dialog):
+    """Offers every export format, for the whole library, the selection or one singer."""
+
     def __init__(self, parent: QWidget, session: Session, singer: Singer | None) -> None:
         super().__init__(parent, "Export")
         self._window, self._session, self._singer = parent, session, singer
         selected = session.selected or session.group
         self._selected = [item for item in selected if not isinstance(item, Probe) or item.recording]
-        self.formats = Table[exchange.Format](
+        self.formats = Table[exchange.ExportFormat](
             "What to export",
             [Column("", lambda row: Cell(row.title, count=row.suffixes[0] if row.suffixes else "folder"))],
             several=False,
             role="boxed",
         )
-        self.formats.show_rows([*exchange.FORMATS.values()])
+        self.formats.show_rows([*exchange.EXPORT_FORMATS.values()])
         self.formats.setMinimumHeight(self.formats.rowHeight(0) * len(self.formats) + 4)
         self.everything = QRadioButton("The whole library")
         self.everything.setChecked(True)

@@ -1,16 +1,14 @@
 """What an import would change, shown before anything is changed."""
 
-from pathlib import Path
-
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from vocalorg.gui import words
-from vocalorg.gui.dialogs.task import run_task
+from vocalorg.gui.dialogs.saving import save_as
 from vocalorg.gui.session import Session
 from vocalorg.gui.theme import Tone
 from vocalorg.gui.widgets.basics import Label, button
 from vocalorg.gui.widgets.cells import Cell
-from vocalorg.gui.widgets.prompts import Dialog, choose_target
+from vocalorg.gui.widgets.prompts import Dialog
 from vocalorg.gui.widgets.row_model import Column
 from vocalorg.gui.widgets.table import Table
 from vocalorg.library import exchange
@@ -55,9 +53,7 @@ class ImportDialog(Dialog):
         go = self.choice("Import", self._apply)
         go.setEnabled(seen.counts[Verdict.NEW] > 0)
         self.replace.toggled.connect(lambda on: go.setEnabled(on or seen.counts[Verdict.NEW] > 0))
-        report = button(
-            "Save this list…", lambda: choose_target(self, "Save the list", "import.csv", self._save)
-        )
+        report = button("Save this list…", self._save)
         self.arrange(
             Label(seen.source.title, "title", wrap=True),
             Label(seen.summary + newcomers * bool(singers), wrap=True),
@@ -77,12 +73,13 @@ class ImportDialog(Dialog):
             said=lambda summary: f"Imported: {summary}",
         )
 
-    def _save(self, target: Path) -> None:
-        session, seen = self._session, self._seen
-        run_task(
+    def _save(self) -> None:
+        save_as(
             self,
-            session,
-            "Saving the list",
-            lambda library, _: exchange.save_import_report(library, target, seen).summary,
-            session.said.emit,
+            self._session,
+            "Save the list",
+            "import.csv",
+            lambda it, target, overwrite, _: exchange.save_import_report(
+                it, target, self._seen, overwrite=overwrite
+            ),
         )

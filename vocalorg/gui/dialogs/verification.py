@@ -10,13 +10,13 @@ from vocalorg.arrays import FloatArray
 from vocalorg.engine import Lane
 from vocalorg.gui import words
 from vocalorg.gui.actions import Actions, Command
-from vocalorg.gui.dialogs.task import run_task
+from vocalorg.gui.dialogs.saving import save_as
 from vocalorg.gui.playback import Playback
 from vocalorg.gui.session import Session
 from vocalorg.gui.theme import Tone
 from vocalorg.gui.widgets.basics import ElidedLabel, Label, accessible, button, row, slider
 from vocalorg.gui.widgets.cells import Cell
-from vocalorg.gui.widgets.prompts import Dialog, choose_target
+from vocalorg.gui.widgets.prompts import Dialog
 from vocalorg.gui.widgets.row_model import Column
 from vocalorg.gui.widgets.table import Table
 from vocalorg.library import Control, Library, Part, Progress, Singer, exchange
@@ -86,9 +86,7 @@ class VerificationDialog(Dialog):
         self.strictness.setEnabled(False)
         self.strictness.valueChanged.connect(self._judge)
         usual = button("Usual", lambda: self.strictness.setValue(0), role="link")
-        self._report = button(
-            "Save report…", lambda: choose_target(self, "Save the report", "check.csv", self._save)
-        )
+        self._report = button("Save report…", self._save)
         self._report.setEnabled(False)
         self.addAction(actions[Command.PLAY])
         self.arrange(
@@ -164,17 +162,11 @@ class VerificationDialog(Dialog):
             part = best_part(check)
             self._playback.load(check.probe, play=play, at=part.sample if part else 0.0)
 
-    def _save(self, target: Path) -> None:
-        session, singer, checks, threshold = (
-            self._session,
-            self._singer,
-            self._checked.checks,
-            self._threshold,
-        )
-        run_task(
-            self,
-            session,
-            "Saving the report",
-            lambda it, _: exchange.save_verification(it, target, singer, checks, threshold=threshold).summary,
-            session.said.emit,
-        )
+    def _save(self) -> None:
+        def write(library: Library, target: Path, overwrite: bool, _: Control) -> exchange.Exported:
+            return exchange.save_verification(
+                library, target, singer, checks, threshold=threshold, overwrite=overwrite
+            )
+
+        singer, checks, threshold = self._singer, self._checked.checks, self._threshold
+        save_as(self, self._session, "Save the report", "check.csv", write)

@@ -1,27 +1,43 @@
-"""Names out and in. Each format is a module, and `formats` lists them.
+"""Exporting names and audio from a library, and importing names into it.
 
-export(library, "names.csv")
-seen = preview(library, "names.csv")   # changes nothing
-apply(library, seen)                   # one undo step
+    export(library, "names.csv")
+    planned = preview(library, "names.csv")   # changes nothing
+    apply(library, planned)                   # one undo step
+
+Each file format is a module in `formats`, with a row in one of the two tables in `registry`.
 """
 
 from vocalorg.library.exchange.claims import Import, Row, Verdict
-from vocalorg.library.exchange.formats.artist_tags import Disagreement, disagreements, preview_tags
-from vocalorg.library.exchange.formats.reports import Check, save_import_report, save_verification
+from vocalorg.library.exchange.formats.artist_tags import preview_tags
+from vocalorg.library.exchange.formats.doubtful_tags import Disagreement, disagreements
+from vocalorg.library.exchange.formats.import_report import save_import_report
+from vocalorg.library.exchange.formats.verification import Check, save_verification
 from vocalorg.library.exchange.importing import apply
-from vocalorg.library.exchange.registry import FORMATS, IMPORT_SUFFIXES, Format, export, preview
+from vocalorg.library.exchange.registry import (
+    EXPORT_FORMATS,
+    IMPORT_FORMATS,
+    IMPORT_SUFFIXES,
+    ExportFormat,
+    ImportFormat,
+    export,
+    preview,
+)
 from vocalorg.library.exchange.scope import Exported, Scope
+from vocalorg.library.exchange.targets import TargetExistsError
 
 __all__ = [
-    "FORMATS",
+    "EXPORT_FORMATS",
+    "IMPORT_FORMATS",
     "IMPORT_SUFFIXES",
     "Check",
     "Disagreement",
+    "ExportFormat",
     "Exported",
-    "Format",
     "Import",
+    "ImportFormat",
     "Row",
     "Scope",
+    "TargetExistsError",
     "Verdict",
     "apply",
     "disagreements",

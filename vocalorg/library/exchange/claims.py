@@ -1,13 +1,33 @@
-"""What a file says, in the same terms whatever its format, and what becomes of it."""
+"""The records of an import: what a reader is given, what the file says, and what becomes of each row."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
+from pathlib import Path
 
-from vocalorg.library.model.records import Kind, State
+from vocalorg.library.exchange.access import LibraryAccess
+from vocalorg.library.model.paths import readable
+from vocalorg.library.model.progress import Control
+from vocalorg.library.model.records import Kind, Recording, State
 from vocalorg.timeline import Span
+
+
+@dataclass(frozen=True)
+class ImportRequest:
+    """All that a format's reader is given: a file, and what the user said about it."""
+
+    library: LibraryAccess
+    path: Path
+    recording: Recording | None = None
+    """The recording that the file is about, if the user has named one."""
+    encoding: str | None = None
+    control: Control = field(default_factory=Control)
+
+    def source(self, claims: Sequence["Claim"], left_out: Sequence["Row"] = ()) -> "Source":
+        """Return a reader's result: the decisions that the file asks for, and the rows that gave none."""
+        return Source(f"Import {readable(self.path.name)}", claims, left_out, path=self.path.absolute())
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,12 +39,13 @@ class SingerRef:
     notes: str = ""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Claim(Span):
-    """A decision that a file asks for."""
+    """A decision that an imported file asks for, in the same terms whatever the file's format."""
 
-    line: int
+    line: int = 0
     file: str
+    """The recording's path, for showing to people. The content hash is what identifies it."""
     content_hash: str
     kind: Kind
     value: str
@@ -34,13 +55,41 @@ class Claim(Span):
     pin: bool = False
     """Whether the span is to become a part of its own."""
 
+    @staticmethod
+    def about(
+        recording: Recording,
+        span: Span,
+        kind: Kind,
+        value: str = "",
+        *,
+        line: int = 0,
+        singer: SingerRef | None = None,
+        who: str | None = None,
+        when: str | None = None,
+        pin: bool = False,
+    ) -> "Claim":
+        """Make a claim about a span of one of the library's recordings."""
+        return Claim(
+            span.start,
+            span.end,
+            line=line,
+            file=readable(recording.path),
+            content_hash=recording.content_hash,
+            kind=kind,
+            value=value,
+            singer=singer,
+            who=who,
+            when=when,
+            pin=pin,
+        )
+
     @property
     def is_name(self) -> bool:
         return self.kind is Kind.SINGER and self.value != State.REJECTED
 
 
 class Verdict(StrEnum):
-    """In the order in which a person should look at them."""
+    """What becomes of one row of an import. The verdicts that most need a person's attention come first."""
 
     CONFLICT = "conflict"  # the library says otherwise
     AMBIGUOUS = "ambiguous"  # fits several recordings or singers
@@ -67,10 +116,10 @@ _WORDS = {
 
 @dataclass(frozen=True, slots=True)
 class Row:
-    """One thing that a file says, and what becomes of it."""
+    """One row of an import's preview: a thing that the file says, and what becomes of it."""
 
     line: int
-    """0 where the format has no lines."""
+    """The line in the file, or 0 if the format has no lines."""
     verdict: Verdict
     file: str
     says: str
@@ -80,18 +129,21 @@ class Row:
 
 @dataclass(frozen=True)
 class Source:
-    """A file that has been read."""
+    """All that a reader found in an imported file."""
 
     title: str
-    """For the history: "Import names.csv"."""
+    """The label of the action in the history, such as "Import names.csv"."""
     claims: Sequence[Claim]
     left_out: Sequence[Row] = ()
+    """The rows that gave no claim, each with the reason."""
+    path: Path | None = None
+    """The file that was read. It is None for embedded tags."""
     verbatim: bool = False
-    """True of a dump, which no hand has edited: every decision is kept, even a repeated one, in order."""
+    """Whether to keep every decision in order, even a repeated one, as a dump needs."""
     singers: Sequence[SingerRef] = ()
-    """To be made even if no claim mentions them."""
+    """Singers to add to the library even if no claim mentions them."""
     durations: Mapping[str, float] = field(default_factory=dict)
-    """By content hash, of recordings that the library may not have met yet."""
+    """The recordings' lengths by content hash, so that those the library lacks can be entered in it."""
 
 
 @dataclass(frozen=True)
@@ -99,12 +151,12 @@ class Import:
     """What an import would do, or has done."""
 
     rows: tuple[Row, ...]
-    """Problems first, and within a verdict in the file's order."""
+    """The rows with problems come first. Rows with the same verdict are in the file's order."""
     new_singers: tuple[str, ...]
     applied: bool
     source: Source = field(repr=False)
     contested: frozenset[object] = field(repr=False)
-    """What the conflicts shown are with. Nothing else is ever replaced."""
+    """The library's decisions and singers that the rows conflict with. Only these can be replaced."""
 
     @cached_property
     def counts(self) -> Counter[Verdict]:

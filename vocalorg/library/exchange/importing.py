@@ -1,15 +1,15 @@
-"""From what a file says to a preview, and from a preview to one action."""
+"""The import pipeline: it turns a reader's claims into a preview, and a preview into one action."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from vocalorg.audio.tags import Tags
 from vocalorg.library.decisions.history import Edit
+from vocalorg.library.exchange.access import LibraryAccess
 from vocalorg.library.exchange.claims import Claim, Import, Row, SingerRef, Source, Verdict
-from vocalorg.library.exchange.comparing import SingerKey, Step, compare, remainder
+from vocalorg.library.exchange.comparing import Comparison, SingerKey, Step
 from vocalorg.library.exchange.match_singers import match_singers
-from vocalorg.library.exchange.text import same_span
-from vocalorg.library.library import Library
+from vocalorg.library.exchange.times import same_span
 from vocalorg.library.model.paths import readable
 from vocalorg.library.model.progress import Control, watched
 from vocalorg.library.model.records import Decision, Kind, Passage, Recording, Singer, Status
@@ -20,11 +20,14 @@ UNNAMED = "a voice with no name"
 _ORDER = {verdict: place for place, verdict in enumerate(Verdict)}
 
 
-def preview_of(library: Library, source: Source, control: Control) -> Import:
+def preview_of(library: LibraryAccess, source: Source, control: Control) -> Import:
+    """Compare what a reader found with the library, and say what `apply` would do."""
     return _Plan(library.snapshot(), source, frozenset(), control).outcome(applied=False)
 
 
-def apply(library: Library, seen: Import, *, replace: bool = False, control: Control | None = None) -> Import:
+def apply(
+    library: LibraryAccess, previewed: Import, *, replace: bool = False, control: Control | None = None
+) -> Import:
     """Carry out a preview, as one transaction and one undo step.
 
     Conflicts are left as the library has them. With `replace`, those that the preview showed go to the
@@ -32,24 +35,31 @@ def apply(library: Library, seen: Import, *, replace: bool = False, control: Con
     """
     control = control or Control()
     with library.history.edit() as edit:
-        plan = _Plan(edit.snapshot, seen.source, seen.contested if replace else frozenset(), control)
+        plan = _Plan(
+            edit.snapshot, previewed.source, previewed.contested if replace else frozenset(), control
+        )
         plan.carry_out(edit, control)
-        edit.label = seen.source.title
+        edit.label = previewed.source.title
     return plan.outcome(applied=True)
 
 
 class _Plan:
+    """The verdict on each claim of a file, and the changes that follow.
+
+    `replaceable` holds the library's decisions and singers that the file is allowed to overrule.
+    """
+
     def __init__(
-        self, snapshot: Snapshot, source: Source, yielding: frozenset[object], control: Control
+        self, snapshot: Snapshot, source: Source, replaceable: frozenset[object], control: Control
     ) -> None:
-        self._snapshot, self._source, self._yielding = snapshot, source, yielding
+        self._snapshot, self._source, self._replaceable = snapshot, source, replaceable
         self._rows = list(source.left_out)
         self._contested: set[object] = set()
-        self._newcomers: dict[SingerRef, None] = {}
+        self._new_singers: dict[SingerRef, None] = {}
         self._amended: list[tuple[Singer, dict[str, str | None]]] = []
-        self._work: list[tuple[Recording, list[Step]]] = []
+        self._work: list[tuple[Comparison, list[Step]]] = []
         references = [*source.singers, *(claim.singer for claim in source.claims if claim.singer)]
-        self._roles = match_singers(snapshot, references)
+        self._singers = match_singers(snapshot, references)
         for reference in source.singers:
             self._plan_singer(reference)
         by_recording = defaultdict(list)
@@ -60,13 +70,13 @@ class _Plan:
 
     def outcome(self, *, applied: bool) -> Import:
         rows = sorted(self._rows, key=lambda row: (_ORDER[row.verdict], row.line))
-        singers = sorted(reference.name for reference in self._newcomers if reference.name)
+        singers = sorted(reference.name for reference in self._new_singers if reference.name)
         return Import(tuple(rows), tuple(singers), applied, self._source, frozenset(self._contested))
 
     def _verdict(self, rivals: Sequence[object], *, news: bool) -> Verdict:
         if not rivals:
             return Verdict.NEW if news else Verdict.UNCHANGED
-        if self._yielding.issuperset(rivals):
+        if self._replaceable.issuperset(rivals):
             return Verdict.REPLACED
         self._contested.update(rivals)
         return Verdict.CONFLICT
@@ -77,56 +87,61 @@ class _Plan:
             gone = "That recording is no longer in the library."
             self._rows += [Row(claim.line, Verdict.UNMATCHED, claim.file, "", gone) for claim in claims]
             return
-        recording = recording or _awaited(content_hash, self._source.durations[content_hash])
+        recording = recording or _recording_to_come(content_hash, self._source.durations[content_hash])
         steps, key = [], recording.id or None
-        for step in compare(recording, list(self._with_singers(claims, key)), verbatim=self._source.verbatim):
+        comparison = Comparison(recording)
+        for step in comparison.steps(list(self._with_singers(claims, key)), verbatim=self._source.verbatim):
             claim, verdict = step.claim, self._verdict(step.rivals, news=step.decide or step.pin)
-            theirs = [f"{self._worded(recording, d, d.singer)} ({d.who}, {d.when[:10]})" for d in step.rivals]
+            theirs = [
+                f"{self._describe(recording, d, d.singer)} ({d.who}, {d.when[:10]})" for d in step.rivals
+            ]
             detail = f"The library {'had' if verdict is Verdict.REPLACED else 'has'} {'; '.join(theirs)}."
             if not theirs:
                 detail = "" if recording.paths else "It will show once the audio is added."
-            file, says = readable(recording.path) or claim.file, self._worded(recording, claim, step.singer)
+            file, says = readable(recording.path) or claim.file, self._describe(recording, claim, step.singer)
             self._rows.append(Row(claim.line, verdict, file, says, detail, key))
             if verdict in (Verdict.NEW, Verdict.REPLACED):
                 steps.append(step)
                 if isinstance(step.singer, SingerRef):
-                    self._newcomers[step.singer] = None
+                    self._new_singers[step.singer] = None
         if steps:
-            self._work.append((recording, steps))
+            self._work.append((comparison, steps))
 
     def _with_singers(
         self, claims: Sequence[Claim], recording: int | None
     ) -> Iterator[tuple[Claim, SingerKey]]:
         for claim in claims:
-            role = self._roles[claim.singer] if claim.singer else None
-            if isinstance(role, str):
+            match = self._singers[claim.singer] if claim.singer else None
+            if isinstance(match, str):
                 name = claim.singer and claim.singer.name
-                self._rows.append(Row(claim.line, Verdict.AMBIGUOUS, claim.file, name or "", role, recording))
+                self._rows.append(
+                    Row(claim.line, Verdict.AMBIGUOUS, claim.file, name or "", match, recording)
+                )
             else:
-                yield claim, role.id if isinstance(role, Singer) else role
+                yield claim, match.id if isinstance(match, Singer) else match
 
     def _plan_singer(self, reference: SingerRef) -> None:
-        """A dump's own record of a singer: their name and notes."""
-        role, says = self._roles[reference], f"the singer {reference.name}" if reference.name else UNNAMED
-        if isinstance(role, SingerRef):
-            if role not in self._newcomers:
-                self._newcomers[role] = None
+        """Compare a dump's record of a singer, with their name and notes, with the library's."""
+        match, says = self._singers[reference], f"the singer {reference.name}" if reference.name else UNNAMED
+        if isinstance(match, SingerRef):
+            if match not in self._new_singers:
+                self._new_singers[match] = None
                 self._rows.append(Row(0, Verdict.NEW, "", says))
-        elif isinstance(role, Singer):
+        elif isinstance(match, Singer):
             fields: dict[str, str | None] = {}
-            if reference.name and reference.name != role.name and reference.uid == role.uid:
+            if reference.name and reference.name != match.name and reference.uid == match.uid:
                 fields["name"] = reference.name
-            if reference.notes not in role.notes:
+            if reference.notes not in match.notes:
                 fields["notes"] = reference.notes
             if fields:
-                held = [f"the {field} “{getattr(role, field)}”" for field in fields if getattr(role, field)]
+                held = [f"the {field} “{getattr(match, field)}”" for field in fields if getattr(match, field)]
                 detail = f"The library has {' and '.join(held)}." if held else ""
-                verdict = self._verdict([role] if held else [], news=True)
+                verdict = self._verdict([match] if held else [], news=True)
                 self._rows.append(Row(0, verdict, "", says, detail))
                 if verdict is not Verdict.CONFLICT:
-                    self._amended.append((role, fields))
+                    self._amended.append((match, fields))
 
-    def _worded(self, recording: Recording, said: Claim | Decision, singer: SingerKey) -> str:
+    def _describe(self, recording: Recording, said: Claim | Decision, singer: SingerKey) -> str:
         if said.kind is Kind.SINGER:
             name = singer.name if isinstance(singer, SingerRef) else self._snapshot.singers[singer or 0].label
             what = ("" if said.is_name else "not ") + (name or UNNAMED)
@@ -136,37 +151,51 @@ class _Plan:
         return what if same_span(said, recording.whole) else f"{what}, {clock(said.start)}–{clock(said.end)}"
 
     def carry_out(self, edit: Edit, control: Control) -> None:
-        made = {b: edit.new_singer(b.name, notes=b.notes, uid=b.uid or None).id for b in self._newcomers}
+        made = {
+            new: edit.new_singer(new.name, notes=new.notes, uid=new.uid or None).id
+            for new in self._new_singers
+        }
         for singer, fields in self._amended:
             edit.change_singer(singer, **fields)
-        for recording, steps in watched(self._work, control, "Importing"):
-            key = recording.id or _enter(edit, recording)
+        for comparison, steps in watched(self._work, control, "Importing"):
+            key = comparison.recording.id or _enter(edit, comparison.recording)
             winners = defaultdict(list)
             for step in steps:
                 for rival in step.rivals:
                     winners[rival].append(step.claim)
             for rival, claims in winners.items():
                 edit.withdraw(rival)
-                for rest in remainder(recording, rival, claims):
+                for rest in comparison.remainder(rival, claims):
                     edit.repeat(rival, rest)
             for passage in {Passage(step.claim.start, step.claim.end, key) for step in steps if step.pin}:
                 edit.decide(passage, Kind.PART)
             for step in steps:
-                claim, who = (
-                    step.claim,
-                    made[step.singer] if isinstance(step.singer, SingerRef) else step.singer,
-                )
+                claim = step.claim
+                singer_id = made[step.singer] if isinstance(step.singer, SingerRef) else step.singer
                 if step.decide:
                     passage = Passage(claim.start, claim.end, key)
-                    edit.decide(passage, claim.kind, claim.value, who, who=claim.who, when=claim.when)
+                    edit.decide(passage, claim.kind, claim.value, singer_id, who=claim.who, when=claim.when)
 
 
-def _awaited(content_hash: str, duration: float) -> Recording:
-    """A recording that a dump knows and the library has yet to meet."""
-    return Recording(0, content_hash, duration, Tags(), "", (), Status.PENDING, 0.0, (), (), (), None)
+def _recording_to_come(content_hash: str, duration: float) -> Recording:
+    """Return a stand-in for a recording that a dump knows and the library does not yet have."""
+    return Recording(
+        id=0,
+        content_hash=content_hash,
+        duration=duration,
+        tags=Tags(),
+        path="",
+        paths=(),
+        status=Status.PENDING,
+        sung=0.0,
+        parts=(),
+        decisions=(),
+        unplaced=(),
+        replaces=None,
+    )
 
 
 def _enter(edit: Edit, recording: Recording) -> int:
-    """It has no file, so it stays hidden until a scan finds its audio."""
+    """Add a recording that has no file, and return its id. It stays hidden until a scan finds its audio."""
     query = "INSERT INTO recordings (content_hash, duration) VALUES (?, ?)"
     return edit.db.execute(query, (recording.content_hash, recording.duration)).lastrowid or 0

@@ -1,4 +1,7 @@
-"""Which recording a row of a sheet means. Where that is not certain, nothing is chosen."""
+"""Finding the recording that a row of a sheet, or a file of labels, is about.
+
+Where that is not certain, or something speaks against the only match, no recording is chosen.
+"""
 
 import os
 import re
@@ -16,120 +19,146 @@ from vocalorg.library.model.records import Location, Recording
 from vocalorg.library.model.snapshot import Snapshot
 
 EXAMPLES = 3
+"""How many of the files that fit an ambiguous row are named in its message."""
+SAMPLES, SAMPLE_BYTES = 16, 4096
+"""How much of two files is compared to see whether one is a plain copy of the other."""
 _DRIVE = re.compile("[a-z]:")
-
-LOCATING_HEADINGS = {
-    "path": ("path", "file path", "full path", "file", "file name", "audio file", "files", "recording"),
-    "content_hash": ("content hash",),
-    "identifier": (
-        *("identifier", "archive identifier", "archive id", "catalogue number", "catalog number"),
-        *("shelfmark", "call number", "accession number"),
-    ),
-}
-"""The columns by which a sheet can point to a recording, and their spellings."""
 
 
 @dataclass(frozen=True)
-class Miss:
+class NoMatch:
+    """The reason why no recording was chosen."""
+
     verdict: Verdict
     detail: str
 
 
-class Finder:
-    """For one sheet: `beside` is the folder that it lies in, and `paths` all that it mentions."""
+class RecordingFinder:
+    """Finds the recordings that one imported file mentions.
 
-    def __init__(self, snapshot: Snapshot, beside: str, paths: Iterable[str] = ()) -> None:
-        self._snapshot, self._beside = snapshot, snapshot.listed(beside)
+    `folder` is the folder in which that file lies, and `paths` are all the paths that it mentions.
+    """
+
+    def __init__(self, snapshot: Snapshot, folder: str, paths: Iterable[str] = ()) -> None:
+        self._snapshot, self._folder = snapshot, snapshot.listed(folder)
         self._paths = set(paths)
-        self._found: dict[str, Recording | Miss] = {}
+        self._found: dict[str, Recording | NoMatch] = {}
+        self._listings: dict[str, dict[str, list[str]]] = {}
 
-    def find(self, path: str = "", content_hash: str = "", identifier: str = "") -> Recording | Miss:
+    def find(self, path: str = "", content_hash: str = "", identifier: str = "") -> Recording | NoMatch:
+        """Find a recording by its content hash if that is given, or else its path, or else its identifier."""
         if content_hash:
             return self._by_hash(content_hash.lower(), path)
-        if not path and not identifier:
-            return Miss(Verdict.INVALID, "It names no file.")
-        if path and path not in self._found:
+        if not path:
+            return (
+                self._by_identifier(identifier)
+                if identifier
+                else NoMatch(Verdict.INVALID, "It names no file.")
+            )
+        if path not in self._found:
             self._found[path] = self._by_path(path)
-        return self._found[path] if path else self._by_identifier(identifier)
+        found = self._found[path]
+        if isinstance(found, Recording) and found.identifier and identifier:
+            bearers = self._identifiers.get(name_key(identifier), [])
+            if bearers and not any(self._same_performance(found, other) for other in bearers):
+                detail = f"Its identifier is that of another file, {readable(bearers[0].path)}."
+                return NoMatch(Verdict.AMBIGUOUS, detail)
+        return found
 
-    def _by_hash(self, content_hash: str, path: str) -> Recording | Miss:
+    def files_called(self, path: str) -> list[str]:
+        """Return the audio files on disk that have this path, in any case and with any extension added."""
+        if path.startswith(("\\\\", "//")) and not self._in_own_share(path):
+            return []  # looking would call a computer of the sheet's choosing
+        folder, name = os.path.split(path)
+        if folder not in self._listings:
+            self._listings[folder] = _audio_files_by_name(folder)
+        return self._listings[folder].get(_folded(name)[-1], [])
+
+    def differing_file(self, files: Iterable[str], recording: Recording) -> str | None:
+        """Return the first of these files that is not known to hold the recording or a copy of it."""
+        for file in files:
+            if other := self._snapshot.recording_at(file):
+                if not self._same_performance(recording, other):
+                    return file
+            elif not _look_identical(file, recording.path):
+                return file
+        return None
+
+    def _in_own_share(self, path: str) -> bool:
+        return os.path.splitdrive(path)[0] == os.path.splitdrive(self._folder)[0] != ""
+
+    def _same_performance(self, first: Recording, second: Recording) -> bool:
+        return self._snapshot.performance(first.id) == self._snapshot.performance(second.id)
+
+    def _by_hash(self, content_hash: str, path: str) -> Recording | NoMatch:
         recording = self._snapshot.recordings_by_hash.get(content_hash)
         location = self._snapshot.locations_by_path.get(path)
         if recording is None:
             if location and location.recording:
-                return Miss(
+                return NoMatch(
                     Verdict.UNMATCHED, "That file now holds other audio than the row was written for."
                 )
-            return Miss(Verdict.UNMATCHED, "No recording in the library has this content hash.")
+            return NoMatch(Verdict.UNMATCHED, "No recording in the library has this content hash.")
         if location and location.recording not in (None, recording.id) and recording.paths:
-            return Miss(
+            return NoMatch(
                 Verdict.AMBIGUOUS, f"Its content hash is that of another file, {readable(recording.path)}."
             )
         return recording
 
-    def _by_identifier(self, identifier: str) -> Recording | Miss:
+    def _by_identifier(self, identifier: str) -> Recording | NoMatch:
         found = self._identifiers.get(name_key(identifier), [])
         if len(found) > 1:
-            return _several([recording.path for recording in found[:EXAMPLES]], len(found))
-        return found[0] if found else Miss(Verdict.UNMATCHED, "No recording has this identifier.")
+            return fits_several([recording.path for recording in found])
+        return found[0] if found else NoMatch(Verdict.UNMATCHED, "No recording has this identifier.")
 
-    def _by_path(self, path: str) -> Recording | Miss:
-        joined = os.path.normpath(os.path.join(self._beside, path))
-        by_path, size = self._snapshot.locations_by_path, _size(joined)
-        if location := by_path.get(joined) or (
-            size is not None and by_path.get(self._snapshot.listed(joined))
-        ):
-            return self._one([location], path)
+    def _by_path(self, path: str) -> Recording | NoMatch:
+        by_path = self._snapshot.locations_by_path
+        if location := by_path.get(os.path.normpath(os.path.join(self._folder, path))):
+            return self._only([location], path)
+        on_disk = self.files_called(os.path.normpath(os.path.join(self._folder, path.replace("\\", "/"))))
+        if added := [by_path[file] for file in map(self._snapshot.listed, on_disk) if file in by_path]:
+            return self._only(added, path)
         steps = _folded(path)
-        entries: Sequence[Location] = self._endings.get("/".join(steps), [])
-        if not entries:
-            if not (entries := self._moved(steps)):
+        locations: Sequence[Location] = self._endings.get("/".join(steps), [])
+        if not locations:
+            if not (locations := self._as_seen_elsewhere(steps)):
                 namesakes = self._endings.get(steps[-1])
                 hint = f" Only the name fits {readable(namesakes[0].path)}." if namesakes else ""
-                return Miss(Verdict.UNMATCHED, f"The library has no such file.{hint}")
-            if (rivals := len(self._moved_from[entries[0].id])) > 1:
-                return Miss(
-                    Verdict.AMBIGUOUS, f"{rivals} paths in the sheet could be {readable(entries[0].path)}."
-                )
-        found = self._one(entries, path)
-        if isinstance(found, Recording) and size is not None and size != _size(found.path):
-            return _several([joined, found.path], 2)
+                return NoMatch(Verdict.UNMATCHED, f"The library has no such file.{hint}")
+            if (rivals := len(self._paths_for_location[locations[0].id])) > 1:
+                detail = f"{rivals} paths in the sheet could be {readable(locations[0].path)}."
+                return NoMatch(Verdict.AMBIGUOUS, detail)
+        found = self._only(locations, path)
+        if isinstance(found, Recording) and (other := self.differing_file(on_disk, found)):
+            detail = f"It fits {readable(found.path)}, but also {readable(other)}, which has not been added."
+            return NoMatch(Verdict.AMBIGUOUS, detail)
         return found
 
-    def _moved(self, steps: Sequence[str]) -> Sequence[Location]:
-        """The same file as another computer sees it: its collection is in another folder, or is a drive."""
-        if _DRIVE.fullmatch(steps[0]) and (entries := self._endings.get("/".join(steps[1:]))):
-            return entries
+    def _as_seen_elsewhere(self, steps: Sequence[str]) -> Sequence[Location]:
+        """Read a path as that of another computer, on which the collection is a drive or has moved."""
+        if _DRIVE.fullmatch(steps[0]) and (locations := self._endings.get("/".join(steps[1:]))):
+            return locations
         tails = ("/".join(steps[n:]) for n in range(1, len(steps)))
-        return next((self._inside[tail] for tail in tails if tail in self._inside), [])
+        return next((self._from_collection[tail] for tail in tails if tail in self._from_collection), [])
 
-    def _one(self, entries: Sequence[Location], path: str) -> Recording | Miss:
-        if len(entries) > 1:
-            entries = self._told_apart_by_case(entries, path)
-        if len(entries) > 1 and len({location.recording or -location.id for location in entries}) > 1:
-            return _several([location.path for location in entries[:EXAMPLES]], len(entries))
-        if entries[0].recording is None:
-            why = entries[0].problem or "It has not been read yet. Let the analysis finish, and try again."
-            return Miss(Verdict.UNMATCHED, why)
-        return self._snapshot.recordings[entries[0].recording]
-
-    @staticmethod
-    def _told_apart_by_case(entries: Sequence[Location], path: str) -> Sequence[Location]:
-        """Case decides only between files that differ in nothing else."""
-        first = _folded(entries[0].path)
-        if any(_folded(location.path) != first for location in entries):
-            return entries
-        steps = _steps(path)
-        return [location for location in entries if _steps(location.path)[-len(steps) :] == steps] or entries
+    def _only(self, locations: Sequence[Location], path: str) -> Recording | NoMatch:
+        """Return the recording at these locations, provided that they all hold the same one."""
+        if len(locations) > 1:
+            locations = _told_apart_by_case(locations, path)
+        if len({location.recording or -location.id for location in locations}) > 1:
+            return fits_several([location.path for location in locations])
+        if locations[0].recording is None:
+            why = locations[0].problem or "It has not been read yet. Let the analysis finish, and try again."
+            return NoMatch(Verdict.UNMATCHED, why)
+        return self._snapshot.recordings[locations[0].recording]
 
     @cached_property
     def _endings(self) -> dict[str, list[Location]]:
-        """Entries by each ending of their paths, with the extension and without."""
+        """The library's files by each ending of their paths, with the extension and without."""
         found = defaultdict(list)
         for location in self._snapshot.entries.values():
             *folders, name = _folded(location.path)
-            stem = os.path.splitext(name)[0]
-            for ending in {name, name if is_audio_name(stem) and "." in stem else stem}:
+            for ending in _spellings(name):
                 found[ending].append(location)
                 for folder in reversed(folders):
                     ending = f"{folder}/{ending}"
@@ -137,8 +166,8 @@ class Finder:
         return dict(found)
 
     @cached_property
-    def _inside(self) -> dict[str, list[Location]]:
-        """Entries by their paths from the name of their collection's folder on."""
+    def _from_collection(self) -> dict[str, list[Location]]:
+        """The library's files by their paths, starting at the name of the folder that was added."""
         found = defaultdict(list)
         above = {key: len(os.path.dirname(folder.path)) for key, folder in self._snapshot.folders.items()}
         for location in self._snapshot.entries.values():
@@ -146,11 +175,12 @@ class Finder:
         return dict(found)
 
     @cached_property
-    def _moved_from(self) -> dict[int, set[str]]:
+    def _paths_for_location(self) -> dict[int, set[str]]:
+        """For each of the library's files, the sheet's paths that could be another computer's view of it."""
         found = defaultdict(set)
         for steps in map(_folded, self._paths):
-            if entries := self._moved(steps):
-                found[entries[0].id].add("/".join(steps))
+            if locations := self._as_seen_elsewhere(steps):
+                found[locations[0].id].add("/".join(steps))
         return found
 
     @cached_property
@@ -162,10 +192,54 @@ class Finder:
         return dict(found)
 
 
-def _size(path: str) -> int | None:
-    if path.startswith(("\\\\", "//")):  # looking would call a computer of the sheet's choosing
-        return None
-    return os.path.getsize(path) if os.path.isfile(path) else None
+def fits_several(paths: Sequence[str]) -> NoMatch:
+    """Return the answer for a row that fits all of these files."""
+    examples = ", ".join(map(readable, paths[:EXAMPLES]))
+    more = " and others" if len(paths) > EXAMPLES else ""
+    return NoMatch(Verdict.AMBIGUOUS, f"It fits {len(paths):,} files: {examples}{more}.")
+
+
+def _told_apart_by_case(locations: Sequence[Location], path: str) -> Sequence[Location]:
+    """Let letter case choose between files, but only if their paths differ in nothing else."""
+    first = _folded(locations[0].path)
+    if any(_folded(location.path) != first for location in locations):
+        return locations
+    steps = _steps(path)
+    return [location for location in locations if _steps(location.path)[-len(steps) :] == steps] or locations
+
+
+def _spellings(name: str) -> set[str]:
+    """Return a file's name with its extension and without. "a.wav.mp3" is never taken for "a.wav"."""
+    stem = os.path.splitext(name)[0]
+    return {name} if is_audio_name(stem) else {name, stem}
+
+
+def _audio_files_by_name(folder: str) -> dict[str, list[str]]:
+    try:
+        names = sorted(os.listdir(folder))
+    except (OSError, ValueError):
+        return {}
+    found = defaultdict(list)
+    for name in filter(is_audio_name, names):
+        for spelling in _spellings(_folded(name)[-1]):
+            found[spelling].append(os.path.join(folder, name))
+    return dict(found)
+
+
+def _look_identical(first: str, second: str) -> bool:
+    """Compare samples from all through two files. Size alone says little: WAVs of one length share it."""
+    try:
+        if not os.path.isfile(first) or (size := os.path.getsize(first)) != os.path.getsize(second):
+            return False
+        with open(first, "rb") as one, open(second, "rb") as other:
+            for place in range(0, size, max(size // SAMPLES, SAMPLE_BYTES)):
+                one.seek(place)
+                other.seek(place)
+                if one.read(SAMPLE_BYTES) != other.read(SAMPLE_BYTES):
+                    return False
+    except OSError:
+        return False
+    return True
 
 
 def _steps(path: str) -> list[str]:
@@ -174,8 +248,3 @@ def _steps(path: str) -> list[str]:
 
 def _folded(path: str) -> list[str]:
     return _steps(readable(path).casefold()) or [""]
-
-
-def _several(examples: Sequence[str], count: int) -> Miss:
-    more = " and others" if count > len(examples) else ""
-    return Miss(Verdict.AMBIGUOUS, f"It fits {count:,} files: {', '.join(map(readable, examples))}{more}.")

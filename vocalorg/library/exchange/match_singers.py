@@ -1,4 +1,4 @@
-"""Which of the library's singers a file means, and who is new."""
+"""Finding which of the library's singers an imported file means, and which singers are new."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -13,12 +13,16 @@ from vocalorg.library.model.snapshot import Snapshot
 def match_singers(
     snapshot: Snapshot, references: Iterable[SingerRef]
 ) -> dict[SingerRef, Singer | SingerRef | str]:
-    """For each billing the library's singer, the one billing that stands for a new singer, or why neither."""
+    """Return what each reference to a singer means.
+
+    That is one of the library's singers; or, for a new singer, the one reference that stands for all of
+    theirs; or a sentence that says why it is unclear.
+    """
     by_uid = {singer.uid: singer for singer in snapshot.singers.values()}
-    roles: dict[SingerRef, Singer | SingerRef | str] = {}
+    matches: dict[SingerRef, Singer | SingerRef | str] = {}
     distinct = list(dict.fromkeys(references))
-    roles.update({reference: by_uid[reference.uid] for reference in distinct if reference.uid in by_uid})
-    taken = set(roles.values())
+    matches.update({reference: by_uid[reference.uid] for reference in distinct if reference.uid in by_uid})
+    taken = set(matches.values())
     bearers: dict[str, dict[str, SingerRef]] = defaultdict(dict)
     for reference in distinct:
         if reference.uid and reference.name:
@@ -26,27 +30,27 @@ def match_singers(
 
     newcomers: dict[str, SingerRef] = {}
     for reference in distinct:
-        if reference in roles:
+        if reference in matches:
             continue
         if not reference.name:
-            roles[reference] = reference
+            matches[reference] = reference
             continue
         key = name_key(reference.name)
         own = bearers[key].get(reference.uid)
         if len(bearers[key]) > 1:
-            roles[reference] = (
+            matches[reference] = (
                 own or f"The file has several singers called “{reference.name}”. Give the singer id."
             )
             continue
         try:
             singer = snapshot.singer_called(reference.name)
         except VocalorgError as error:
-            roles[reference] = own or str(error)
+            matches[reference] = own or str(error)
             continue
         if singer and not (own and (singer in taken or not singer.name)):
-            roles[reference] = singer
+            matches[reference] = singer
         else:
-            roles[reference] = newcomers.setdefault(
+            matches[reference] = newcomers.setdefault(
                 key, next(iter(bearers[key].values()), SingerRef(reference.name))
             )
-    return roles
+    return matches

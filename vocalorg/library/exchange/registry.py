@@ -1,111 +1,162 @@
-"""The table of formats. An export is a function from an `ExportRequest` to an `Exported`, with a row here."""
+"""The tables of export and import formats, and the two functions that choose from them.
 
-import os
+To add a format, write a module in `formats` and add a row here. The window and the commands then offer it.
+"""
+
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 from vocalorg.audio.files import is_audio_name
 from vocalorg.errors import VocalorgError
-from vocalorg.library.exchange.claims import Import
-from vocalorg.library.exchange.formats import dump, excerpts, labels, playlists, reports, sheet, sorted_copies
+from vocalorg.library.exchange.access import LibraryAccess
+from vocalorg.library.exchange.claims import Import, ImportRequest, Source
+from vocalorg.library.exchange.formats import (
+    doubtful_tags,
+    dump,
+    excerpts,
+    labels,
+    playlists,
+    problems,
+    sheet,
+    sorted_copies,
+)
 from vocalorg.library.exchange.importing import preview_of
 from vocalorg.library.exchange.scope import Exported, ExportRequest, Scope
-from vocalorg.library.library import Library
+from vocalorg.library.exchange.targets import Target
 from vocalorg.library.model.progress import Control
 from vocalorg.library.model.records import AnyPath, Recording
 
 
 @dataclass(frozen=True)
-class Format:
+class ExportFormat:
+    """One kind of file, or folder of files, that `export` can write."""
+
     name: str
     title: str
     suffixes: tuple[str, ...]
-    """None for a format that fills a folder. The first format with a suffix is the default for it."""
+    """Empty for a format that fills a folder. The first format with a suffix is the default for it."""
     write: Callable[[ExportRequest], Exported]
     scoped: bool = True
-    """False if it is always about the whole library, and takes no `Scope`."""
+    """False if the format always covers the whole library, and takes no `Scope`."""
 
 
-FORMATS = {
-    row.name: row
-    for row in [
-        Format("csv", "Names, as a spreadsheet", (".csv",), sheet.write_sheet),
-        Format("json", "All decisions, to restore from", (".json",), dump.write_dump, scoped=False),
-        Format("labels", "Audacity labels of one recording", (".txt",), labels.write_labels),
-        Format("playlist", "A playlist", (".m3u8",), playlists.write_playlist),
-        Format("excerpt", "One passage as audio", (".wav", ".flac"), excerpts.write_excerpt),
-        Format("label-files", "Audacity labels for each recording", (), labels.write_label_files),
-        Format("singer-playlists", "A playlist for each singer", (), playlists.write_singer_playlists),
-        Format("cluster-playlists", "A playlist for each cluster", (), playlists.write_cluster_playlists),
-        Format("excerpts", "Each part as audio", (), excerpts.write_excerpts),
-        Format(
-            "copies", "Copies of the recordings, in a folder for each singer", (), sorted_copies.write_copies
-        ),
-        Format("problems", "Files with problems", (".csv",), reports.write_problems, scoped=False),
-        Format(
-            "doubtful-tags",
-            "Artist tags that the voice belies",
-            (".csv",),
-            reports.write_disagreements,
-            False,
-        ),
-    ]
-}
-IMPORT_SUFFIXES = (".csv", ".tsv", ".txt", ".json")
-_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
+@dataclass(frozen=True)
+class ImportFormat:
+    """One kind of file that `preview` can read."""
+
+    name: str
+    title: str
+    suffixes: tuple[str, ...]
+    read: Callable[[ImportRequest], Source]
+    recognises: Callable[[ImportRequest], bool] | None = None
+    """Looks inside a file, where the suffix alone does not tell this format from a later one."""
+    one_recording: bool = False
+    """True if a file is about a single recording, which the user may have to name."""
+
+
+_EXPORTS = [
+    ExportFormat("csv", "Names, as a spreadsheet", (".csv",), sheet.write_sheet),
+    ExportFormat("json", "All decisions, to restore from", (".json",), dump.write_dump, scoped=False),
+    ExportFormat("labels", "Audacity labels of one recording", (".txt",), labels.write_labels),
+    ExportFormat("playlist", "A playlist", (".m3u8",), playlists.write_playlist),
+    ExportFormat("excerpt", "One passage as audio", (".wav", ".flac"), excerpts.write_excerpt),
+    ExportFormat("label-files", "Audacity labels for each recording", (), labels.write_label_files),
+    ExportFormat("singer-playlists", "A playlist for each singer", (), playlists.write_singer_playlists),
+    ExportFormat("cluster-playlists", "A playlist for each cluster", (), playlists.write_cluster_playlists),
+    ExportFormat("excerpts", "Each part as audio", (), excerpts.write_excerpts),
+    ExportFormat(
+        "copies", "Copies of the recordings, in a folder for each singer", (), sorted_copies.write_copies
+    ),
+    ExportFormat("problems", "Files with problems", (".csv",), problems.write_problems, scoped=False),
+    ExportFormat(
+        "doubtful-tags",
+        "Artist tags that may be wrong",
+        (".csv",),
+        doubtful_tags.write_doubtful_tags,
+        scoped=False,
+    ),
+]
+EXPORT_FORMATS = {row.name: row for row in _EXPORTS}
+
+_IMPORTS = [
+    ImportFormat("json", "A dump of decisions", (".json",), dump.read_dump),
+    ImportFormat(
+        "labels",
+        "Audacity labels",
+        (".txt",),
+        labels.read_labels,
+        recognises=labels.holds_labels,
+        one_recording=True,
+    ),
+    ImportFormat("csv", "A sheet of names", (".csv", ".tsv", ".txt"), sheet.read_sheet),
+]
+IMPORT_FORMATS = {row.name: row for row in _IMPORTS}
+"""The first format that fits a file reads it."""
+IMPORT_SUFFIXES = tuple(dict.fromkeys(suffix for row in _IMPORTS for suffix in row.suffixes))
 
 
 def export(
-    library: Library,
+    library: LibraryAccess,
     target: AnyPath,
     format: str | None = None,
     scope: Scope | None = None,
     *,
+    overwrite: bool = False,
     control: Control | None = None,
 ) -> Exported:
-    """Write a file or fill a folder. Without a `format`, the target's suffix chooses one."""
-    path = Path(os.path.abspath(target))
-    by_suffix = (row for row in FORMATS.values() if path.suffix.lower() in row.suffixes)
-    chosen = FORMATS.get(format) if format else next(by_suffix, None)
+    """Write a file or fill a folder. Without a `format`, the target's suffix chooses one.
+
+    An existing file is replaced if this library wrote it and nobody has changed it since. Any other raises
+    `TargetExistsError`, unless `overwrite` is given. In a folder, nothing is ever replaced.
+    """
+    request = ExportRequest(Target(library, target, overwrite), scope or Scope(), control or Control())
+    chosen = _export_format(request.target.path, format)
+    asked = request.scope
+    if not chosen.scoped and (asked.passages is not None or asked.singer or asked.suggestions):
+        raise VocalorgError(f"The format “{chosen.name}” covers the whole library, without suggestions.")
+    return chosen.write(request)
+
+
+def _export_format(path: Path, name: str | None) -> ExportFormat:
+    suffix = path.suffix.lower()
+    by_suffix = (row for row in EXPORT_FORMATS.values() if suffix in row.suffixes)
+    chosen = EXPORT_FORMATS.get(name) if name else next(by_suffix, None)
     if chosen is None:
-        suffixes = ", ".join(dict.fromkeys(suffix for row in FORMATS.values() for suffix in row.suffixes))
+        suffixes = dict.fromkeys(suffix for row in EXPORT_FORMATS.values() for suffix in row.suffixes)
         raise VocalorgError(
-            f"Cannot tell what to write to {path}. End its name with one of {suffixes}, or choose a format: "
-            f"{', '.join(FORMATS)}."
+            f"Cannot tell what to write to {path}. End its name with one of {', '.join(suffixes)}, or choose "
+            f"a format: {', '.join(EXPORT_FORMATS)}."
         )
-    if path.suffix.lower() not in chosen.suffixes and (
-        chosen.name == "excerpt" or (chosen.suffixes and is_audio_name(path))
-    ):
+    # Text may have any suffix but that of audio, whereas audio is written as its suffix says.
+    audio = chosen.suffixes and (is_audio_name(path) or is_audio_name(chosen.suffixes[0]))
+    if audio and suffix not in chosen.suffixes:
         raise VocalorgError(
             f"{path} would not hold what its name says. Choose another, ending with {chosen.suffixes[0]}."
         )
-    scope = scope or Scope()
-    if not chosen.scoped and (scope.passages is not None or scope.singer or scope.suggestions):
-        raise VocalorgError(f"The format “{chosen.name}” covers the whole library, without suggestions.")
-    return chosen.write(ExportRequest(library, path, scope, control or Control()))
+    return chosen
 
 
 def preview(
-    library: Library,
+    library: LibraryAccess,
     source: AnyPath,
     *,
     recording: Recording | None = None,
     encoding: str | None = None,
     control: Control | None = None,
 ) -> Import:
-    """Read a sheet, a dump or Audacity labels, and say what `apply` would do. Nothing is changed.
+    """Read a file in one of `IMPORT_FORMATS`, and say what `apply` would do with it. Nothing is changed.
 
-    Labels are about `recording`, or else about the one that their file is named after.
+    Labels are about `recording`, or else about the recording that their file is named after.
     """
-    path, control = Path(source), control or Control()
-    suffix = path.suffix.lower()
-    if suffix in _WORKBOOKS:
-        raise VocalorgError(f"{path} is a workbook. Save its sheet as “CSV UTF-8”, and import that.")
-    if suffix == ".json":
-        read = dump.read_dump(path)
-    elif recording or (suffix == ".txt" and labels.are_labels(path, encoding)):
-        read = labels.read_labels(library, path, recording, encoding=encoding)
-    else:
-        read = sheet.read_sheet(library.snapshot(), path, encoding=encoding, control=control)
-    return preview_of(library, read, control)
+    request = ImportRequest(library, Path(source), recording, encoding, control or Control())
+    return preview_of(library, _import_format(request).read(request), request.control)
+
+
+def _import_format(request: ImportRequest) -> ImportFormat:
+    for row in IMPORT_FORMATS.values():
+        if request.path.suffix.lower() not in row.suffixes:
+            continue
+        if (request.recording and row.one_recording) or row.recognises is None or row.recognises(request):
+            return row
+    return IMPORT_FORMATS["labels" if request.recording else "csv"]

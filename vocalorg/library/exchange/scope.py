@@ -1,13 +1,16 @@
-"""What an export is asked for, and what it answers."""
+"""The records of an export: which passages were asked for, what a writer is given, and its result."""
 
+import os
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+from vocalorg.errors import ReadError
 from vocalorg.library.analysis.attribution import mostly_inside
-from vocalorg.library.library import Library
+from vocalorg.library.exchange.access import LibraryAccess
+from vocalorg.library.exchange.targets import Target
 from vocalorg.library.model.paths import readable
 from vocalorg.library.model.progress import Control
 from vocalorg.library.model.records import Decision, Part, PartId, Passage, Recording, Singer
@@ -21,21 +24,23 @@ class Scope:
     """What to export. The default is all that people decided, in the whole library."""
 
     passages: Sequence[Passage] | None = None
-    """Only these parts, selections or whole recordings, such as a cluster's members."""
+    """Export only these parts, selections or whole recordings, such as a cluster's members."""
     singer: Singer | None = None
     suggestions: bool = False
     grouping: Grouping | None = None
-    """The clusters and suggestions on screen. Without it they are worked out if needed."""
+    """The clusters and suggestions that the user is looking at. If absent, they are worked out as needed."""
 
 
 @dataclass(frozen=True)
 class Exported:
+    """What an export has written."""
+
     target: Path
     count: int
     noun: str
     """What was counted: "row", "file" and so on."""
     already: int = 0
-    """Files that were there already, byte for byte."""
+    """How many files were there already, byte for byte."""
     skipped: tuple[str, ...] = ()
     """For each recording that could not be exported, its file and the cause."""
 
@@ -48,7 +53,7 @@ class Exported:
 
 @dataclass(frozen=True)
 class Credit:
-    """A passage with one singer, as decided or as suggested, or a part with none."""
+    """One row of an export: a passage with one decided or suggested singer, or a part with no singer."""
 
     recording: Recording
     passage: Passage
@@ -65,7 +70,7 @@ class Credit:
 
     @property
     def heading(self) -> str | None:
-        """The name to file it under, if that singer is in it. Suggestions never mix with decisions."""
+        """The name of its folder or playlist, which marks a suggestion. It is None if it names nobody."""
         if self.singer is None or self.rejected:
             return None
         return f"{self.singer.label} (suggested)" if self.suggested else self.singer.label
@@ -73,12 +78,15 @@ class Credit:
 
 @dataclass
 class ExportRequest:
-    """One export: what a format's function is given."""
+    """All that a format's writer is given: where to write, and the passages and singers to write about."""
 
-    library: Library
-    target: Path
+    target: Target
     scope: Scope = field(default_factory=Scope)
     control: Control = field(default_factory=Control)
+
+    @property
+    def library(self) -> LibraryAccess:
+        return self.target.library
 
     @cached_property
     def snapshot(self) -> Snapshot:
@@ -90,7 +98,7 @@ class ExportRequest:
 
     @cached_property
     def credits(self) -> list[Credit]:
-        """In the order of the passages chosen, or else of paths."""
+        """The credits in scope, in the order in which passages were chosen, or else in order of path."""
         recordings, only = self.snapshot.recordings, self.scope.singer
         chosen = defaultdict(list)
         if self.scope.passages is None:
@@ -110,32 +118,44 @@ class ExportRequest:
 
     @cached_property
     def by_heading(self) -> dict[str, list[Credit]]:
+        """The credits that name somebody, by their `heading`."""
         found = defaultdict(list)
         for credit in self.credits:
             if credit.heading:
                 found[credit.heading].append(credit)
         return dict(found)
 
+    def require_unchanged(self, recording: Recording) -> None:
+        """Raise `ReadError` unless a recording's file still holds it. Other audio must not get its names."""
+        if not os.path.isfile(recording.path):
+            raise ReadError(f"{recording.path} is offline.")
+        probe = self.library.search.probe(recording.path)
+        found = probe.recording or probe.twin
+        if found is None or found.id != recording.id:
+            raise ReadError(f"{recording.path} now holds other audio. Scan its folder again.")
+
 
 def credits_of(
     snapshot: Snapshot, recording: Recording, suggestions: Mapping[PartId, Suggestion]
 ) -> Iterator[Credit]:
+    """Yield the names, suggestions and rejections of each part, and then those that apply to no part."""
+
     def decided(passage: Passage, decision: Decision) -> Credit:
         return Credit(recording, passage, snapshot.singers[decision.singer or 0], decision)
 
     for part in recording.parts:
         yield from (decided(part, decision) for decision in part.names)
-        if (suggestion := suggestions.get(part.id)) and _open(part, suggestion.singer):
+        if (suggestion := suggestions.get(part.id)) and _undecided(part, suggestion.singer):
             yield Credit(recording, part, suggestion.singer)
         elif not part.names:
             yield Credit(recording, part)
         yield from (decided(part, decision) for decision in part.rejections)
     yield from (decided(decision, decision) for decision in recording.unplaced)
     for decision in recording.decisions:
-        refusal = decision.singer and not decision.is_name
-        if refusal and not any(mostly_inside(part, decision) for part in recording.parts):
+        rejection = decision.singer and not decision.is_name
+        if rejection and not any(mostly_inside(part, decision) for part in recording.parts):
             yield decided(decision, decision)
 
 
-def _open(part: Part, singer: Singer) -> bool:
+def _undecided(part: Part, singer: Singer) -> bool:
     return all(decision.singer != singer.id for decision in part.names + part.rejections)

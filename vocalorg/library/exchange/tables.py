@@ -1,4 +1,4 @@
-"""CSV as Excel opens it, and as people save it."""
+"""Writing CSV files that Excel opens correctly, and reading them as people save them."""
 
 import csv
 import io
@@ -7,13 +7,13 @@ import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from pathlib import Path
 
 from vocalorg.errors import VocalorgError
 from vocalorg.library.exchange.scope import Exported
-from vocalorg.library.exchange.targets import new_file
-from vocalorg.library.exchange.text import read_text, seconds
-from vocalorg.library.library import Library
+from vocalorg.library.exchange.spreadsheet_text import guarded, unguarded
+from vocalorg.library.exchange.targets import Target
+from vocalorg.library.exchange.text_files import read_text
+from vocalorg.library.exchange.times import seconds
 from vocalorg.library.model.paths import readable
 from vocalorg.library.model.records import AnyPath
 
@@ -21,47 +21,38 @@ SEPARATORS = ",;\t|"
 TITLE_ROWS = 50
 """How far down the header is looked for."""
 
-# Excel runs the first kind as a formula, and rewrites the second as a number or a date: 007 as 7.
-_FORMULA = r"\s*[=+\-@＝＋－＠].*|[\t\r\n].*"
-_NUMBER = r"0[0-9]+|[0-9]{12,}|[0-9]+(?:[-/.,:eE][0-9]+)+"
-_MISTAKEN = re.compile(f"'*(?:{_FORMULA}|{_NUMBER})", re.DOTALL)
-
 Cell = str | float | None
 
 
-def guarded(text: str) -> str:
-    """With an apostrophe in front if a spreadsheet would not leave it alone."""
-    return f"'{text}" if _MISTAKEN.fullmatch(text) else text
-
-
-def unguarded(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and _MISTAKEN.fullmatch(cell) else cell
-
-
-def write_table(
-    library: Library, target: AnyPath, header: Sequence[str], rows: Iterable[Sequence[Cell]]
-) -> Exported:
+def write_table(target: Target, header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> Exported:
+    """Write a CSV file in which text stays text in a spreadsheet."""
     count = 0
     # Without the byte order mark Excel takes UTF-8 for the local code page.
-    with new_file(library, target) as draft, draft.open("w", encoding="utf-8-sig", newline="") as stream:
+    with target.writing() as draft, draft.open("w", encoding="utf-8-sig", newline="") as stream:
         writer = csv.writer(stream)
         writer.writerow(header)
         for row in rows:
             writer.writerow([guarded(readable(cell)) if isinstance(cell, str) else cell for cell in row])
             count += 1
-    return Exported(Path(os.path.abspath(target)), count, "row")
+    return Exported(target.path, count, "row")
 
 
-def rounded(time: float) -> float:
-    """Two decimals, since where the point groups thousands Excel reads 12.345 as 12345."""
+def score_cell(score: float | None) -> float | None:
+    return None if score is None else round(score, 4)
+
+
+def time_cell(time: float) -> float:
+    """Round seconds to two decimals, since where the point groups thousands Excel reads 12.345 as 12345."""
     return round(time, 2)
 
 
 @dataclass(frozen=True)
-class Record:
+class TableRow:
+    """One row of a sheet, whose cells are looked up by the role of their column."""
+
     line: int
     cells: Mapping[str, str]
-    """By column; empty ones are left out."""
+    """The cells that are not empty."""
     fault: str = ""
 
     def __getitem__(self, column: str) -> str:
@@ -70,11 +61,13 @@ class Record:
 
 @dataclass(frozen=True)
 class Table:
+    """The rows of a sheet below its header, and the roles of the columns that it has."""
+
     columns: Collection[str]
-    records: Sequence[Record]
+    records: Sequence[TableRow]
     separator: str
 
-    def time(self, record: Record, column: str, default: float) -> float:
+    def time(self, record: TableRow, column: str, default: float) -> float:
         return seconds(record[column], decimal_comma=self.separator != ",") if record[column] else default
 
 
@@ -121,7 +114,7 @@ def read_table(
 
 
 def _key(heading: str) -> str:
-    """The same for "File name", "file_name" and "Filename (full)"."""
+    """Return the same key for "File name", "file_name" and "Filename (full)"."""
     return re.sub(r"\([^()]*\)|[\W_]", "", heading.casefold())
 
 
@@ -142,9 +135,9 @@ def _places(path: AnyPath, header: Sequence[str], spellings: Mapping[str, tuple[
     return places
 
 
-def _record(line: int, row: Sequence[str], places: Mapping[str, int], width: int) -> Record:
+def _record(line: int, row: Sequence[str], places: Mapping[str, int], width: int) -> TableRow:
     cells = {column: unguarded(row[n].strip()) for column, n in places.items() if n < len(row)}
     fault = ""
     if any(cell.strip() for cell in row[width:]):
         fault = "It has more cells than the header. Put quotation marks around a name with a comma in it."
-    return Record(line, {column: cell for column, cell in cells.items() if cell}, fault)
+    return TableRow(line, {column: cell for column, cell in cells.items() if cell}, fault)

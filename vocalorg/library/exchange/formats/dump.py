@@ -1,4 +1,4 @@
-"""Every decision as versioned JSON, tied to recordings by content so that it restores anywhere."""
+"""The dump: every decision as versioned JSON. It knows recordings by content, so it restores anywhere."""
 
 from datetime import UTC, datetime
 from pathlib import Path
@@ -7,15 +7,16 @@ from typing import Annotated
 import msgspec
 
 from vocalorg.errors import VocalorgError
-from vocalorg.library.exchange.claims import Claim, SingerRef, Source
+from vocalorg.library.exchange.claims import Claim, ImportRequest, SingerRef, Source
 from vocalorg.library.exchange.scope import Exported, ExportRequest
-from vocalorg.library.exchange.targets import new_file
-from vocalorg.library.exchange.text import read_text
+from vocalorg.library.exchange.targets import TargetExistsError
+from vocalorg.library.exchange.text_files import read_text
 from vocalorg.library.model.names import tidy_name
 from vocalorg.library.model.paths import readable
 from vocalorg.library.model.progress import watched
-from vocalorg.library.model.records import Kind, State
+from vocalorg.library.model.records import Decision, Kind, State
 from vocalorg.timeline import SegmentKind
+from vocalorg.wording import counted
 
 FORMAT = "vocalorg-decisions"
 VERSION = 1
@@ -45,14 +46,14 @@ class _Decision(msgspec.Struct):
         if self.kind in _VALUES and self.value not in _VALUES[self.kind]:
             raise ValueError(f"Invalid value {self.value!r}")
         if (self.singer is None) == (self.kind is Kind.SINGER):
-            raise ValueError("Only and every decision of the kind 'singer' names a singer")
+            raise ValueError("A decision must name a singer if its kind is 'singer', and not otherwise")
 
 
 class _Recording(msgspec.Struct):
     content_hash: Annotated[str, msgspec.Meta(pattern=r"\A[0-9a-f]{16,128}\Z")]
     duration: Seconds
     path: str
-    """Only for people to read."""
+    """The path is there for people to read, and plays no part in an import."""
     decisions: list[_Decision]
 
 
@@ -67,32 +68,71 @@ class _Dump(_Heading, kw_only=True):
 
 
 def write_dump(request: ExportRequest) -> Exported:
-    """Always whole, with the recordings that are hidden or offline."""
-    singers = request.snapshot.singers
+    """Write all of a library's decisions, including those on recordings that are hidden or offline."""
+    singers, target = request.snapshot.singers, request.target
+
+    def written(decision: Decision) -> _Decision:
+        return _Decision(
+            kind=decision.kind,
+            start=decision.start,
+            end=decision.end,
+            value=decision.value,
+            singer=singers[decision.singer].uid if decision.singer else None,
+            who=decision.who,
+            when=datetime.fromisoformat(decision.when),
+        )
+
     recordings = [
         _Recording(
             recording.content_hash,
             recording.duration,
             readable(recording.path),
-            [
-                _Decision(
-                    *(d.kind, d.start, d.end, d.value, singers[d.singer].uid if d.singer else None),
-                    *(d.who, datetime.fromisoformat(d.when)),
-                )
-                for d in recording.decisions
-            ],
+            [written(decision) for decision in recording.decisions],
         )
         for recording in watched(request.snapshot.recordings.values(), request.control, "Gathering decisions")
         if recording.decisions
     ]
     listed = [_Singer(singer.uid, singer.name, singer.notes) for singer in singers.values()]
     dump = _Dump(FORMAT, VERSION, singers=listed, recordings=recordings)
-    with new_file(request.library, request.target) as draft:
+    with target.writing(kind=FORMAT) as draft:
+        if not target.overwrite and (loss := _loss(target.path, dump)):
+            raise TargetExistsError(target.path, loss)
         draft.write_bytes(msgspec.json.format(msgspec.json.encode(dump), indent=1) + b"\n")
-    return Exported(request.target, sum(len(recording.decisions) for recording in recordings), "decision")
+    return Exported(target.path, _decision_count(dump), "decision")
 
 
-def read_dump(path: Path) -> Source:
+def _decision_count(dump: _Dump) -> int:
+    return sum(len(recording.decisions) for recording in dump.recordings)
+
+
+def _loss(path: Path, new: _Dump) -> str | None:
+    """Say how the dump at `path` is richer than the new one, or return None if it is not, or is no dump."""
+    try:
+        old = _decoded(path)
+    except VocalorgError:
+        return None
+    if (before := _decision_count(old)) > (now := _decision_count(new)):
+        return f"holds {counted(before, 'decision')}, and the library now has only {now:,}"
+    if lost := {r.content_hash for r in old.recordings} - {r.content_hash for r in new.recordings}:
+        return f"holds decisions on {counted(len(lost), 'recording')} for which the library now has none"
+    if any(singer.notes for singer in old.singers) and not any(singer.notes for singer in new.singers):
+        return "holds notes on singers, and the library now has none"
+    return None
+
+
+def read_dump(request: ImportRequest) -> Source:
+    return parse_dump(request.path)
+
+
+def parse_dump(path: Path) -> Source:
+    """Read a dump, or raise `VocalorgError` if it is damaged or too new. No library is needed for this."""
+    try:
+        return _source(path, _decoded(path))
+    except (ValueError, OverflowError) as error:
+        raise _damaged(path, error) from error
+
+
+def _decoded(path: Path) -> _Dump:
     text = read_text(path)
     try:
         heading = msgspec.json.decode(text, type=_Heading)
@@ -100,9 +140,13 @@ def read_dump(path: Path) -> Source:
             raise VocalorgError(f"{path} is not a dump of decisions. `vocalorg export FILE.json` makes one.")
         if heading.version > VERSION:
             raise VocalorgError(f"{path} was written by a newer vocalorg. Upgrade to restore it.")
-        return _source(path, msgspec.json.decode(text, type=_Dump))
+        return msgspec.json.decode(text, type=_Dump)
     except (msgspec.DecodeError, ValueError, OverflowError, RecursionError) as error:
-        raise VocalorgError(f"{path} is damaged: {error}. Nothing was imported; try another copy.") from error
+        raise _damaged(path, error) from error
+
+
+def _damaged(path: Path, error: Exception) -> VocalorgError:
+    return VocalorgError(f"{path} is damaged: {error}. Nothing was imported; try another copy.")
 
 
 def _source(path: Path, dump: _Dump) -> Source:
@@ -112,12 +156,25 @@ def _source(path: Path, dump: _Dump) -> Source:
         for said in recording.decisions:
             if said.singer is not None and said.singer not in singers:
                 raise ValueError(f"the singer {said.singer!r} is not in its list")
-            singer, when = (
-                singers.get(said.singer or ""),
-                said.when.astimezone(UTC).isoformat(timespec="seconds"),
+            claim = Claim(
+                said.start,
+                said.end,
+                file=recording.path,
+                content_hash=recording.content_hash,
+                kind=said.kind,
+                value=said.value,
+                singer=singers.get(said.singer or ""),
+                who=said.who,
+                when=said.when.astimezone(UTC).isoformat(timespec="seconds"),
             )
-            about = said.start, said.end, 0, recording.path, recording.content_hash
-            claims.append(Claim(*about, said.kind, said.value, singer, said.who, when))
+            claims.append(claim)
     durations = {recording.content_hash: recording.duration for recording in dump.recordings}
     title = f"Restore {readable(path.name)}"
-    return Source(title, claims, verbatim=True, singers=list(singers.values()), durations=durations)
+    return Source(
+        title,
+        claims,
+        path=path.absolute(),
+        verbatim=True,
+        singers=list(singers.values()),
+        durations=durations,
+    )

@@ -12,13 +12,15 @@ from itertools import groupby
 from pathlib import Path
 
 from vocalorg.errors import VocalorgError
-from vocalorg.library.exchange.claims import Claim, Row, SingerRef, Source, Verdict
+from vocalorg.library.exchange.access import LibraryAccess
+from vocalorg.library.exchange.claims import Claim, ImportRequest, Row, SingerRef, Source, Verdict
+from vocalorg.library.exchange.companion_files import CompanionNames
 from vocalorg.library.exchange.formats.sheet import NOBODY
-from vocalorg.library.exchange.match_recordings import Finder, Miss
+from vocalorg.library.exchange.match_recordings import NoMatch
+from vocalorg.library.exchange.output_folder import OutputFolder
 from vocalorg.library.exchange.scope import Credit, Exported, ExportRequest
-from vocalorg.library.exchange.targets import Destination, new_file, safe_stem
-from vocalorg.library.exchange.text import SLACK, read_text, same_span, seconds, span_in
-from vocalorg.library.library import Library
+from vocalorg.library.exchange.text_files import read_text
+from vocalorg.library.exchange.times import SLACK, part_at, same_span, seconds, span_in
 from vocalorg.library.model.names import name_key, tidy_name
 from vocalorg.library.model.paths import readable
 from vocalorg.library.model.progress import watched
@@ -43,20 +45,21 @@ def write_labels(request: ExportRequest) -> Exported:
     chosen = {p.recording for p in request.scope.passages or ()} or {c.recording.id for c in request.credits}
     if len(chosen) != 1 or not (recording := request.snapshot.recordings.get(chosen.pop())):
         raise VocalorgError("A label file is about one recording. Choose one, or export a folder of them.")
-    with new_file(request.library, request.target) as draft:
-        return Exported(request.target, _write(request.library, recording, request.credits, draft), "label")
+    with request.target.writing() as draft:
+        count = _write(request.library, recording, request.credits, draft)
+    return Exported(request.target.path, count, "label")
 
 
 def write_label_files(request: ExportRequest) -> Exported:
-    folder = Destination(request.library, request.target)
+    folder, names = OutputFolder(request), CompanionNames(request.snapshot)
     groups = [list(credits) for _, credits in groupby(request.credits, lambda credit: credit.recording.id)]
     for credits in watched(groups, request.control, "Writing labels"):
         recording = credits[0].recording
-        folder.add(safe_stem(recording), ".txt", partial(_write, request.library, recording, credits))
+        folder.add(names.stem_for(recording), ".txt", partial(_write, request.library, recording, credits))
     return folder.result("label file")
 
 
-def _write(library: Library, recording: Recording, credits: Sequence[Credit], path: Path) -> int:
+def _write(library: LibraryAccess, recording: Recording, credits: Sequence[Credit], path: Path) -> int:
     labels: list[tuple[Span, str]] = [(credit.passage, _text(credit)) for credit in credits]
     labels += [(segment, f"[{segment.kind}]") for segment in library.search.waveform(recording).segments]
     labels.sort(key=lambda label: label[0].start)
@@ -75,6 +78,7 @@ def _text(credit: Credit) -> str:
 
 
 def _parsed(text: str) -> tuple[str, str]:
+    """Split a label's text into the word that says what kind of label it is, and the name."""
     if match := _WORDED.fullmatch(text):
         return match[1].lower(), match[2].strip()
     if name_key(text) in NOBODY:
@@ -82,32 +86,34 @@ def _parsed(text: str) -> tuple[str, str]:
     return (text.lower(), "") if text.lower() in _KINDS else (SINGER, text)
 
 
-def read_labels(library: Library, path: Path, recording: Recording | None, *, encoding: str | None) -> Source:
-    """Without a `recording`, the one that the file is named after."""
-    lines = read_text(path, encoding).splitlines()
+def read_labels(request: ImportRequest) -> Source:
+    """Read labels about the recording that the user named, or else the one that the file is named after."""
+    path, snapshot = request.path, request.library.snapshot()
+    lines = read_text(path, request.encoding).splitlines()
     if len(lines) > MOST_LABELS:
         raise VocalorgError(f"{path} has more than {MOST_LABELS:,} labels. Split it into several.")
-    snapshot = library.snapshot()
-    found = (
-        snapshot.recordings.get(recording.id, recording)
-        if recording
-        else Finder(snapshot, ".").find(path.stem)
-    )
-    if isinstance(found, Miss):
+    if request.recording:
+        found: Recording | NoMatch = snapshot.recordings.get(request.recording.id, request.recording)
+    else:
+        found = CompanionNames(snapshot).recording_of(path)
+    if isinstance(found, NoMatch):
         raise VocalorgError(f"Say which recording {path} is about. Its name does not tell. {found.detail}")
-    return _Reading(library, found, lines).source(f"Import {readable(path.name)}")
+    reader = _LabelReader(request.library, found, lines)
+    return request.source(reader.claims(), reader.left_out)
 
 
-def are_labels(path: Path, encoding: str | None) -> bool:
-    """Excel's "Unicode text" is a .txt with tabs too."""
-    return bool(re.match(r"\s*[0-9.,]+[\t ]+[0-9.,]+(\s|$)", read_text(path, encoding)))
+def holds_labels(request: ImportRequest) -> bool:
+    """Tell labels from a sheet that Excel saved as "Unicode text", which is a .txt file with tabs too."""
+    return bool(re.match(r"\s*[0-9.,]+[\t ]+[0-9.,]+(\s|$)", read_text(request.path, request.encoding)))
 
 
-class _Reading:
-    def __init__(self, library: Library, recording: Recording, lines: Sequence[str]) -> None:
-        self._recording, self._least = recording, LEAST_SINGING
+class _LabelReader:
+    """Turns the lines of one label file into claims, and lists the labels that give none."""
+
+    def __init__(self, library: LibraryAccess, recording: Recording, lines: Sequence[str]) -> None:
+        self._recording = recording
         self._segments = library.search.waveform(recording).segments
-        self._left_out: list[Row] = []
+        self.left_out: list[Row] = []
         self._labels = []
         for number, line in enumerate(lines, 1):
             # A line that starts with a backslash holds the frequencies of a spectral selection.
@@ -130,26 +136,24 @@ class _Reading:
         return _Label(span.start, span.end, number, word, name and tidy_name(name))
 
     def _leave(self, line: int, verdict: Verdict, says: str, detail: str = "") -> None:
-        self._left_out.append(
+        self.left_out.append(
             Row(line, verdict, readable(self._recording.path), says, detail, self._recording.id)
         )
 
     def _claim(
         self, span: Span, line: int, kind: Kind, value: str = "", name: str = "", *, pin: bool = False
     ) -> Claim:
-        about = span.start, span.end, line, readable(self._recording.path), self._recording.content_hash
-        return Claim(*about, kind, value, SingerRef(name) if name else None, pin=pin)
+        singer = SingerRef(name) if name else None
+        return Claim.about(self._recording, span, kind, value, line=line, singer=singer, pin=pin)
 
-    def source(self, title: str) -> Source:
+    def claims(self) -> list[Claim]:
         marks = list(self._corrections())
-        return Source(title, [*marks, *self._names(marks)], self._left_out)
+        return [*marks, *self._names(marks)]
 
     def _corrections(self) -> Iterator[Claim]:
-        """Only where a label differs from the segments as they are."""
-        labels, starts = (
-            [label for label in self._labels if label.word in _KINDS],
-            [s.start for s in self._segments],
-        )
+        """Yield a correction wherever a label differs from the recording's present segments."""
+        labels = [label for label in self._labels if label.word in _KINDS]
+        starts = [segment.start for segment in self._segments]
         clashing = _clashing(labels)
         for label in labels:
             if label in clashing:
@@ -165,15 +169,17 @@ class _Reading:
 
     def _names(self, marks: Sequence[Claim]) -> Iterator[Claim]:
         whole, parts = self._recording.whole, self._recording.parts
-        turns = [
+        part_labels = [
             label for label in self._labels if label.word == PART or (label.word == SINGER and label.name)
         ]
-        turns = [
-            label for label in turns if not same_span(label, whole) or (label.word == PART and parts[1:])
+        part_labels = [
+            label
+            for label in part_labels
+            if not same_span(label, whole) or (label.word == PART and parts[1:])
         ]
         # Any correction may move the machine's other boundaries, so then all that the file shows are kept.
-        moved = bool(marks) or any(not any(same_span(label, part) for part in parts) for label in turns)
-        pinned, clashing = set(turns if moved else ()), _clashing(turns, unless_equal=True)
+        moved = bool(marks) or not all(part_at(self._recording, label) for label in part_labels)
+        pinned, clashing = set(part_labels if moved else ()), _clashing(part_labels, unless_equal=True)
         for label in self._labels:
             if label.word in _KINDS:
                 continue
@@ -181,9 +187,9 @@ class _Reading:
                 self._leave(
                     label.line, Verdict.AMBIGUOUS, label.name, "It partly overlaps another part's label."
                 )
-            elif label in pinned and self._sung(label, marks) < self._least:
+            elif label in pinned and self._sung(label, marks) < LEAST_SINGING:
                 self._leave(
-                    label.line, Verdict.INVALID, label.name, f"A part needs {self._least:g} s of singing."
+                    label.line, Verdict.INVALID, label.name, f"A part needs {LEAST_SINGING:g} s of singing."
                 )
             elif label.word == PART and label in pinned:
                 yield self._claim(label, label.line, Kind.PART)
@@ -196,16 +202,17 @@ class _Reading:
                 yield self._claim(label, label.line, Kind.SINGER, state, label.name, pin=label in pinned)
 
     def _sung(self, span: Span, marks: Sequence[Claim]) -> float:
-        """Seconds of singing in a span, counting what the same file marks as sung."""
+        """Return the seconds of singing in a span, counting what the same file marks as sung."""
         marked = [Segment(mark.start, mark.end, SegmentKind(mark.value)) for mark in marks]
         return total_length(spans_of([*self._segments, *marked], SegmentKind.VOCAL, span))
 
 
 def _clashing(labels: Sequence[_Label], *, unless_equal: bool = False) -> set[_Label]:
-    clashing, reach = set(), None
+    """Return the labels that overlap another. With `unless_equal`, labels of the same span are a duet."""
+    clashing, furthest = set(), None
     for label in sorted(labels, key=lambda label: label.start):
-        if reach and reach.overlap(label) > SLACK and not (unless_equal and same_span(reach, label)):
-            clashing |= {reach, label}
-        if reach is None or label.end > reach.end:
-            reach = label
+        if furthest and furthest.overlap(label) > SLACK and not (unless_equal and same_span(furthest, label)):
+            clashing |= {furthest, label}
+        if furthest is None or label.end > furthest.end:
+            furthest = label
     return clashing

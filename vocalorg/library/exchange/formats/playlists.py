@@ -1,20 +1,20 @@
-"""M3U8 playlists, of a selection or one for each singer or cluster."""
+"""Exporting M3U8 playlists: one of a selection, or one for each singer or cluster."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
+from vocalorg.library.exchange.output_folder import OutputFolder, safe_name
 from vocalorg.library.exchange.scope import Credit, Exported, ExportRequest
-from vocalorg.library.exchange.targets import Destination, new_file, safe_name
 from vocalorg.library.model.paths import readable
 from vocalorg.library.model.progress import watched
 
 
 def write_playlist(request: ExportRequest) -> Exported:
     credits = [credit for credit in request.credits if not credit.rejected]
-    with new_file(request.library, request.target) as draft:
-        return Exported(request.target, _write(credits, draft), "track")
+    with request.target.writing() as draft:
+        return Exported(request.target.path, _write(credits, draft), "track")
 
 
 def write_singer_playlists(request: ExportRequest) -> Exported:
@@ -22,7 +22,10 @@ def write_singer_playlists(request: ExportRequest) -> Exported:
 
 
 def write_cluster_playlists(request: ExportRequest) -> Exported:
-    """Most typical members first. They are filed by number, as a cluster holds more than people named."""
+    """Write a playlist for each cluster, with its most typical members first.
+
+    A playlist gets its cluster's number and not a singer's name, since some members may be unconfirmed.
+    """
     credits, lists = defaultdict(list), {}
     for credit in request.credits:
         if not credit.rejected:
@@ -34,7 +37,7 @@ def write_cluster_playlists(request: ExportRequest) -> Exported:
 
 
 def _write_each(request: ExportRequest, lists: Mapping[str, Sequence[Credit]]) -> Exported:
-    folder = Destination(request.library, request.target)
+    folder = OutputFolder(request)
     for name in watched(sorted(lists), request.control, "Writing playlists"):
         folder.add(safe_name(name), ".m3u8", partial(_write, lists[name]))
     return folder.result("playlist")
@@ -46,6 +49,7 @@ def _write(credits: Sequence[Credit], path: Path) -> int:
         # A song plays whole; of a tape with several parts, only the part.
         span = credit.passage if len(credit.recording.parts) > 1 else credit.recording.whole
         tracks[credit.recording.id, span.start, span.end].append(credit)
+    # A part with no name is left out if its whole recording is played anyway.
     for (key, start, end), same in list(tracks.items()):
         whole = key, 0.0, same[0].recording.duration
         if whole in tracks and whole != (key, start, end) and not any(credit.heading for credit in same):

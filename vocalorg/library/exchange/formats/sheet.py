@@ -1,27 +1,37 @@
 """The names as a spreadsheet: ours with every column, or a person's own with a file and a singer."""
 
 import os
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
 from vocalorg.errors import VocalorgError
-from vocalorg.library.exchange.claims import Claim, Row, SingerRef, Source, Verdict
-from vocalorg.library.exchange.match_recordings import LOCATING_HEADINGS, Finder, Miss
+from vocalorg.library.exchange.claims import Claim, ImportRequest, Row, SingerRef, Source, Verdict
+from vocalorg.library.exchange.match_recordings import NoMatch, RecordingFinder
 from vocalorg.library.exchange.scope import Exported, ExportRequest
-from vocalorg.library.exchange.tables import Cell, Record, Table, read_table, rounded, write_table
-from vocalorg.library.exchange.text import span_in
+from vocalorg.library.exchange.tables import Cell, Table, TableRow, read_table, time_cell, write_table
+from vocalorg.library.exchange.times import span_in
 from vocalorg.library.model.names import name_key, tidy_name
-from vocalorg.library.model.paths import readable
 from vocalorg.library.model.progress import Control, watched
 from vocalorg.library.model.records import Kind, Recording, State
 from vocalorg.library.model.snapshot import Snapshot
 from vocalorg.timeline import Span
 
 SUGGESTED = "suggested"
+LOCATING_HEADINGS = {
+    "path": ("path", "file path", "full path", "file", "file name", "audio file", "files", "recording"),
+    "content_hash": ("content hash",),
+    "identifier": (
+        *("identifier", "archive identifier", "archive id", "catalogue number", "catalog number"),
+        *("shelfmark", "call number", "accession number"),
+    ),
+}
+"""The columns by which a sheet can point to a recording, and their spellings."""
 HEADINGS = {
     **LOCATING_HEADINGS,
+    "folder": ("folder", "folder name", "folder path", "subfolder", "directory", "dir"),
     "start": ("start", "start time"),
     "end": ("end", "end time"),
     "singer": ("singer", "singer name", "singers", "vocalist", "performer", "artist", "artist name"),
@@ -30,7 +40,7 @@ HEADINGS = {
     "who": ("who",),
     "when": ("when",),
 }
-"""The columns in the order written, with the spellings read."""
+"""The columns that are read, and their spellings."""
 NOBODY = frozenset(
     {"unknown", "unknown artist", "unknown singer", "unidentified", "various", "various artists", "va"}
     | {"artist", "no artist", "none", "n/a", "#n/a", "?", "??", "???", "-", "–", "—"}
@@ -41,67 +51,79 @@ _STATES = {SUGGESTED, *State}
 
 
 def write_sheet(request: ExportRequest) -> Exported:
-    return write_table(request.library, request.target, list(HEADINGS), _rows(request))
+    return write_table(request.target, [column for column in HEADINGS if column != "folder"], _rows(request))
 
 
 def _rows(request: ExportRequest) -> Iterator[Sequence[Cell]]:
     for credit in watched(request.credits, request.control, "Writing rows"):
         recording, singer, said = credit.recording, credit.singer, credit.decision
-        start, end = rounded(credit.passage.start), rounded(credit.passage.end)
+        start, end = time_cell(credit.passage.start), time_cell(credit.passage.end)
         whom = (singer.name, singer.uid) if singer else ("", "")
         how = (said.value, said.who, said.when) if said else (SUGGESTED if singer else "", "", "")
         for path in recording.paths:
             yield path, recording.content_hash, recording.identifier, start, end, *whom, *how
 
 
-def read_sheet(snapshot: Snapshot, path: Path, *, encoding: str | None, control: Control) -> Source:
-    table = read_table(path, HEADINGS, [LOCATING_HEADINGS, ["singer"]], encoding=encoding)
+def read_sheet(request: ImportRequest) -> Source:
+    path, snapshot, control = request.path, request.library.snapshot(), request.control
+    if path.suffix.lower() in (".xlsx", ".xlsm", ".xls", ".ods", ".numbers"):
+        raise VocalorgError(f"{path} is a workbook. Save its sheet as “CSV UTF-8”, and import that.")
+    table = read_table(path, HEADINGS, [LOCATING_HEADINGS, ["singer"]], encoding=request.encoding)
     # In a person's own sheet, "state" and "when" may be where and when the song was recorded.
     ours = any(record["state"].casefold() in _STATES for record in table.records)
     owners = _owners(snapshot, table.records)
     claims, left_out = [], []
     for record, found in located(snapshot, path, table, control):
-        file, name = record["path"] or record["identifier"] or record["content_hash"], record["singer"]
+        file, name = _path_in(record) or record["identifier"] or record["content_hash"], record["singer"]
         identifier = record["identifier"] if record["path"] or record["content_hash"] else ""
         if isinstance(found, Recording) and identifier not in ("", found.identifier):
-            about = 0.0, found.duration, record.line, file, found.content_hash
-            claims.append(Claim(*about, Kind.IDENTIFIER, identifier))
+            claims.append(Claim.about(found, found.whole, Kind.IDENTIFIER, identifier, line=record.line))
         state = record["state"].casefold() if ours else ""
         uid = record["singer_id"] if owners.get(record["singer_id"]) == name_key(name) else ""
         if (why := _why_no_decision(name, uid, state)) and not record.fault:
             left_out.append(Row(record.line, Verdict.SKIPPED, file, name, why))
-        elif isinstance(found, Miss):
+        elif isinstance(found, NoMatch):
             left_out.append(Row(record.line, found.verdict, file, name, found.detail))
         else:
             try:
                 span = span_of(table, record, found)
-                about = span.start, span.end, record.line, file, found.content_hash
+                singer = SingerRef(singer_in(record), uid)
                 value, who, when = _provenance(record, state, retyped=uid != record["singer_id"])
-                claims.append(Claim(*about, Kind.SINGER, value, SingerRef(singer_in(record), uid), who, when))
+                claims.append(
+                    Claim.about(
+                        found, span, Kind.SINGER, value, line=record.line, singer=singer, who=who, when=when
+                    )
+                )
             except (ValueError, VocalorgError) as error:
                 left_out.append(Row(record.line, Verdict.INVALID, file, name, str(error), found.id))
     agreed, torn = _consistent(claims)
-    return Source(f"Import {readable(path.name)}", agreed, left_out + torn)
+    return request.source(agreed, left_out + torn)
 
 
 def located(
     snapshot: Snapshot, path: Path, table: Table, control: Control
-) -> Iterator[tuple[Record, Recording | Miss]]:
+) -> Iterator[tuple[TableRow, Recording | NoMatch]]:
     """Each row with the recording that it means."""
-    finder = Finder(snapshot, os.path.dirname(os.path.abspath(path)), (r["path"] for r in table.records))
+    finder = RecordingFinder(snapshot, os.path.dirname(os.path.abspath(path)), map(_path_in, table.records))
     for record in watched(table.records, control, "Finding the recordings"):
         if record.fault:
-            yield record, Miss(Verdict.INVALID, record.fault)
+            yield record, NoMatch(Verdict.INVALID, record.fault)
         else:
-            yield record, finder.find(record["path"], record["content_hash"], record["identifier"])
+            yield record, finder.find(_path_in(record), record["content_hash"], record["identifier"])
 
 
-def span_of(table: Table, record: Record, recording: Recording) -> Span:
+def _path_in(record: TableRow) -> str:
+    """Return the row's file, joined to its folder if the sheet gives that in a column of its own."""
+    folder, file = record["folder"], record["path"]
+    return f"{folder}/{file}" if folder and file and not re.search(r"[\\/]", file) else file
+
+
+def span_of(table: Table, record: TableRow, recording: Recording) -> Span:
     """The whole recording, unless the row gives times."""
     return span_in(recording, table.time(record, "start", 0.0), table.time(record, "end", recording.duration))
 
 
-def singer_in(record: Record) -> str | None:
+def singer_in(record: TableRow) -> str | None:
     if len(record["singer"].splitlines()) > 1:
         raise ValueError(
             "The singer's cell has several lines. Give each singer a row, and close every quote."
@@ -117,7 +139,7 @@ def _why_no_decision(name: str, uid: str, state: str) -> str | None:
     return "It names no singer."
 
 
-def _provenance(record: Record, state: str, *, retyped: bool) -> tuple[str, str | None, str | None]:
+def _provenance(record: TableRow, state: str, *, retyped: bool) -> tuple[str, str | None, str | None]:
     """The state, who and when. Whoever gave the earlier name did not give one that was typed over it."""
     if state and state not in _STATES:
         raise ValueError(f"“{record['state']}” is not a state. Use {', '.join(State)}, or leave it empty.")
@@ -134,7 +156,7 @@ def _moment(text: str) -> str | None:
         return None
 
 
-def _owners(snapshot: Snapshot, records: Sequence[Record]) -> dict[str, str]:
+def _owners(snapshot: Snapshot, records: Sequence[TableRow]) -> dict[str, str]:
     """The name that each singer id goes with. A row with another name was typed over, and loses the id."""
     uses = Counter(
         (record["singer_id"], name_key(record["singer"])) for record in records if record["singer_id"]

@@ -1,4 +1,4 @@
-"""Copies of the recordings, in a folder for each singer."""
+"""Exporting copies of the recordings, in a folder for each singer."""
 
 import os
 from collections.abc import Iterator
@@ -7,17 +7,18 @@ from functools import partial
 from pathlib import Path
 
 from vocalorg.errors import ReadError
+from vocalorg.library.exchange.output_folder import OutputFolder, safe_name, safe_stem
 from vocalorg.library.exchange.scope import Exported, ExportRequest
-from vocalorg.library.exchange.targets import Destination, require_unchanged, safe_name, safe_stem
 from vocalorg.library.model.progress import watched
 from vocalorg.library.model.records import Recording
 
 BLOCK = 4 << 20
+"""How many bytes are copied between two chances to cancel."""
 
 
 def write_copies(request: ExportRequest) -> Exported:
-    """A recording with several singers goes to each of them, whole."""
-    destination = Destination(request.library, request.target)
+    """Copy each named recording, whole, into the folder of each of its singers."""
+    output = OutputFolder(request)
     # Older recordings come first, so that they keep their numbered names when newer ones join them.
     work = sorted(
         {(name, credit.recording.id) for name, credits in request.by_heading.items() for credit in credits}
@@ -25,17 +26,15 @@ def write_copies(request: ExportRequest) -> Exported:
     folders: dict[str, Path] = {}
     for name, key in watched(work, request.control, "Copying recordings"):
         if name not in folders:
-            folders[name] = destination.folder(name)
+            folders[name] = output.subfolder(name)
         recording = request.snapshot.recordings[key]
         suffix = safe_name(f"_{Path(recording.path).suffix[:16]}")[1:]
-        destination.add(
-            safe_stem(recording), suffix, partial(_copy, request, recording), folder=folders[name]
-        )
-    return destination.result("file")
+        output.add(safe_stem(recording), suffix, partial(_copy, request, recording), folder=folders[name])
+    return output.result("file")
 
 
 def _copy(request: ExportRequest, recording: Recording, target: Path) -> None:
-    require_unchanged(request.library, recording)
+    request.require_unchanged(recording)
     with target.open("wb") as copy:
         for block in _blocks(recording.path):
             request.control.checkpoint()
@@ -46,7 +45,7 @@ def _copy(request: ExportRequest, recording: Recording, target: Path) -> None:
 
 
 def _blocks(path: str) -> Iterator[bytes]:
-    """A source that fails costs one file, whereas a target that fails ends the export."""
+    """Yield a file's content. A failure raises `ReadError`, which skips this file and no other."""
     try:
         with open(path, "rb") as source:
             yield from iter(partial(source.read, BLOCK), b"")

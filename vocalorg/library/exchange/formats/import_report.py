@@ -1,0 +1,18 @@
+"""The report of what an import did with each row, as a CSV file."""
+
+from vocalorg.library.exchange.access import LibraryAccess
+from vocalorg.library.exchange.claims import Import
+from vocalorg.library.exchange.scope import Exported
+from vocalorg.library.exchange.tables import write_table
+from vocalorg.library.exchange.targets import Target
+from vocalorg.library.model.records import AnyPath
+
+
+def save_import_report(
+    library: LibraryAccess, target: AnyPath, outcome: Import, *, overwrite: bool = False
+) -> Exported:
+    """Write every row of a preview or a finished import, problems first. `overwrite` is as in `export`."""
+    inputs = [outcome.source.path] if outcome.source.path else []
+    rows = ((row.line or "", row.verdict, row.file, row.says, row.detail) for row in outcome.rows)
+    header = ["line", "verdict", "file", "says", "detail"]
+    return write_table(Target(library, target, overwrite, inputs), header, rows)

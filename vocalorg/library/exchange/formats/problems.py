@@ -1,0 +1,21 @@
+"""The list of files that could not be analysed or that have a warning, as a CSV file."""
+
+from vocalorg.library.exchange.scope import Exported, ExportRequest
+from vocalorg.library.exchange.tables import write_table
+from vocalorg.library.model.records import Status
+
+REASONS = {
+    Status.UNREADABLE: "It could not be read.",
+    Status.OFFLINE: "It was not there at the last scan. Its names are kept.",
+    Status.TOO_SHORT: "It is too short to tell who sings.",
+}
+"""The statuses that are problems, each with its explanation for a file that has none of its own."""
+
+
+def write_problems(request: ExportRequest) -> Exported:
+    rows = sorted(
+        (location.path, location.status, location.problem or location.warning or REASONS[location.status])
+        for location in request.snapshot.entries.values()
+        if location.status in REASONS or location.needs_attention
+    )
+    return write_table(request.target, ["path", "status", "problem"], rows)
