@@ -41,6 +41,29 @@ def encode(path, samples, rate, codec, *, bit_rate=None, tags=None, options=None
     return path
 
 
+def video(path, *tracks, default=None, delay=0.0, codec="aac"):
+    """A blank picture with these mono sound tracks, which start `delay` seconds after it."""
+    with av.open(str(path), "w") as container:
+        picture = container.add_stream("mpeg4", rate=5, width=32, height=32)
+        streams = [container.add_stream(codec, rate=SAMPLE_RATE, layout="mono") for _ in tracks]
+        if default is not None:
+            streams[default].disposition = av.stream.Disposition.default
+        for _ in range(round(5 * (delay + len(tracks[0]) / SAMPLE_RATE))):
+            container.mux(picture.encode(av.VideoFrame.from_ndarray(np.zeros((32, 32, 3), np.uint8))))
+        for stream, samples in zip(streams, tracks):
+            frame = av.AudioFrame.from_ndarray(samples[None], "flt", "mono")
+            frame.rate, frame.time_base = SAMPLE_RATE, Fraction(1, SAMPLE_RATE)
+            frame.pts = round(delay * SAMPLE_RATE)
+            container.mux([*stream.encode(frame), *stream.encode(None)])
+        container.mux(picture.encode(None))
+    return path
+
+
+def joined(path, *files):
+    path.write_bytes(b"".join(file.read_bytes() for file in files))
+    return path
+
+
 def decode(path):
     """The samples that analysis hears, and the exhausted `AudioFile`."""
     with AudioFile(path) as audio:

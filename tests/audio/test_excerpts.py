@@ -89,6 +89,15 @@ def test_an_excerpt_has_the_very_samples_of_its_source(tmp_path, name):
     assert np.array_equal(written, samples[120_000:336_000])
 
 
+@pytest.mark.parametrize("name", ["excerpt.wav", "excerpt.flac"])
+def test_an_excerpt_beyond_full_scale_is_turned_down_and_not_clipped(tmp_path, name):
+    loud = np.r_[tone(10, level=0.5), tone(1, level=4)]
+
+    write_excerpt(write(tmp_path / "take.wav", loud, subtype="FLOAT"), 0, 11, tmp_path / name)
+
+    assert np.abs(soundfile.read(tmp_path / name)[0] - loud * 0.98 / 4).max() < 1e-4
+
+
 def test_an_excerpt_never_overwrites_and_a_failure_leaves_nothing(tmp_path):
     source = write(tmp_path / "source.wav", np.tile(tone(1)[:, None], 10))
     before = source.read_bytes()

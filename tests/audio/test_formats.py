@@ -96,7 +96,7 @@ def test_every_format_gives_the_same_sound(tmp_path, name):
     assert len(heard) == pytest.approx(audio.duration * 16_000, abs=2)
     assert max(likeness(aligned(heard), SONG), likeness(heard, SONG[round(2048 / 44_100 * 16_000) :])) > 0.95
     assert heard.std() == pytest.approx(SONG.std(), rel=0.1)
-    assert identify_content(path)[0] == audio.content_hash
+    assert identify_content(path).content_hash == audio.identity.content_hash
 
 
 def test_public_sample_files_give_their_duration_or_a_reason(shared):

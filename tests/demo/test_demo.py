@@ -22,7 +22,7 @@ def test_every_demo_song_says_that_it_is_synthetic(demo):
     for path in paths[0], demo.parent / CLIP_NAME:
         samples, audio = decode(path)
         assert "Synthetic" in path.name
-        assert "No real person" in audio.tags.description
+        assert "No real person" in audio.identity.tags.description
         assert 0.2 < np.abs(samples).max() < 1
 
 

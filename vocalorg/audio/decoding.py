@@ -9,15 +9,15 @@ import numpy as np
 from vocalorg.arrays import FloatArray
 from vocalorg.audio import SAMPLE_RATE
 from vocalorg.audio.downmix import Downmix
-from vocalorg.audio.readers.chunks import Chunk
+from vocalorg.audio.identity import Identity, identity_of
+from vocalorg.audio.readers.chunks import Chunk, is_audible
 from vocalorg.audio.sound import NO_SOUND, Sound, open_sound, resampled
-from vocalorg.audio.source import AnyPath, Stamp
-from vocalorg.audio.tags import Tags
+from vocalorg.audio.source import AnyPath
 from vocalorg.errors import UnreadableAudioError
 
 LONGEST_HOURS = 24
 BLOCK_SECONDS = 8
-"""The least in every block but the last."""
+"""Every block but the last holds at least this many seconds."""
 
 _LONGEST = LONGEST_HOURS * 3600 + 1.0  # A whole day's recording may end with an encoder's padding.
 _TOO_LONG = f"it is longer than the limit of {LONGEST_HOURS} hours; split it into shorter files"
@@ -36,18 +36,19 @@ class AudioFile:
 
     duration: float
     """Seconds decoded, set when the blocks are exhausted."""
-    content_hash: str
-    """Of the encoded sound alone, set when the blocks are exhausted."""
+    identity: Identity
+    """The content hash, tags and any warning, set when the blocks are exhausted."""
+    progress: float
+    """The share of the file that has been read, from 0 to 1."""
 
     def __init__(self, path: AnyPath) -> None:
         with ExitStack() as stack:
             self._sound = stack.enter_context(open_sound(path))
             _refuse_if_too_long(self._sound)
             self._stack = stack.pop_all()
-        self.tags = self._sound.tags
-        self.stamp = self._sound.source.stamp
         self.progress = 0.0
         self._time = 0.0
+        self._is_silent = True
 
     def __enter__(self) -> Self:
         return self
@@ -56,7 +57,7 @@ class AudioFile:
         self._stack.__exit__(*failure)
 
     def blocks(self) -> Iterator[FloatArray]:
-        """float32 mono at `SAMPLE_RATE`, with silence for what is damaged. Call it once."""
+        """Yield float32 mono blocks at `SAMPLE_RATE`, with silence for what is damaged. Call it once."""
         held: list[FloatArray] = []
         count = 0
         for samples in resampled(self._mono(), SAMPLE_RATE):
@@ -71,7 +72,7 @@ class AudioFile:
         if count:
             yield np.concatenate(held)
         self.duration, self.progress = round(self._time, 6), 1.0
-        self.content_hash = self._sound.reader.content_hash()
+        self.identity = identity_of(self._sound, is_silent=self._is_silent)
 
     def _mono(self) -> Iterator[Chunk]:
         downmix, stated = Downmix(), self._sound.stated_duration
@@ -80,18 +81,20 @@ class AudioFile:
             if self._time > _LONGEST:
                 raise UnreadableAudioError(_TOO_LONG)
             source = self._sound.source
-            share = self._time / stated if self._time <= stated else source.tell() / source.length
+            share = self._time / stated if self._time <= stated else source.last_offset / source.length
             self.progress = max(self.progress, min(share, 1.0))
+            self._is_silent = self._is_silent and not is_audible(chunk, self._sound.reader)
             yield downmix(chunk)
 
 
-def identify_content(path: AnyPath) -> tuple[str, Stamp, Tags]:
-    """The content hash, stamp and tags that `AudioFile` would give, without the cost of decoding."""
+def identify_content(path: AnyPath) -> Identity:
+    """Return the identity that `AudioFile` would give, decoding only as far as the first audible sound."""
     with open_sound(path) as sound:
         _refuse_if_too_long(sound)
         sound.reader.skim()
-        sound.source.verify()
-        return sound.reader.content_hash(), sound.source.stamp, sound.tags
+        with open_sound(path) as again:
+            is_silent = not any(is_audible(chunk, again.reader) for chunk in again.chunks(end=_LONGEST))
+        return identity_of(sound, is_silent=is_silent)
 
 
 def _refuse_if_too_long(sound: Sound) -> None:

@@ -12,13 +12,14 @@ OPPOSED = -0.4
 DEAD = 1e-3
 """A channel with less than this share of the loudest one's energy is unused, and must not lower the level."""
 CROSSFADE = 0.02
+"""Seconds over which one mix gives way to the next, so that the change does not click."""
 COMPARED_RATE = 2777
 """Channels are compared by their steps between samples taken about this often. That favours a voice over
 a constant offset or a turntable's rumble, which may be opposed when the music is not."""
 
 
 class Downmix:
-    """The mean of the channels in use, each turned to the polarity of the first."""
+    """Mixes successive chunks to mono: the mean of the channels in use, each at the polarity of the first."""
 
     def __init__(self) -> None:
         self._products: FloatArray = np.zeros((0, 0))

@@ -14,14 +14,16 @@ from vocalorg.audio.files import AnyPath, extension
 from vocalorg.audio.readers.chunks import Chunk
 from vocalorg.audio.sound import Sound, open_sound, resampled
 from vocalorg.errors import ReadError, UnreadableAudioError, VocalorgError
-from vocalorg.timeline import clock
+from vocalorg.timeline import Span, clock
 
+LOWERED_PEAK = 0.98
+"""The peak of an excerpt that had to be turned down, as a share of full scale."""
 _LARGEST_WAV = (1 << 32) - (1 << 20)
 
 
 @contextmanager
 def open_named(path: AnyPath) -> Iterator[Sound]:
-    """Like `open_sound`, but its errors name the file."""
+    """Open a file as `open_sound` does, but put its path into the message of any error."""
     try:
         with open_sound(path) as sound:
             yield sound
@@ -32,12 +34,12 @@ def open_named(path: AnyPath) -> Iterator[Sound]:
 def passage_blocks(
     sound: Sound, start: float, end: float, *, rate: int, channels: int
 ) -> Iterator[FloatArray]:
-    """float32 blocks of shape (samples, channels), which stop early if the recording does."""
+    """Yield a passage as float32 blocks of shape (samples, channels), stopping if the recording ends."""
     return resampled(_with_channels(sound.chunks(max(start, 0.0), end), channels), rate)
 
 
 def read_passage(path: AnyPath, start: float, end: float, *, rate: int, channels: int) -> FloatArray:
-    """float32 of shape (samples, channels), shorter than asked if the recording ends first."""
+    """Return a passage as float32 of shape (samples, channels), cut off where the recording ends."""
     with open_named(path) as sound:
         blocks = passage_blocks(sound, start, end, rate=rate, channels=channels)
         return np.concatenate([np.zeros((0, channels), np.float32), *blocks])
@@ -46,30 +48,47 @@ def read_passage(path: AnyPath, start: float, end: float, *, rate: int, channels
 def write_excerpt(path: AnyPath, start: float, end: float, target: AnyPath) -> None:
     """Write a passage at its own rate and channels, in 24 bits: FLAC if `target` is named so, or else WAV.
 
-    An existing file is never replaced, and a failure leaves nothing behind.
+    A passage that goes beyond full scale, as floating-point and lossy sound can, is turned down until it
+    fits. An existing file is never replaced, and a failure leaves nothing behind.
     """
+    passage = Span(max(start, 0.0), end)
+    with _new_file(target) as name:
+        peak = _write_passage(path, passage, name, gain=1.0)
+        if peak > 1:
+            _write_passage(path, passage, name, gain=LOWERED_PEAK / peak)
+
+
+def _write_passage(path: AnyPath, passage: Span, name: str | bytes, *, gain: float) -> float:
+    """Write the passage to the file `name`, and return its highest peak before the gain."""
     import soundfile
 
     with open_named(path) as sound:
-        chunks = sound.chunks(max(start, 0.0), end)
+        chunks = sound.chunks(passage.start, passage.end)
         if (first := next(chunks, None)) is None:
-            raise UnreadableAudioError(f"it has no sound at {clock(start)}; choose an earlier passage")
+            raise UnreadableAudioError(
+                f"it has no sound at {clock(passage.start)}; choose an earlier passage"
+            )
         rate, channels = first.rate, len(first.samples)
-        seconds = (end if end < np.inf else sound.stated_duration) - start
-        kind = "WAV" if 3 * seconds * rate * channels < _LARGEST_WAV else "RF64"
-        kind = "FLAC" if extension(target) == "flac" else kind
-        with (
-            _new_file(target) as name,
-            soundfile.SoundFile(name, "w", rate, channels, "PCM_24", format=kind) as file,
-        ):
+        seconds = (passage.end if passage.end < np.inf else sound.stated_duration) - passage.start
+        if extension(os.fsdecode(name)) == "flac":
+            file_format = "FLAC"
+        else:
+            file_format = "WAV" if 3 * seconds * rate * channels < _LARGEST_WAV else "RF64"
+        peak = 0.0
+        with soundfile.SoundFile(name, "w", rate, channels, "PCM_24", format=file_format) as file:
             for block in resampled(_with_channels(chain([first], chunks), channels), rate):
-                file.write(block)
-            sound.source.verify()
+                peak = max(peak, float(np.abs(block).max(initial=0)))
+                file.write(block * np.float32(gain))
+        sound.source.verify()
+    return peak
 
 
 @contextmanager
 def _new_file(target: AnyPath) -> Iterator[str | bytes]:
-    """Claim the name. libsndfile takes no descriptor on Windows, and elsewhere closes it on failure."""
+    """Create an empty file, yield its name for libsndfile, and remove the file if writing fails.
+
+    libsndfile takes no descriptor on Windows, and elsewhere closes it on failure.
+    """
     import soundfile
 
     try:
@@ -91,7 +110,7 @@ def _new_file(target: AnyPath) -> Iterator[str | bytes]:
 
 
 def _with_channels(chunks: Iterable[Chunk], channels: int) -> Iterator[Chunk]:
-    """Where the count differs, every channel gets the mix that analysis hears."""
+    """Give each chunk this many channels. Where its own count differs, each gets the mono mix."""
     downmix = Downmix()
     for chunk in chunks:
         if len(chunk.samples) == channels:

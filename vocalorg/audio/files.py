@@ -42,7 +42,7 @@ _HOUSEKEEPING_PREFIXES = ("._", ".trash-", ".@__", ".documentrevisions-")
 
 
 def extension(name: AnyPath) -> str:
-    """In lower case and without the dot."""
+    """Return a file name's extension, in lower case and without the dot."""
     _, dot, suffix = os.fspath(name).rpartition(".")
     return suffix.strip().lower() if dot else ""
 
@@ -53,7 +53,7 @@ def is_audio_name(name: AnyPath) -> bool:
 
 
 def why_unsupported(name: AnyPath) -> str | None:
-    """The reason and remedy, if the name is that of a format which cannot be decoded."""
+    """Return the reason and remedy if the extension is that of an undecodable format, or else None."""
     return _REASONS.get(extension(name))
 
 
@@ -64,7 +64,7 @@ def is_housekeeping(name: AnyPath) -> bool:
 
 
 def stamp(path: AnyPath) -> Stamp:
-    """Raises `ReadError`, or `UnreadableAudioError` for what is no ordinary file."""
+    """Read a file's stamp. Raises `ReadError`, or `UnreadableAudioError` if it is no ordinary file."""
     with SourceFile(path) as source:
         source.verify()
         return source.stamp

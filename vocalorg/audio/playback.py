@@ -1,4 +1,4 @@
-"""Listening. The window polls a `Player`, which knows nothing of Qt."""
+"""Playing passages on the sound device. The window polls a `Player`, which knows nothing of Qt."""
 
 import threading
 from collections.abc import Sequence
@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 
 from vocalorg.arrays import FloatArray
-from vocalorg.audio.programme import FADE, Piece, Programme, ramp
+from vocalorg.audio.play_queue import FADE, Piece, PlayQueue, ramp
 from vocalorg.errors import VocalorgError
 
 __all__ = ["Piece", "Player", "matching_gain"]
 
 LISTENING_LEVEL = 0.1
-"""20 dB below full scale, which leaves room for the peaks of most music."""
+"""Passages are played 20 dB below full scale, which leaves room for the peaks of most music."""
 MOST_GAIN = 30.0
-"""Enough for a very quiet transfer. More would turn blank tape into a roar."""
+"""The largest gain, which is enough for a very quiet transfer. More would turn blank tape into a roar."""
 LATENCY = 0.06
 """Seconds in the device's buffer: the callback may have to wait that long for the GIL."""
 IDLE = 5.0
@@ -33,28 +33,31 @@ _DEVICE_LOST = "The sound device stopped; check that it is connected, then play 
 
 
 def matching_gain(level: float) -> float:
-    """The gain for a passage of this `Peaks.level`, so that all passages sound about equally loud."""
+    """Return the gain for a passage of this `Peaks.level`, so that all sound about equally loud."""
     return min(LISTENING_LEVEL / level, MOST_GAIN) if level > 0 else 1.0
 
 
 class Player:
-    """Call it from one thread. No call waits for a file."""
+    """Plays a list of pieces on the default output device.
+
+    Call it from one thread. No call waits for a file.
+    """
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._stream: Any = None
-        self._programme: Programme | None = None
+        self._queue: PlayQueue | None = None
         self._threads: list[threading.Thread] = []
         self._error: VocalorgError | None = None
         self._paused = self._resumed = self._released = False
-        self._dying: FloatArray = np.zeros((0, 1), np.float32)
+        self._fade_out: FloatArray = np.zeros((0, 1), np.float32)
         self._idle_samples = 0
 
     @property
     def position(self) -> tuple[int, float] | None:
         """The piece's index and the time in its recording, while playing or paused."""
-        programme = self._current()
-        return programme.position if programme else None
+        queue = self._current()
+        return queue.position if queue else None
 
     @property
     def playing(self) -> bool:
@@ -68,56 +71,58 @@ class Player:
     def error(self) -> VocalorgError | None:
         """What has gone wrong since the last `play`: a piece that could not be read, or the device."""
         self._current()
-        return self._error or (self._programme.error if self._programme else None)
+        return self._error or (self._queue.error if self._queue else None)
 
     def play(self, pieces: Sequence[Piece], *, loop: bool = False) -> None:
         """Replace what is playing. Raises `VocalorgError` if there is nothing to play sound on."""
         self.stop()
-        self._programme = self._error = None
+        self._queue = self._error = None
         if not pieces:
             return
         self._open_device()
-        programme = Programme(
+        queue = PlayQueue(
             pieces, loop=loop, rate=int(self._stream.samplerate), channels=self._stream.channels
         )
-        self._threads = [*filter(threading.Thread.is_alive, self._threads), programme.thread]
+        self._threads = [*filter(threading.Thread.is_alive, self._threads), queue.thread]
         with self._lock:
-            self._programme, self._paused = programme, False
+            self._queue, self._paused = queue, False
 
     def pause(self) -> None:
+        """Fade out, and keep the place for `resume`."""
         with self._lock:
-            if self._programme and not self._paused and not self._programme.finished:
-                count = round(FADE * self._programme.rate)
-                self._dying = self._programme.pull(count) * ramp(count)[::-1]
+            if self._queue and not self._paused and not self._queue.finished:
+                count = round(FADE * self._queue.rate)
+                self._fade_out = self._queue.pull(count) * ramp(count)[::-1]
             self._paused = True
 
     def resume(self) -> None:
-        if self._programme and self.paused:
-            self._open_device(like=self._programme)
+        if self._queue and self.paused:
+            self._open_device(like=self._queue)
             with self._lock:
                 self._paused, self._resumed = False, True
 
     def stop(self) -> None:
         self.pause()
-        if self._programme:
-            self._programme.cancel()
+        if self._queue:
+            self._queue.cancel()
 
     def close(self) -> None:
+        """Stop, release the sound device, and wait briefly for the decoding threads to end."""
         self.stop()
         self._close_device()
         for thread in self._threads:
             thread.join(timeout=0.5)
 
-    def _current(self) -> Programme | None:
-        if self._programme is None or self._programme.finished:
+    def _current(self) -> PlayQueue | None:
+        if self._queue is None or self._queue.finished:
             return None
         if not self._paused and not self._stream.active:
             self._error = VocalorgError(_DEVICE_LOST)
             self.stop()
             return None
-        return self._programme
+        return self._queue
 
-    def _open_device(self, like: Programme | None = None) -> None:
+    def _open_device(self, like: PlayQueue | None = None) -> None:
         with self._lock:
             self._idle_samples = 0
             released = self._released
@@ -151,23 +156,23 @@ class Player:
     def _close_device(self) -> None:
         if self._stream is not None:
             self._stream.close()
-        self._stream, self._released, self._dying = None, False, np.zeros((0, 1), np.float32)
+        self._stream, self._released, self._fade_out = None, False, np.zeros((0, 1), np.float32)
 
     def _fill(self, output: FloatArray, *, idle_limit: float) -> bool:
-        """On the device's thread. Returns whether the device is still wanted."""
+        """Fill the device's buffer, on the device's thread. Return whether the device is still wanted."""
         with self._lock:
             # What was interrupted dies away before anything else is heard.
-            dying, self._dying = self._dying[: len(output)], self._dying[len(output) :]
-            output[: len(dying)] = dying
-            rest = output[len(dying) :]
-            if self._programme is None or self._programme.finished or self._paused:
+            fade_out, self._fade_out = self._fade_out[: len(output)], self._fade_out[len(output) :]
+            output[: len(fade_out)] = fade_out
+            rest = output[len(fade_out) :]
+            if self._queue is None or self._queue.finished or self._paused:
                 rest.fill(0)
                 self._idle_samples += len(output)
                 self._released = self._idle_samples > idle_limit
             elif len(rest):
-                rest[:] = self._programme.pull(len(rest))
+                rest[:] = self._queue.pull(len(rest))
                 if self._resumed:
-                    edge = rest[: round(FADE * self._programme.rate)]
+                    edge = rest[: round(FADE * self._queue.rate)]
                     edge *= ramp(len(edge))
                 self._resumed, self._idle_samples = False, 0
             return not self._released

@@ -14,8 +14,12 @@ import soxr
 from vocalorg.arrays import FloatArray
 from vocalorg.audio.files import extension, is_audio_name, why_unsupported
 from vocalorg.audio.readers.chunks import CHUNK_SAMPLES, Chunk, Reader
-from vocalorg.audio.readers.containers import ContainerReader, SndfileReader, open_container
-from vocalorg.audio.readers.mpeg import MpegReader
+from vocalorg.audio.readers.containers import ContainerReader, decodable_tracks, open_container
+from vocalorg.audio.readers.mpeg import MpegReader, after_leading_tags, first_free_format_frame
+from vocalorg.audio.readers.ogg import ChainReader, link_offsets
+from vocalorg.audio.readers.sizes import share_of_declared_size
+from vocalorg.audio.readers.sndfile import SIGNATURES, FreeFormatReader, SndfileReader
+from vocalorg.audio.readers.tracks import track_to_hear
 from vocalorg.audio.readers.trailers import hide_trailing_tags
 from vocalorg.audio.readers.wave import SAMPLE_TYPES, WaveLayout, WaveReader, wave_layout
 from vocalorg.audio.source import AnyPath, SourceFile
@@ -23,7 +27,7 @@ from vocalorg.audio.tags import Tags, tags_from
 from vocalorg.errors import UnreadableAudioError
 
 RATES = range(1000, 6_200_000)
-"""From far below a telephone's to decoded DSD1024. Anything else is a broken header."""
+"""The sample rates accepted, from far below a telephone's to DSD1024's. Any other is a broken header."""
 _SEARCHED_BYTES = 1 << 20
 
 NO_SOUND = (
@@ -33,6 +37,7 @@ _EMPTY = "the file is empty; copy it again from its source"
 _UNKNOWN = (
     "it is damaged or not in an audio format that vocalorg knows; if it plays elsewhere, save it as WAV"
 )
+_CUT_SHORT = "it is cut short, and what is left cannot be decoded; copy it again from its source"
 _NO_TRACK = "it has no sound track; look for a copy that has one"
 _PLAYLIST = "it is a playlist, not a recording; add the files that it lists"
 _BAD_RATE = "its header gives an impossible sample rate; repair it in an audio editor"
@@ -40,16 +45,16 @@ _BAD_RATE = "its header gives an impossible sample rate; repair it in an audio e
 
 @dataclass(frozen=True, slots=True)
 class Sound:
-    """An open file, good for one pass: each passage asked for must come after the one before."""
+    """An open audio file. It is read in one pass, so each passage must come after the one before."""
 
     source: SourceFile
     reader: Reader
     tags: Tags
     stated_duration: float
-    """What the header claims, or 0. It is often wrong."""
+    """The seconds that the header claims, or 0. It is often wrong."""
 
     def chunks(self, start: float = 0.0, end: float = math.inf) -> Iterator[Chunk]:
-        """Samples from `start`, without gaps, until `end` or the end of the sound."""
+        """Yield the sound from `start` to `end` seconds, or to its own end, with silence in any gaps."""
         time = start
         for chunk in self.reader.chunks(start):
             self.source.check()
@@ -70,7 +75,10 @@ class Sound:
 
 @contextmanager
 def open_sound(path: AnyPath) -> Iterator[Sound]:
-    """Raises `UnreadableAudioError` or `ReadError`, whose messages leave the path to the caller."""
+    """Open a file with the reader that suits its content.
+
+    Raises `UnreadableAudioError` or `ReadError`, whose messages leave the path to the caller.
+    """
     with SourceFile(path) as source, ExitStack() as stack:
         try:
             yield _open(source, stack)
@@ -81,7 +89,7 @@ def open_sound(path: AnyPath) -> Iterator[Sound]:
 
 
 def resampled(chunks: Iterable[Chunk], rate: int) -> Iterator[FloatArray]:
-    """Samples of shape (samples, channels) at one rate. The chunks must agree in channels."""
+    """Yield blocks of shape (samples, channels) at `rate` hertz. The chunks must agree in channels."""
     for own_rate, group in groupby(chunks, lambda chunk: chunk.rate):
         stream = None
         for chunk in group:
@@ -106,23 +114,48 @@ def _open(source: SourceFile, stack: ExitStack) -> Sound:
     # FFmpeg refuses some big-endian WAVs, and plays others as noise.
     if source.head.startswith(b"RIFX") and (sound := _open_with_sndfile(source, stack)):
         return sound
+    if sound := _open_free_format(source, stack, trailing) or _open_chain(source, trailing):
+        return sound
     layout = wave_layout(source)
     try:
         return (layout and _open_wave(source, layout, trailing)) or _open_with_ffmpeg(
             source, stack, layout, trailing
         )
     except UnreadableAudioError as refusal:
-        if source.head.startswith(SndfileReader.SIGNATURES) and (sound := _open_with_sndfile(source, stack)):
+        if source.head.startswith(SIGNATURES) and (sound := _open_with_sndfile(source, stack)):
             return sound
-        raise UnreadableAudioError(why_unsupported(source.path) or str(refusal)) from refusal
+        reason = _CUT_SHORT if share_of_declared_size(source) < 1 else str(refusal)
+        raise UnreadableAudioError(why_unsupported(source.path) or reason) from refusal
+
+
+def _open_free_format(source: SourceFile, stack: ExitStack, trailing: dict[str, str]) -> Sound | None:
+    """Open an MP3 whose frames state no bit rate. Return None for any other file."""
+    if (first_frame := first_free_format_frame(source)) is None:
+        return None
+    try:
+        reader = FreeFormatReader(source, first_frame)
+    except RuntimeError:
+        return None
+    file = stack.enter_context(reader.file)
+    return Sound(source, reader, tags_from(file.copy_metadata(), trailing), file.frames / file.samplerate)
+
+
+def _open_chain(source: SourceFile, trailing: dict[str, str]) -> Sound | None:
+    """Open several Ogg files that were joined end to end. Return None for any other file."""
+    if source.at(after_leading_tags(source), 4) != b"OggS" or len(link_offsets(source)) < 2:
+        return None
+    reader = ChainReader(source)
+    if (metadata := reader.metadata()) is None:
+        raise UnreadableAudioError(NO_SOUND)
+    return Sound(source, reader, tags_from(metadata, trailing), stated_duration=0.0)
 
 
 def _open_wave(source: SourceFile, layout: WaveLayout, trailing: dict[str, str]) -> Sound | None:
-    """None unless it holds plain samples."""
+    """Open a WAV of uncompressed samples. Return None if its samples are compressed."""
     if layout.start == layout.end:
         raise UnreadableAudioError(NO_SOUND)
-    with suppress(av.FFmpegError), open_container(io.BytesIO(layout.sketch)) as sketch:
-        for stream in sketch.streams.audio:
+    with suppress(av.FFmpegError), open_container(io.BytesIO(layout.miniature)) as miniature:
+        for stream in miniature.streams.audio:
             if (
                 (codec := stream.codec_context)
                 and codec.name in SAMPLE_TYPES
@@ -130,7 +163,7 @@ def _open_wave(source: SourceFile, layout: WaveLayout, trailing: dict[str, str])
                 and codec.channels
             ):
                 reader = WaveReader(source, layout, codec)
-                return Sound(source, reader, tags_from(sketch.metadata, trailing), reader.duration)
+                return Sound(source, reader, tags_from(miniature.metadata, trailing), reader.duration)
     return None
 
 
@@ -151,12 +184,10 @@ def _open_with_ffmpeg(
         source.length = length
     if not container.streams.audio:
         raise UnreadableAudioError(_NO_TRACK)
-    stream = next((stream for stream in container.streams.audio if stream.codec_context), None)
-    if stream is None:
+    if not decodable_tracks(container):
         raise UnreadableAudioError(_UNKNOWN)
-    reader = (
-        MpegReader(source) if container.format.name == "mp3" else ContainerReader(source, container, stream)
-    )
+    stream = track_to_hear(source, container)
+    reader = MpegReader(source) if container.format.name == "mp3" else ContainerReader(container, stream)
     if not reader.has_sound:
         raise UnreadableAudioError(NO_SOUND)
     duration = (container.duration or 0) / av.time_base

@@ -4,6 +4,7 @@ import errno
 import hashlib
 import os
 import stat
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self, TypeAlias
 
@@ -14,11 +15,14 @@ AnyPath: TypeAlias = str | os.PathLike[str]
 END_BYTES = 1 << 16
 """How much of each end goes into a stamp. Stamps are stored, so this cannot change."""
 
+_BLOCK_BYTES = 1 << 20
 _CHANGED = "it changed while it was being read; try again when nothing is writing to it"
 
 
 @dataclass(frozen=True, slots=True)
 class Stamp:
+    """A file's size, time of change and a hash of both its ends, which tell cheaply that it has changed."""
+
     size: int
     mtime_ns: int
     ends_hash: str
@@ -34,6 +38,7 @@ class SourceFile:
     def __init__(self, path: AnyPath) -> None:
         self.path = path
         self.name = "audio"
+        self.last_offset = 0  # Where the latest read ended, by whichever decoder.
         self._position = 0
         self._failure: ReadError | None = None
         try:
@@ -57,14 +62,22 @@ class SourceFile:
         self._file.close()
 
     def at(self, offset: int, count: int) -> bytes:
-        """Up to `count` bytes from `offset`, without moving the position."""
+        """Return up to `count` bytes from `offset`, without moving the position."""
         end = min(offset + count, self.length)
         if not 0 <= offset < end:
             return b""
         first, last = max(offset, len(self.head)), min(end, self._tail_start)
         tail = self._tail[max(0, offset - self._tail_start) : max(0, end - self._tail_start)]
         middle = self._fetch(first, last - first)
+        self.last_offset = end
         return b"" if self._failure else self.head[offset:end] + middle + tail
+
+    def blocks(self, start: int = 0) -> Iterator[tuple[int, bytes]]:
+        """Yield the bytes from `start` to the end in blocks, each with its offset."""
+        for offset in range(start, self.length, _BLOCK_BYTES):
+            data = self.at(offset, _BLOCK_BYTES)
+            self.check()
+            yield offset, data
 
     def read(self, count: int = -1) -> bytes:
         data = self.at(self._position, self.length if count < 0 else count)
@@ -72,7 +85,7 @@ class SourceFile:
         return data
 
     def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
-        self._position = max(0, offset + (0, self._position, self.length)[whence])
+        self._position = _sought(offset, whence, position=self._position, length=self.length)
         return self._position
 
     def tell(self) -> int:
@@ -104,6 +117,35 @@ class SourceFile:
         except OSError as error:
             self._failure = _explain(error)
         return data
+
+
+class SourceView:
+    """A range of a `SourceFile` as a file object with a position of its own, for a second decoder."""
+
+    def __init__(self, source: SourceFile, start: int = 0, end: int | None = None) -> None:
+        self.name = source.name
+        self._source, self._start = source, start
+        self._length = (source.length if end is None else end) - start
+        self._position = 0
+
+    def read(self, count: int = -1) -> bytes:
+        left = self._length - self._position
+        data = self._source.at(self._start + self._position, left if count < 0 else min(count, left))
+        self._position += len(data)
+        return data
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        self._position = _sought(offset, whence, position=self._position, length=self._length)
+        return self._position
+
+    def tell(self) -> int:
+        return self._position
+
+
+def _sought(offset: int, whence: int, *, position: int, length: int) -> int:
+    """Return the position that a seek leads to."""
+    origins = {os.SEEK_SET: 0, os.SEEK_CUR: position, os.SEEK_END: length}
+    return max(0, origins[whence] + offset)
 
 
 def _explain(error: OSError) -> ReadError:

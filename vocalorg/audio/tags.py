@@ -16,13 +16,18 @@ _NAMES = {
     "identifier": ("originator_reference", "identifier", "catalognumber", "isrc", "tsrc"),
 }
 _BLANKS = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
-# PyAV escapes bytes that are not UTF-8. They come from WAV and AIFF, whose text is Latin-1 by default.
-_UNESCAPED = {0xDC00 + byte: byte for byte in range(128, 256)}
+# Text that is not UTF-8 is Latin-1 by the standards, but Windows-1252 in practice, which has letters where
+# Latin-1 has control codes. PyAV hands such bytes over escaped, or as Latin-1 if the tag claims to be that.
+_WINDOWS_1252 = {
+    escape + byte: bytes([byte]).decode("cp1252", errors="ignore")
+    for byte in range(128, 256)
+    for escape in (0, 0xDC00)
+}
 
 
 @dataclass(frozen=True, slots=True)
 class Tags:
-    """Each field is one line of valid Unicode, or empty."""
+    """The descriptive tags embedded in a file. Each field is one line of valid Unicode, or empty."""
 
     title: str = ""
     artist: str = ""
@@ -42,4 +47,4 @@ def tags_from(*sources: Mapping[str, str]) -> Tags:
 
 
 def _line(value: str) -> str:
-    return _BLANKS.sub(" ", value[:LONGEST_TAG].translate(_UNESCAPED)).strip()
+    return _BLANKS.sub(" ", value[:LONGEST_TAG].translate(_WINDOWS_1252)).strip()

@@ -1,5 +1,6 @@
 """Decoded sound as the readers hand it over: every channel, at the file's own rate."""
 
+import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Protocol
@@ -19,9 +20,14 @@ PREROLL = 0.5
 LOUDEST = 1e6
 """Float files may be scaled like 16-bit integers, but a sample beyond this is damage."""
 
+CODED_SILENCE = 1e-3
+"""The range of samples, 66 dB below full scale, within which a lossy codec renders digital silence."""
+
 
 @dataclass(frozen=True, slots=True)
 class Chunk:
+    """A few seconds of unbroken sound at `rate` hertz, which start `time` seconds into the recording."""
+
     time: float
     rate: int
     samples: FloatArray
@@ -33,27 +39,43 @@ class Chunk:
 
 
 class Reader(Protocol):
-    """One pass over a file: either `skim`, or `chunks` for one passage after another."""
+    """Makes one pass over a file: either `skim`, or `chunks` for one passage after another."""
+
+    is_lossless: bool
+    """Whether the samples are exactly those that were encoded."""
 
     def chunks(self, start: float) -> Iterator[Chunk]:
-        """Sound in order of time, from `start` or earlier. Where it is damaged there are gaps."""
+        """Yield the sound in order of time, from `start` or earlier. Where it is damaged there are gaps."""
 
     def skim(self) -> None:
-        """Read to the end, only for the hash."""
+        """Read to the end without decoding, so that `content_hash` and `share_present` can answer."""
 
     def content_hash(self) -> str:
-        """Meaningful once all has been read from the start."""
+        """Return the hash of the encoded sound, once all of it has been read from the start."""
+
+    def share_present(self) -> float:
+        """Return how much was there of the samples that the header counts, or 1 if it counts none.
+
+        Ask once all has been read. Headers that count bytes are left to `share_of_declared_size`.
+        """
+
+
+def is_audible(chunk: Chunk, reader: Reader) -> bool:
+    """Whether a chunk from this reader is more than digital silence, which may have a constant offset."""
+    if not chunk.samples.size:
+        return False
+    return bool(np.ptp(chunk.samples, axis=1).max() > (0.0 if reader.is_lossless else CODED_SILENCE))
 
 
 class FrameBuffer:
-    """Joins a decoder's small frames outside Python."""
+    """Joins a decoder's small frames into one chunk inside FFmpeg, which is quicker than in Python."""
 
     def __init__(self, time: float) -> None:
         self.time = time
         self._fifo = av.AudioFifo()
 
     def add(self, frame: av.AudioFrame) -> bool:
-        """False if the frame's rate, channels or format differ from those held: `take` first."""
+        """Hold a frame. If its rate, channels or format differ from those held, return False instead."""
         frame.pts = None
         try:
             self._fifo.write(frame)
@@ -62,7 +84,7 @@ class FrameBuffer:
         return True
 
     def take(self) -> Iterator[Chunk]:
-        """What is held, if anything."""
+        """Yield the frames held as one chunk, if there are any, and empty the buffer."""
         if self._fifo.samples and (frame := self._fifo.read()):
             raw = frame.to_ndarray()
             rows = raw if frame.format.is_planar else raw.reshape(frame.samples, -1).T
@@ -73,7 +95,7 @@ class FrameBuffer:
 
 
 def as_float(raw: np.ndarray) -> FloatArray:
-    """Samples of any type as finite float32 rows with full scale at 1."""
+    """Convert samples of any type and shape to finite float32, with full scale at 1."""
     with np.errstate(over="ignore", invalid="ignore"):
         samples = np.require(raw, np.float32, ["C", "A", "W"])
         if raw.dtype.kind == "f":
@@ -86,8 +108,13 @@ def as_float(raw: np.ndarray) -> FloatArray:
 
 
 def new_digest(codec: av.AudioCodecContext | None = None) -> xxhash.xxh3_128:
-    """For a content hash. SHA-256 would cost more than decoding a WAV does."""
+    """Start a content hash. It is XXH3, since SHA-256 would cost more than decoding a WAV does."""
     if codec and codec.name.startswith("pcm_"):
         # The same bytes under another header are another sound.
         return xxhash.xxh3_128(f"{codec.name} {codec.rate} {codec.channels}".encode())
     return xxhash.xxh3_128()
+
+
+def varied_hash(content_hash: str, distinction: str) -> str:
+    """Return another content hash, for the same bytes where `distinction` makes them another recording."""
+    return xxhash.xxh3_128_hexdigest(os.fsencode(f"{content_hash} {distinction}"))

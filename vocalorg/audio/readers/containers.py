@@ -1,27 +1,33 @@
-"""Reading through FFmpeg, and through libsndfile for the few files that FFmpeg refuses."""
+"""Reading one sound track of any container through FFmpeg."""
 
 import io
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, dropwhile
 
 import av
 from av.container import InputContainer
-from av.stream import Discard
+from av.stream import Discard, Disposition
 
-from vocalorg.audio.readers.chunks import CHUNK_SAMPLES, PREROLL, Chunk, FrameBuffer, as_float, new_digest
-from vocalorg.audio.source import END_BYTES, SourceFile
+from vocalorg.audio.readers.chunks import CHUNK_SAMPLES, PREROLL, Chunk, FrameBuffer, new_digest, varied_hash
+from vocalorg.audio.source import END_BYTES, SourceFile, SourceView
 
 JITTER = 0.05
 """Seconds by which timestamps may run ahead of the samples before sound counts as missing."""
 RESTART = 1.0
-"""Timestamps that fall this far behind have started again, as in joined streams."""
+"""Timestamps that fall this many seconds behind have started again, as in joined streams."""
 LONGEST_GAP = 600.0
-"""A longer leap is a broken clock and not lost sound."""
+"""A leap of more seconds than this is a broken clock and not lost sound."""
+LEAST_DELAY = 0.25
+"""Sound that starts fewer seconds than this after the picture starts with it: encoders leave such gaps."""
 MOST_ERRORS = 1000
 """Failures in a row to find a packet, after which the rest of the file is given up."""
 
+_FORMATS_THAT_COUNT_SAMPLES = ("flac", "wv", "tta", "ape", "tak", "mpc", "mpc8")
+"""Their headers give the exact length. For many other formats FFmpeg only estimates it."""
 
-def open_container(file: SourceFile | io.BytesIO, **options: str) -> InputContainer:
+
+def open_container(file: SourceFile | SourceView | io.BytesIO, **options: str) -> InputContainer:
+    """Open these bytes with FFmpeg, from their start. `options` are those of FFmpeg's demuxers."""
     file.seek(0)
     # With no protocol allowed, a playlist or a reference inside the file can open nothing else.
     options = {"protocol_whitelist": "none", **options}
@@ -30,29 +36,47 @@ def open_container(file: SourceFile | io.BytesIO, **options: str) -> InputContai
     )
 
 
-class ContainerReader:
-    """Follows the container's timestamps, so that time is kept across packets that cannot be decoded."""
+def decodable_tracks(container: InputContainer) -> list[av.AudioStream]:
+    """Return the sound tracks for which FFmpeg has a decoder, in the container's order."""
+    return [stream for stream in container.streams.audio if stream.codec_context]
 
-    def __init__(self, source: SourceFile, container: InputContainer, stream: av.AudioStream) -> None:
-        self._source, self._container, self._stream = source, container, stream
+
+class ContainerReader:
+    """Decodes one sound track, and keeps time by its timestamps across packets that cannot be decoded."""
+
+    has_sound: bool
+    """Whether any packet of the track can be decoded."""
+    delay: float
+    """The seconds by which a video's sound starts after its picture, which is where the timeline starts."""
+    byte_position: int
+    """Where in the file the packet that was read last lies."""
+
+    def __init__(self, container: InputContainer, stream: av.AudioStream) -> None:
+        self.container, self.stream = container, stream
         for other in container.streams:
             if other.index != stream.index:
                 other.discard = Discard.all
         self._decoder = stream.codec_context
         self._decoder.thread_count = 1
+        self.is_lossless = self._decoder.codec.lossless
         self._digest = new_digest(self._decoder)
+        self.byte_position = self._ticks_read = 0
         self._packets = self._demux()
         frames = self._decode(self._packets)
         first = next(frames, None)
         self.has_sound = first is not None
         self._tick = float(stream.time_base or 0)
-        self._origin, self._rate = ((first.pts or 0) * self._tick, first.rate) if first else (0.0, 0)
-        self._timeline = self._follow(chain([first] if first else [], frames), 0.0)
+        first_timestamp = (first.pts or 0) * self._tick if first else 0.0
+        self._rate = first.rate if first else 0
+        self.delay = _delay_after_picture(container, first_timestamp)
+        self._origin = first_timestamp - self.delay
+        self._frames = self._timed(chain([first] if first else [], frames), self.delay)
+        self._timeline = _joined(self._frames)
         self._last: Chunk | None = None
-        self._can_seek = bool(self._tick) and not self._is_chained()
+        self._can_seek = bool(self._tick)
 
     def chunks(self, start: float) -> Iterator[Chunk]:
-        reached = self._last.end if self._last else 0.0
+        reached = self._last.end if self._last else self.delay
         if start > reached + 2 * PREROLL and self._can_seek:
             self._seek(start)
         elif self._last:
@@ -61,39 +85,56 @@ class ContainerReader:
             self._last = chunk
             yield chunk
 
+    def timed_frames(self) -> Iterator[tuple[float, av.AudioFrame]]:
+        """Yield every decoded frame with its time in seconds. Use this or `chunks`, but not both."""
+        return self._frames
+
     def skim(self) -> None:
         for _ in self._packets:
             pass
 
-    def content_hash(self) -> str:
+    def packet_hash(self) -> str:
+        """Return the hash of the packets read so far, which says nothing of when they are played."""
         return self._digest.hexdigest()
 
-    def _follow(self, frames: Iterator[av.AudioFrame], time: float) -> Iterator[Chunk]:
-        tick, origin, rate = self._tick, self._origin, self._rate
-        buffer, held = FrameBuffer(time), 0
+    def content_hash(self) -> str:
+        # Decisions hold times, so the same packets at other times must be another recording.
+        if self.delay:
+            return varied_hash(self.packet_hash(), f"after {self.delay:.1f} s")
+        return self.packet_hash()
+
+    def share_present(self) -> float:
+        if self.container.format.name not in _FORMATS_THAT_COUNT_SAMPLES or not self.stream.duration:
+            return 1.0
+        missing_seconds = (self.stream.duration - self._ticks_read) * self._tick
+        return self._ticks_read / self.stream.duration if missing_seconds > JITTER else 1.0
+
+    def _timed(self, frames: Iterator[av.AudioFrame], time: float) -> Iterator[tuple[float, av.AudioFrame]]:
+        """Give each frame its time: right after the frame before, unless its timestamp shows a gap."""
+        origin, is_first_rate = self._origin, True
         for frame in frames:
-            # Timestamps count samples at the first rate, so they mean nothing at another.
-            late = 0.0 if frame.pts is None or frame.rate != rate else frame.pts * tick - origin - time
-            if JITTER < late < LONGEST_GAP:
-                yield from buffer.take()
-                buffer.time = time = time + late
-            elif not -RESTART < late <= JITTER:
-                origin += late
-            if held >= CHUNK_SAMPLES or not buffer.add(frame):
-                yield from buffer.take()
-                buffer.add(frame)
-                held, rate = 0, rate if frame.rate == rate else 0
-            held += frame.samples
-            time += frame.samples / frame.rate
-        yield from buffer.take()
+            # Timestamps count samples at the first rate, so they mean nothing once that has changed.
+            is_first_rate = is_first_rate and frame.rate == self._rate
+            if is_first_rate and frame.pts is not None:
+                late = frame.pts * self._tick - origin - time
+                if JITTER < late < LONGEST_GAP:
+                    time += late
+                elif not -RESTART < late <= JITTER:
+                    origin += late
+            seconds = frame.samples / frame.rate
+            yield time, frame
+            time += seconds
 
     def _seek(self, start: float) -> None:
         """Move the timeline to a little before `start`. Indexes are coarse, so it may have to back off."""
+        if self.container.format.name == "ogg" and self._decoder.name == "flac":
+            self._skip_packets(start)
+            return
         moved = False
         for lead in PREROLL, 8 * PREROLL, 64 * PREROLL, start:
             try:
-                target = self._origin + max(start - lead, 0)
-                self._container.seek(round(target / self._tick), stream=self._stream)
+                target = self._origin + max(start - lead, self.delay)
+                self.container.seek(round(target / self._tick), stream=self.stream)
             except av.FFmpegError:
                 continue
             moved, self._last, self._timeline = True, None, iter(())
@@ -101,27 +142,35 @@ class ContainerReader:
             frames = self._decode(self._demux())
             if (frame := next(frames, None)) and frame.pts is not None and frame.rate == self._rate:
                 time = frame.pts * self._tick - self._origin
+                if self._decoder.name == "vorbis" and self.container.format.name == "ogg":
+                    # Where the block size changes, only the end of a packet's stated span is right.
+                    time += frame.duration * self._tick - frame.samples / frame.rate
                 if time <= start - PREROLL / 2 or lead >= start:
-                    self._timeline = self._follow(chain([frame], frames), time)
+                    self._timeline = _joined(self._timed(chain([frame], frames), time))
                     return
             elif frame is None and lead > PREROLL:
                 return
         self._can_seek = moved
 
-    def _is_chained(self) -> bool:
-        """Whether this is several Ogg files end to end, each with a clock of its own."""
-        head, tail = self._source.head, self._source.at(max(0, self._source.length - END_BYTES), END_BYTES)
-        last_page = tail.rfind(b"OggS\0")
-        return head.startswith(b"OggS") and tail[last_page + 14 : last_page + 18] not in head
+    def _skip_packets(self, start: float) -> None:
+        """Move on to `start` by reading without decoding. After a seek, FLAC in Ogg gets wrong timestamps."""
+        target = (self._origin + start - PREROLL) / self._tick
+        frames = self._decode(dropwhile(lambda packet: (packet.pts or 0) < target, self._packets))
+        self._last, self._timeline = None, iter(())
+        if (frame := next(frames, None)) and frame.pts is not None:
+            time = frame.pts * self._tick - self._origin
+            self._timeline = _joined(self._timed(chain([frame], frames), time))
 
     def _demux(self) -> Iterator[av.Packet]:
         errors = 0
         while errors < MOST_ERRORS:
             try:
-                for packet in self._container.demux(self._stream):
+                for packet in self.container.demux(self.stream):
                     if packet.size:
                         errors = 0
                         self._digest.update(packet)
+                        self.byte_position = packet.pos or self.byte_position
+                        self._ticks_read = max(self._ticks_read, packet.pts or 0) + (packet.duration or 0)
                         yield packet
                 return
             except av.FFmpegError:
@@ -135,35 +184,28 @@ class ContainerReader:
                 continue
 
 
-class SndfileReader:
-    """libsndfile does not show its packets, so the hash is that of the samples."""
+def _joined(frames: Iterator[tuple[float, av.AudioFrame]]) -> Iterator[Chunk]:
+    """Join frames into chunks, starting a new one at each gap and each change of format."""
+    buffer, held, end = FrameBuffer(0.0), 0, None
+    for time, frame in frames:
+        if time != end or held >= CHUNK_SAMPLES or not buffer.add(frame):
+            yield from buffer.take()
+            buffer.time, held = time, 0
+            buffer.add(frame)
+        held += frame.samples
+        end = time + frame.samples / frame.rate
+    yield from buffer.take()
 
-    SIGNATURES = (b"RIFF", b"RF64", b"riff", b"FORM", b"caff", b"OggS", b".snd")
-    """It is offered nothing else, since it would search any bytes for MP3 and complain on the terminal."""
 
-    def __init__(self, source: SourceFile) -> None:
-        import soundfile
-
-        source.seek(0)
-        self.file = soundfile.SoundFile(source)
-        self._digest = new_digest()
-        self._digest.update(f"{self.file.samplerate} {self.file.channels}".encode())
-
-    def chunks(self, start: float) -> Iterator[Chunk]:
-        rate = self.file.samplerate
-        try:
-            position = self.file.seek(min(int(start * rate), self.file.frames)) if start else 0
-            while len(samples := self.file.read(CHUNK_SAMPLES, dtype="float32", always_2d=True)):
-                self._digest.update(samples.data)
-                yield Chunk(position / rate, rate, as_float(samples.T))
-                position += len(samples)
-        except RuntimeError:
-            # libsndfile cannot go on after damage, so the recording ends there.
-            return
-
-    def skim(self) -> None:
-        for _ in self.chunks(0.0):
-            pass
-
-    def content_hash(self) -> str:
-        return self._digest.hexdigest()
+def _delay_after_picture(container: InputContainer, first_timestamp: float) -> float:
+    """Return the seconds from a video's first picture to its first sound, or 0 if it has no such gap."""
+    picture_starts = [
+        float(stream.start_time * stream.time_base)
+        for stream in container.streams.video
+        if stream.start_time is not None
+        and stream.time_base
+        and not stream.disposition & Disposition.attached_pic
+    ]
+    delay = first_timestamp - min(picture_starts, default=first_timestamp)
+    longest = max((container.duration or 0) / av.time_base, LONGEST_GAP)
+    return delay if LEAST_DELAY <= delay < longest else 0.0

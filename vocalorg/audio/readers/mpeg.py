@@ -13,17 +13,20 @@ from itertools import pairwise
 import av
 
 from vocalorg.audio.readers.chunks import CHUNK_SAMPLES, PREROLL, Chunk, FrameBuffer, new_digest
-from vocalorg.audio.source import SourceFile, Stamp
+from vocalorg.audio.source import END_BYTES, SourceFile, Stamp
 
 READ_BYTES = 1 << 18
 RUN_FRAMES = CHUNK_SAMPLES // 1152
 CONVINCING_FRAMES = 4
 """Random bytes hold a header every few kilobytes, but never this many alike that follow on."""
 LOOKAHEAD = 1 << 14
-"""Room for that many of the largest frames."""
+"""Bytes that are enough for `CONVINCING_FRAMES` of the largest frames."""
 DECODER_DELAY = 529
-"""Samples, by the convention of the LAME header."""
+"""The samples by which a decoder lags, by the convention of the LAME header."""
 
+_PADDED = 2
+"""The bit of a header's third byte which says that the frame has one more slot."""
+_SMALLEST_FRAME = 24
 _KILOBITS = {  # By whether it is MPEG-1, and by layer.
     (True, 1): (32, 64, 96, 128, 160, 192, 224, 256, 288, 320, 352, 384, 416, 448),
     (True, 2): (32, 48, 56, 64, 80, 96, 112, 128, 160, 192, 224, 256, 320, 384),
@@ -36,13 +39,14 @@ _KILOBITS = {  # By whether it is MPEG-1, and by layer.
 
 @dataclass(frozen=True, slots=True, eq=False)
 class _Kind:
-    """What stays the same throughout one encoding."""
+    """The version, layer and rate of a stream, which stay the same throughout one encoding."""
 
     rate: int
     samples: int
     sizes: dict[bytes, int]
-    """A frame's bytes, by the first three of them."""
+    """The size of a frame in bytes, keyed by its first three bytes."""
     mean_sizes: dict[bytes, float]
+    """The mean size of padded and unpadded frames at that bit rate, keyed in the same way."""
 
     @property
     def seconds(self) -> float:
@@ -51,7 +55,7 @@ class _Kind:
 
 @cache
 def _kinds() -> dict[bytes, _Kind]:
-    """By every valid first three bytes of a frame."""
+    """Return the kind of stream for every valid first three bytes of a frame."""
     kinds = {}
     for version, divisor in (3, 1), (2, 2), (0, 4):
         for layer in 1, 2, 3:
@@ -71,7 +75,7 @@ def _kinds() -> dict[bytes, _Kind]:
 
 @dataclass(frozen=True, slots=True)
 class _Run:
-    """Frames that follow one another."""
+    """Frames that follow one another without a gap. `edges` are their boundaries within `data`."""
 
     offset: int
     time: float
@@ -115,7 +119,7 @@ class _Cursor:
         return None, tagged
 
     def take_frames(self, kind: _Kind) -> tuple[bytes, list[int]]:
-        """The frames of this kind that start here, if any, and their edges."""
+        """Consume the frames of this kind that start here, if any, and return their bytes and edges."""
         self._fill()
         data, first, size_of = self._data, self._index, kind.sizes.get
         last = len(data) if self._holds_end() else len(data) - LOOKAHEAD // 2
@@ -158,12 +162,15 @@ def _tag_size(data: bytes) -> int:
 
 
 def _summary_offset(frame: bytes) -> int:
-    """Where an encoder's summary starts in a frame that holds one instead of sound, otherwise 0."""
+    """Return where an encoder's summary starts in a frame that holds one instead of sound, or else 0."""
     return next((at for at in (13, 21, 36) if frame[at : at + 4] in (b"Xing", b"Info", b"VBRI")), 0)
 
 
 def _runs(cursor: _Cursor, time: float) -> Iterator[_Run]:
-    """Bytes that are neither frames nor tags take the time that the frames before them would have."""
+    """Yield the runs of frames from the cursor on, the first of them at `time` seconds.
+
+    Bytes that are neither frames nor tags are damage, and last as long as that many bytes of frames did.
+    """
     bytes_per_frame = 0.0
     while True:
         before = cursor.offset
@@ -187,11 +194,45 @@ def _runs(cursor: _Cursor, time: float) -> Iterator[_Run]:
 
 @lru_cache(maxsize=16)
 def _landmarks(stamp: Stamp) -> dict[float, int]:
-    """Offsets by time, noted while seeking in a file, so that it is searched only once."""
+    """Return a memo of a file's byte offsets by time, filled while seeking so that it is searched once."""
     return {}
 
 
+def after_leading_tags(source: SourceFile) -> int:
+    """Return the offset of the first byte after any tags at the start of a file."""
+    offset = 0
+    while size := _tag_size(source.at(offset, 32)):
+        offset += size
+    return offset
+
+
+def first_free_format_frame(source: SourceFile) -> int | None:
+    """Return where the frames start in an MP3 whose headers state no bit rate, or None for any other file.
+
+    Such frames are all of one size, give or take a byte of padding, which shows in where the headers recur.
+    """
+    start = after_leading_tags(source)
+    padded = source.at(start, END_BYTES)
+    data = padded.lstrip(b"\0")
+    if len(data) < 3 or data[2] >> 4 or data[:2] + bytes([data[2] | 0x10]) not in _kinds():
+        return None
+    headers = (data[:2] + bytes([data[2] & ~_PADDED]), data[:2] + bytes([data[2] | _PADDED]))
+    for size in range(_SMALLEST_FRAME, LOOKAHEAD // CONVINCING_FRAMES):
+        index = 0
+        for _ in range(CONVINCING_FRAMES):
+            index += size + data.startswith(headers[1], index)
+            if not data.startswith(headers, index):
+                break
+        else:
+            return start + len(padded) - len(data)
+    return None
+
+
 class MpegReader:
+    """Decodes an MPEG audio stream (MP1, MP2 or MP3), and seeks in it to the exact frame."""
+
+    is_lossless = False
+
     def __init__(self, source: SourceFile) -> None:
         self._source = source
         self._digest = new_digest()
@@ -199,6 +240,8 @@ class MpegReader:
         self._kind, _ = self._cursor.find_frames()
         self._offset, self._time = self._cursor.offset, 0.0
         self._padding = (0.0, 0.0)
+        self._frames_declared = 0
+        self._seconds_read = 0.0
         if self._kind:
             self._read_summary(self._kind)
 
@@ -224,14 +267,25 @@ class MpegReader:
     def content_hash(self) -> str:
         return self._digest.hexdigest()
 
+    def share_present(self) -> float:
+        if self._kind is None:
+            return 1.0
+        frames_read = self._seconds_read / self._kind.seconds
+        # Encoders disagree on whether the summary and the last frame count.
+        return frames_read / self._frames_declared if frames_read < self._frames_declared - 3 else 1.0
+
     def _read_summary(self, kind: _Kind) -> None:
-        """Step over it, and note the silence that the encoder added at both ends."""
+        """Step over the encoder's summary, noting its count of frames and the silence added at both ends."""
         frame = self._source.at(self._offset, 256)
         if not (at := _summary_offset(frame)):
             return
         self._offset += kind.sizes[frame[:3]]
         self._cursor.skip(kind.sizes[frame[:3]])
         flags = int.from_bytes(frame[at + 4 : at + 8])
+        if frame[at : at + 4] == b"VBRI":
+            self._frames_declared = int.from_bytes(frame[at + 14 : at + 18])
+        elif flags & 1:
+            self._frames_declared = int.from_bytes(frame[at + 8 : at + 12])
         lame = at + 8 + sum(size for bit, size in enumerate((4, 4, 100, 4)) if flags >> bit & 1)
         if frame[lame : lame + 4] in (b"LAME", b"Lavf", b"Lavc"):
             delay, padding = divmod(int.from_bytes(frame[lame + 21 : lame + 24]), 1 << 12)
@@ -243,6 +297,7 @@ class MpegReader:
     def _hashed_runs(self) -> Iterator[_Run]:
         for run in _runs(self._cursor, self._time):
             self._digest.update(run.data)
+            self._seconds_read = run.time + run.count * run.kind.seconds - self._time
             yield run
 
     def _runs_from(self, start: float) -> Iterator[_Run]:
@@ -261,7 +316,7 @@ class MpegReader:
                 yield run
 
     def _place_at_constant_rate(self, start: float) -> tuple[int, float] | None:
-        """The offset and time of a frame, if frames on the way lie just where one bit rate would put them."""
+        """Return the offset and time of the frame at `start`, or None unless the bit rate is constant."""
         assert self._kind is not None
         mean_sizes = self._kind.mean_sizes
         if not (size := mean_sizes.get(self._source.at(self._offset, 3))):
@@ -277,13 +332,13 @@ class MpegReader:
 
 
 def _decode(decoder: av.AudioCodecContext, run: _Run) -> Iterator[Chunk]:
-    """All frames in one packet, which spares the GIL; or if any fails, one by one to learn which."""
-    frames = _try(decoder, run.data)
+    """Decode a run as one packet, which spares the GIL, or frame by frame if any frame is damaged."""
+    frames = _frames_of(decoder, run.data)
     if len(frames) == run.count:
         groups = [(run.time, frames)]
     else:
         groups = [
-            (run.time + number * run.kind.seconds, _try(decoder, run.data[first:last]))
+            (run.time + number * run.kind.seconds, _frames_of(decoder, run.data[first:last]))
             for number, (first, last) in enumerate(pairwise(run.edges))
         ]
     for time, frames in groups:
@@ -297,7 +352,7 @@ def _decode(decoder: av.AudioCodecContext, run: _Run) -> Iterator[Chunk]:
         yield from buffer.take()
 
 
-def _try(decoder: av.AudioCodecContext, data: bytes) -> list[av.AudioFrame]:
+def _frames_of(decoder: av.AudioCodecContext, data: bytes) -> list[av.AudioFrame]:
     try:
         return decoder.decode(av.Packet(data))
     except av.FFmpegError:

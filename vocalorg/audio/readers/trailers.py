@@ -6,6 +6,8 @@ from vocalorg.audio.source import END_BYTES, SourceFile
 
 _ID3V1_BYTES = 128
 _APE_FOOTER_BYTES = 32
+_APE_HAS_HEADER = 1 << 31
+_MOST_TAGS = 4
 
 
 def hide_trailing_tags(source: SourceFile) -> dict[str, str]:
@@ -14,13 +16,14 @@ def hide_trailing_tags(source: SourceFile) -> dict[str, str]:
     Left in place they are taken for part of the last packet, and retagging would change the content hash.
     """
     found: dict[str, str] = {}
-    for _ in range(4):
+    for _ in range(_MOST_TAGS):
         end = source.length
         footer = source.at(end - _APE_FOOTER_BYTES, _APE_FOOTER_BYTES)
         if footer.startswith(b"APETAGEX"):
             size, _count, flags = struct.unpack_from("<III", footer, 12)
             found |= _ape_items(source.at(end - size, min(size, END_BYTES)))
-            size += _APE_FOOTER_BYTES * (flags >> 31)
+            if flags & _APE_HAS_HEADER:
+                size += _APE_FOOTER_BYTES
         elif footer.endswith(b"LYRICS200") and footer[-15:-9].isdigit():
             size = int(footer[-15:-9]) + 15
         elif (tag := source.at(end - _ID3V1_BYTES, _ID3V1_BYTES)).startswith(b"TAG"):
@@ -39,6 +42,6 @@ def _ape_items(data: bytes) -> dict[str, str]:
     while (name_end := data.find(b"\0", offset + 8)) > 0:
         size = int.from_bytes(data[offset : offset + 4], "little")
         value = data[name_end + 1 : name_end + 1 + size]
-        items[data[offset + 8 : name_end].decode("latin-1").lower()] = value.decode(errors="replace")
+        items[data[offset + 8 : name_end].decode("latin-1").lower()] = value.decode(errors="surrogateescape")
         offset = name_end + 1 + size
     return items

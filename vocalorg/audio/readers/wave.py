@@ -34,15 +34,18 @@ _MOST_CHUNKS = 1000
 
 @dataclass(frozen=True, slots=True)
 class WaveLayout:
+    """Where the samples of a WAV file really lie, as byte offsets, whatever its header says."""
+
     start: int
     end: int
-    """Of the samples, whatever the header says."""
     understated: bool
-    sketch: bytes
-    """A small, well-formed WAV with the same format and tags."""
+    """Whether the samples go on beyond the size that the header gives."""
+    miniature: bytes
+    """A small, well-formed WAV with the same format and tags, for FFmpeg to read in place of the file."""
 
 
 def wave_layout(source: SourceFile) -> WaveLayout | None:
+    """Find the samples of a little-endian WAV, RF64 or BW64 file. Return None for any other file."""
     if source.head[:4] not in (b"RIFF", b"RF64", b"BW64") or source.head[8:12] != b"WAVE":
         return None
     before = _chunks(source, 12)
@@ -62,13 +65,14 @@ def wave_layout(source: SourceFile) -> WaveLayout | None:
 
 
 class WaveReader:
+    """Reads uncompressed samples straight from a WAV file. `codec` says how they are stored."""
+
+    is_lossless = True
+
     def __init__(self, source: SourceFile, layout: WaveLayout, codec: av.AudioCodecContext) -> None:
         self._source, self._start = source, layout.start
-        self._rate, self._channels, self._type = (
-            codec.rate,
-            codec.channels,
-            np.dtype(SAMPLE_TYPES[codec.name]),
-        )
+        self._rate, self._channels = codec.rate, codec.channels
+        self._type = np.dtype(SAMPLE_TYPES[codec.name])
         self._width = self._channels * self._type.itemsize
         self._count = (layout.end - layout.start) // self._width
         self._digest = new_digest(codec)
@@ -85,8 +89,14 @@ class WaveReader:
     def content_hash(self) -> str:
         return self._digest.hexdigest()
 
+    def share_present(self) -> float:
+        return 1.0
+
     def _pieces(self, start: int) -> Iterator[tuple[int, bytes]]:
-        """Each begins one byte early, so that a 24-bit sample can be read as the top of a 32-bit one."""
+        """Yield the bytes of each chunk from sample `start` on, with the number of its first sample.
+
+        The bytes begin one early, so that a 24-bit sample can be read as the top of a 32-bit one.
+        """
         for first in range(start, self._count, CHUNK_SAMPLES):
             size = min(CHUNK_SAMPLES, self._count - first) * self._width
             data = self._source.at(self._start + first * self._width - 1, size + 1)
@@ -105,7 +115,10 @@ class WaveReader:
 
 
 def _end_of_samples(source: SourceFile, start: int, size: int) -> int:
-    """Sizes have 32 bits and wrap round beyond 4 GB, and a recorder that lost power leaves an early one."""
+    """Return the offset at which the samples end, given their offset and the size that the header states.
+
+    Sizes have 32 bits and wrap round beyond 4 GB, and a recorder that lost power leaves one too small.
+    """
     unfinished = not size and int.from_bytes(source.head[4:8], "little") + 8 != source.length
     if unfinished or start + size >= source.length:
         return source.length
@@ -116,7 +129,7 @@ def _end_of_samples(source: SourceFile, start: int, size: int) -> int:
 
 
 def _chunks(source: SourceFile, offset: int) -> list[tuple[bytes, int, int]]:
-    """The name, offset and size of each chunk from here on, as far as the samples."""
+    """Return the name, offset and size of each chunk from `offset` on, as far as the samples."""
 
     def walk(offset: int) -> Iterator[tuple[bytes, int, int]]:
         while chunk := _chunk_at(source, offset):
@@ -129,7 +142,10 @@ def _chunks(source: SourceFile, offset: int) -> list[tuple[bytes, int, int]]:
 
 
 def _chunk_at(source: SourceFile, offset: int) -> tuple[bytes, int, int] | None:
-    """Writers disagree about the padding of odd sizes, so a chunk may start a byte later."""
+    """Return the name, offset of the data and size of the chunk here, or None if there is none.
+
+    Writers disagree about the padding of odd sizes, so a chunk may start a byte later.
+    """
     data = source.at(offset, 9)
     for padding in range(len(data) - 7):
         name, size = struct.unpack_from("<4sI", data, padding)

@@ -1,19 +1,24 @@
 """From a file and a method to a result. Pure, so it runs on any thread or machine."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from vocalorg.arrays import Arrays, FloatArray
 from vocalorg.audio.files import Stamp
 from vocalorg.audio.peaks import PeakMeter, Peaks
+from vocalorg.audio.readers.former import FormerReading
 from vocalorg.audio.tags import Tags
 from vocalorg.library.analysis.part_boundaries import sample_start, sung_windows, turns_of
 from vocalorg.library.model.records import Decision, Kind, Status
 from vocalorg.methods import load_encoder
 from vocalorg.methods.protocol import LEAST_SINGING, Encoder
 from vocalorg.timeline import KINDS, Segment, SegmentKind, Span, overwrite, spans_of, total_length
+
+if TYPE_CHECKING:
+    from vocalorg.audio.identity import Identity
 
 SHORTEST = 3.0
 """Seconds under which a file without a part is called too short, rather than unsung."""
@@ -78,6 +83,21 @@ class FileAnalysis:
     models: PartModels | None = None
     version: str | None = None
     """Of the method that made them, which on another machine may not be ours."""
+    warning: str | None = None
+    """What is amiss with the file although it could be read, such as that it is cut short."""
+    former: FormerReading | None = None
+    """How a catalogue of format 1 knows the file, if it misread it."""
+
+    @classmethod
+    def of(cls, identity: "Identity") -> "FileAnalysis":
+        """Make the result for a file that has been identified, without any analysis."""
+        return cls(
+            identity.content_hash,
+            identity.stamp,
+            identity.tags,
+            warning=identity.warning,
+            former=identity.former,
+        )
 
 
 def analyse_file(
@@ -94,7 +114,7 @@ def analyse_file(
     from vocalorg.audio.fingerprint import Fingerprinter
 
     if known:
-        reading = FileAnalysis(*identify_content(path))
+        reading = FileAnalysis.of(identify_content(path))
         if reading.content_hash in known:
             return reading
     encoder = load_encoder(method_name)
@@ -111,9 +131,8 @@ def analyse_file(
 
         encoded = encoder.analyse(blocks())
         analysis = CachedAnalysis(encoded.segments, encoded.evidence, meter.result(), fingerprinter.result())
-    return FileAnalysis(
-        audio.content_hash, audio.stamp, audio.tags, analysis, model_parts(analysis, encoder), encoder.version
-    )
+    models = model_parts(analysis, encoder)
+    return replace(FileAnalysis.of(audio.identity), analysis=analysis, models=models, version=encoder.version)
 
 
 def corrections(decisions: Sequence[Decision]) -> list[Decision]:

@@ -6,6 +6,7 @@ from dataclasses import astuple
 
 from vocalorg.errors import ReadError, VocalorgError
 from vocalorg.library.analysis.file_analysis import FileAnalysis
+from vocalorg.library.ingest.misread import carry_decisions
 from vocalorg.library.model.records import Location
 
 
@@ -24,6 +25,8 @@ def record_result(db: sqlite3.Connection, location: Location, result: FileAnalys
     recording = _recording(db, result)
     if recording is None:
         return
+    if result.former and earlier != recording:
+        carry_decisions(db, result.former, location=location.id, recording=recording)
     if earlier not in (None, recording):
         # The old recording remembers where it was, and the new one whose names to suggest.
         db.execute(
@@ -35,8 +38,8 @@ def record_result(db: sqlite3.Connection, location: Location, result: FileAnalys
             db.execute("UPDATE recordings SET replaces = ? WHERE id = ?", (earlier, recording))
     db.execute(
         "UPDATE locations SET size = ?, mtime_ns = ?, ends_hash = ?, recording = ?, problem = NULL, "
-        "unread = 0, online = 1 WHERE id = ?",
-        (*astuple(result.stamp), recording, location.id),
+        "warning = ?, unread = 0, online = 1 WHERE id = ?",
+        (*astuple(result.stamp), recording, result.warning, location.id),
     )
     others = db.execute(
         "SELECT locations.id, folders.path, locations.path "

@@ -12,27 +12,31 @@ from vocalorg.audio.files import AnyPath
 from vocalorg.errors import VocalorgError
 
 FADE = 0.01
-"""Seconds: long enough to stop a click, too short to swallow a consonant."""
+"""The seconds of a fade: long enough to stop a click, too short to swallow a consonant."""
 AHEAD = 5.0
 """Seconds kept ready, to ride out a slow share."""
 CEILING = 0.98
+"""The limiter keeps peaks under this share of full scale."""
 LIMITER_WINDOW = 256
+"""The limiter sets its gain once in this many samples."""
 LIMITER_RELEASE = 0.005
 """Gain regained in each window: from half to full in about half a second."""
 
 
 @dataclass(frozen=True, slots=True)
 class Piece:
+    """A passage of a file to play, from `start` to `end` in seconds."""
+
     path: AnyPath
     start: float
     end: float
-    """May be infinite, or beyond the end of the recording."""
+    """The end may be infinite, or beyond the end of the recording."""
     gain: float = 1.0
-    """A factor, not decibels."""
+    """The factor by which the samples are multiplied."""
 
 
-class Programme:
-    """What one call of `Player.play` plays."""
+class PlayQueue:
+    """Decodes the pieces of one call of `Player.play` on a thread, and holds the samples until needed."""
 
     def __init__(self, pieces: Sequence[Piece], *, loop: bool, rate: int, channels: int) -> None:
         self.rate, self.channels = rate, channels
@@ -59,7 +63,7 @@ class Programme:
             self._room.notify()
 
     def pull(self, count: int) -> FloatArray:
-        """The next samples, with silence for any that are not ready. It never waits for the file."""
+        """Return the next samples, of shape (count, channels), at once: silence stands for any not ready."""
         samples = np.zeros((count, self.channels), np.float32)
         filled = 0
         with self._room:
@@ -84,7 +88,7 @@ class Programme:
             self._decoded = True
 
     def _decode(self, index: int, piece: Piece) -> int:
-        """Returns how many samples it queued. A piece that cannot be read is reported and passed over."""
+        """Queue a piece and return its count of samples. One that cannot be read sets `error` instead."""
         from vocalorg.audio.excerpts import open_named, passage_blocks
 
         if self._cancelled:
@@ -107,7 +111,7 @@ class Programme:
 
 
 def ramp(count: int) -> FloatArray:
-    """A column that rises from 0 to 1."""
+    """Return gains of shape (count, 1) that rise evenly from 0 to 1."""
     return np.linspace(0, 1, count, dtype=np.float32)[:, None]
 
 
@@ -129,7 +133,10 @@ def _limited(blocks: Iterable[FloatArray], gain: float) -> Iterator[FloatArray]:
 
 
 def _faded(blocks: Iterable[FloatArray], count: int) -> Iterator[FloatArray]:
-    """The last samples are held back, since only the next block tells that they are not the end."""
+    """Fade the first `count` samples in and the last `count` out.
+
+    Each block's last samples are held back, since only the next block shows that they are not the end.
+    """
     held = None
     for block in blocks:
         if held is None:
