@@ -16,8 +16,8 @@ import soxr
 from benchmarks.corpus import parser, samples_of
 from vocalorg.arrays import Arrays
 from vocalorg.audio import SAMPLE_RATE
-from vocalorg.audio.fingerprint import FRAME_SECONDS, Fingerprinter
-from vocalorg.matching.copies import TOLERANCE_DB, candidates, difference, same_performance, signature
+from vocalorg.audio.fingerprint import Fingerprinter
+from vocalorg.matching.copies import TOLERANCE_DB, candidates, compare, signature
 
 
 @dataclass(frozen=True)
@@ -93,13 +93,12 @@ def karaoke(corpus: Path) -> Iterator[tuple[tuple[float, float], Arrays, Arrays]
 
 
 def likely_pairs(prints: list[Arrays], strangers: int = 0) -> set[tuple[int, int]]:
-    """Strangers are signatures drawn with the spread of the real ones, and have the same durations."""
+    """Strangers are signatures drawn with the spread of the real ones."""
     signatures = [signature(each) for each in prints]
-    durations = [len(each["bands"]) * FRAME_SECONDS for each in prints]
     real = np.array([np.frombuffer(each, np.int8) for each in signatures])
     drawn = np.random.default_rng(0).normal(real.mean(axis=0), real.std(axis=0), (strangers, real.shape[1]))
     signatures += [row.tobytes() for row in np.rint(drawn).astype(np.int8)]
-    return candidates(signatures, np.resize(durations, len(signatures)), np.arange(len(signatures)))
+    return candidates(signatures, np.arange(len(signatures)))
 
 
 def main() -> None:
@@ -108,22 +107,25 @@ def main() -> None:
     others = sorted(set((corpus / "dev").glob("*/*.opus")) - set(songs))
     prints = [fingerprint(samples_of(path)) for path in songs + others]
 
-    print("| Copy | Recognised among 50,000 | Largest difference, dB |\n|---|---|---|")
+    print("| Copy | Recognised among 50,000 | Largest difference, dB | Largest offset error, s |")
+    print("|---|---|---|---|")
     for version in VERSIONS:
         with tempfile.TemporaryDirectory() as folder:
             copies = [fingerprint(converted(samples_of(song), version, Path(folder))) for song in songs]
         likely = likely_pairs(prints + copies, 50_000)
         found = sum(
-            (n, len(prints) + n) in likely and same_performance(prints[n], copy)
+            (n, len(prints) + n) in likely and compare(prints[n], copy).same_performance
             for n, copy in enumerate(copies)
         )
-        largest = max(map(difference, prints, copies))
-        print(f"| {version.label} | {found} of {len(songs)} | {largest:.2f} |", flush=True)
+        comparisons = list(map(compare, prints, copies))
+        largest = max(each.difference for each in comparisons)
+        error = max(abs(each.delay - version.silence) for each in comparisons)
+        print(f"| {version.label} | {found} of {len(songs)} | {largest:.2f} | {error:.2f} |", flush=True)
 
     print("\n| Two singers over one backing | Taken for copies | Smallest difference, dB |\n|---|---|---|")
     groups: dict[tuple[float, float], list[float]] = {}
     for setting, *pair in karaoke(corpus):
-        groups.setdefault(setting, []).append(difference(*pair))
+        groups.setdefault(setting, []).append(compare(*pair).difference)
     for (decibels, share), differences in groups.items():
         wrong = sum(each <= TOLERANCE_DB for each in differences)
         label = f"Voice at {decibels} dB, {share:.0%} of the time"
@@ -132,7 +134,7 @@ def main() -> None:
     pairs = list(itertools.combinations(zip(songs + others, prints), 2))
     print(f"\nTaken for copies, of all {len(pairs):,} pairs in dev/:")
     for (path, one), (other_path, other) in pairs:
-        if same_performance(one, other):
+        if compare(one, other).same_performance:
             print(f"- {path.relative_to(corpus)} and {other_path.relative_to(corpus)}")
 
     print("\n| Recordings | CPU seconds to find likely pairs |\n|---|---|")

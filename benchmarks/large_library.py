@@ -16,6 +16,8 @@ from vocalorg import Library
 from vocalorg.arrays import unit
 from vocalorg.library.analysis.file_analysis import PartModels
 from vocalorg.library.decisions import naming
+from vocalorg.library.storage.fingerprints import Fingerprinted, Fingerprints
+from vocalorg.matching.copies import SIGNATURE_BYTES
 from vocalorg.methods import DEFAULT_METHOD, METHODS
 from vocalorg.methods.solo_gmm.parts import models_of
 
@@ -51,7 +53,6 @@ def make(corpus: Path, folder: Path, count: int, method: str = DEFAULT_METHOD) -
     with Library(folder.parent / f"sources-{method}") as small, Library(folder / "library") as library:
         small.add(sources, method=method)
         real = [recording for recording in small.snapshot().recordings.values() if len(recording.parts) == 1]
-        signatures = {key: signature for key, signature, _ in small.store.cache.signatures()}
         singers = singers_of(count, rng)
         voices = perturbed(
             np.array([np.frombuffer(r.parts[0].voice, "<f4") for r in real]), singers, method, rng
@@ -71,16 +72,16 @@ def make(corpus: Path, folder: Path, count: int, method: str = DEFAULT_METHOD) -
                 source.sung, ((part.start, part.end, part.sung, part.sample, 0),), (voice.tobytes(),)
             )
             part_models.append((key, "", drawn))
-            prints.append((key, rng.bytes(len(signatures[source.content_hash]))))
+            prints.append(Fingerprinted(key, rng.bytes(SIGNATURE_BYTES), {"bands": np.zeros(0, np.uint8)}))
             rows.append((key, source.duration, os.fsencode(path.relative_to(folder / "share"))))
         cache.save_part_models(part_models)
-        cache.save_signatures(prints)
-        cache.save_copies([], compared=[key for key, *_ in rows])
+        Fingerprints(library.folder).save(prints)
         library.scan(folder / "share")
         with library.store.catalogue.writing() as db:
             for key, duration, path in rows:
                 query = "INSERT INTO recordings (content_hash, duration) VALUES (?, ?)"
                 recording = db.execute(query, (key, duration)).lastrowid
+                db.execute("INSERT INTO compared VALUES (?)", (recording,))
                 query = "UPDATE locations SET recording = ?, unread = 0 "
                 db.execute(query + "WHERE folder = 1 AND path = ? AND NOT replaced", (recording, path))
         name_some(library, singers)

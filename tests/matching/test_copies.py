@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from tests.audio.sounds import at_rate, decode, encode, tone
 from vocalorg.audio.fingerprint import Fingerprinter
 from vocalorg.demo.synthesis import backing, song
-from vocalorg.matching.copies import MOST_CANDIDATES, candidates, same_performance, signature
+from vocalorg.matching.copies import MOST_CANDIDATES, candidates, compare, signature
 
 SONG = song(0, 1, seconds=30, backing_seed=7)
 BACKING = backing(7, 30)
@@ -18,9 +18,13 @@ def fingerprint(samples):
     return fingerprinter.result()
 
 
+def same_performance(one, other):
+    return compare(one, other).same_performance
+
+
 def are_copies(one, other):
     prints = [fingerprint(one), fingerprint(other)]
-    likely = candidates(list(map(signature, prints)), np.array([len(one), len(other)]) / 16_000, np.arange(2))
+    likely = candidates(list(map(signature, prints)), np.arange(2))
     return bool(likely) and same_performance(*prints) and same_performance(*reversed(prints))
 
 
@@ -40,6 +44,21 @@ def test_level_and_silence_at_the_ends_make_no_difference(seconds, silences, lev
     clip = SONG[-seconds * 16_000 :]
 
     assert are_copies(clip, level * np.pad(clip, silences))
+    delay = compare(fingerprint(clip), fingerprint(level * np.pad(clip, silences))).delay
+    assert delay == pytest.approx(silences[0] / 16_000, abs=0.03)
+
+
+def test_minutes_of_silence_make_no_difference():
+    assert are_copies(SONG, np.pad(SONG, (90 * 16_000, 150 * 16_000)))
+
+
+def test_a_long_tape_with_one_other_song_or_one_more_is_no_copy_but_with_a_dropout_it_is():
+    tape = np.random.default_rng(0).integers(150, 200, (3600, 12), np.uint8).repeat(8, axis=0)
+    other_song, dropout = tape.copy(), tape.copy()
+    other_song[8000:8240], dropout[8000:8008] = tape[:240], 0
+
+    for changed, expected in [(other_song, False), (np.r_[tape, tape[:240]], False), (dropout, True)]:
+        assert same_performance({"bands": tape}, {"bands": changed}) is expected
 
 
 @pytest.mark.parametrize(
@@ -83,17 +102,16 @@ def drawn(count, *, copies, spread):
 
 def test_copies_are_found_among_thousands_of_one_length_and_only_new_pairs_are_offered():
     signatures = drawn(5000, copies=np.arange(100), spread=0.2)
-    durations = np.full(5100, 30.0)
 
-    assert candidates(signatures, durations, np.arange(5100)) == {(n, 5000 + n) for n in range(100)}
-    assert candidates(signatures, durations, np.array([3, 200, 5007])) == {(3, 5003), (7, 5007)}
+    assert candidates(signatures, np.arange(5100)) == {(n, 5000 + n) for n in range(100)}
+    assert candidates(signatures, np.array([3, 200, 5007])) == {(3, 5003), (7, 5007)}
 
 
 def test_a_backing_that_hundreds_sing_over_does_not_pair_them_all():
     signatures = drawn(1, copies=np.zeros(500, int), spread=0.3)
     signatures.append(signatures[250])
 
-    pairs = candidates(signatures, np.full(502, 200.0), np.arange(502))
+    pairs = candidates(signatures, np.arange(502))
 
     assert (250, 501) in pairs
     assert len(pairs) <= 502 * MOST_CANDIDATES

@@ -1,6 +1,7 @@
 """Copies of one performance. Signatures find likely pairs cheaply, and whole fingerprints decide."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,43 +9,64 @@ from vocalorg.arrays import Arrays, FloatArray, IntArray, unit
 from vocalorg.audio.fingerprint import BANDS, FRAME_SECONDS, STEP_DB, band_amplitudes
 
 FLOOR = 0.05
-"""Of the mean amplitude. What lies further down is where hiss, dither and codecs differ."""
+"""The share of the mean amplitude below which levels are ignored. Hiss, dither and codecs differ there."""
 EDGE = 0.02
 """The share of the sound at each end that a signature leaves out, so that added silence does not move it."""
 TIME_TERMS, BAND_TERMS = 32, 4
+SIGNATURE_BYTES = TIME_TERMS * BAND_TERMS
 LIKELY = 0.9
 """The least cosine of a likely pair. Copies were seen from 0.99 up, and unrelated songs up to 0.5."""
 ORDERS, NEIGHBOURS = 24, 3
 """Signatures are sorted in this many ways, and compared with this many that follow in each."""
 MOST_CANDIDATES = 8
-"""For each recording. Many people may sing over one backing, and a group of copies needs only a chain."""
-LEEWAY = 30.0
-"""Seconds by which copies may differ in length, for the silence at their ends."""
+"""The most pairs that are compared for one recording. Many people may sing over one backing, and a group of
+copies needs only a chain of links."""
 
 SHORTEST = 2.0
-"""Seconds. Less than this says too little to tell a copy from a coincidence."""
+"""A recording of fewer seconds than this says too little to tell a copy from a coincidence."""
 SHARED = 0.97
 """The least share of each recording's sound that lies where the two overlap."""
+UNSHARED = 5.0
+"""The most sound that may lie outside the overlap, in seconds at the mean level. On a long tape, `SHARED`
+alone would forgive a whole song."""
 STRETCH = round(2 / FRAME_SECONDS)
 """Frames over which differences are averaged: about a sung phrase."""
 WORST = 0.97
 """The quantile of stretches that is judged. It forgives a dropout, but not another verse."""
+PASSAGE = round(12 / FRAME_SECONDS)
+"""Frames of which no more than half may differ. On a long tape, `WORST` alone would forgive a whole song."""
 SLACK = 0.2
 """The share of a level's change over three frames that is forgiven, since onsets interpolate badly."""
 TOLERANCE_DB = 1.2
-"""Between the worst copy and the most alike pair of karaoke singers in benchmarks/copies.py."""
+"""The largest difference of copies. It lies between the worst copy and the most alike pair of karaoke
+singers in benchmarks/copies.py."""
 CONTRAST = 2.0
 """How many times their difference the levels must range over, since all steady tones and hisses are alike."""
 
 
+class Comparison(NamedTuple):
+    """How two fingerprints compare once they are aligned."""
+
+    difference: float
+    """Decibels by which the bands differ where they agree least; infinite if they cannot be compared."""
+    delay: float = 0.0
+    """Seconds by which a moment of the first recording comes later in the second."""
+
+    @property
+    def same_performance(self) -> bool:
+        """Whether the two agree throughout, apart from delay, level and tone."""
+        return self.difference <= TOLERANCE_DB
+
+
 def signature(fingerprint: Arrays) -> bytes:
-    """The slow rise and fall of the bands, whatever their level. Zeros for silence."""
+    """Sum up the slow rise and fall of the bands, whatever their level, in 128 bytes. Silence gives zeros."""
     amplitudes = band_amplitudes(fingerprint)
     terms: FloatArray = np.zeros((TIME_TERMS, BAND_TERMS))
     if len(amplitudes) * FRAME_SECONDS >= SHORTEST:
         total = np.r_[0, np.cumsum(amplitudes.sum(axis=1), dtype=np.float64)]
         first, last = np.interp([EDGE * total[-1], (1 - EDGE) * total[-1]], total, np.arange(len(total)))
-        sums = np.cumsum(np.pad(_decibels(amplitudes), ((1, 0), (0, 0))), axis=0, dtype=np.float64)
+        sounding = amplitudes[int(first) : int(last) + 1]
+        sums = np.cumsum(np.pad(_decibels(amplitudes, sounding), ((1, 0), (0, 0))), axis=0, dtype=np.float64)
         slices = np.diff(_at(sums, np.linspace(first, last, 4 * TIME_TERMS + 1)), axis=0)
         terms = _cosines(len(slices), TIME_TERMS + 1)[1:] @ slices @ _cosines(BANDS, BAND_TERMS).T
         # Slow terms and overall loudness are the largest in all music, and would make all of it alike.
@@ -53,10 +75,10 @@ def signature(fingerprint: Arrays) -> bytes:
     return np.rint(127 * unit(terms.ravel())).astype(np.int8).tobytes()
 
 
-def candidates(signatures: Sequence[bytes], durations: FloatArray, new: IntArray) -> set[tuple[int, int]]:
+def candidates(signatures: Sequence[bytes], new: IntArray) -> set[tuple[int, int]]:
     """Pairs of indices, the lower first and at least one of them in `new`, that may be copies."""
     count = len(signatures)
-    codes = np.frombuffer(b"".join(signatures), np.int8).reshape(count, TIME_TERMS * BAND_TERMS)
+    codes = np.frombuffer(b"".join(signatures), np.int8).reshape(count, SIGNATURE_BYTES)
     vectors = unit(codes.astype(np.float32))
     is_new = np.isin(np.arange(count), new)
     random = np.random.default_rng(0)
@@ -67,41 +89,46 @@ def candidates(signatures: Sequence[bytes], durations: FloatArray, new: IntArray
         order = np.argsort(np.ascontiguousarray(signs).view(">u8").ravel(), kind="stable")
         for step in range(1, NEIGHBOURS + 1):
             a, b = order[:-step], order[step:]
-            wanted = (is_new[a] | is_new[b]) & (np.abs(durations[a] - durations[b]) <= LEEWAY)
+            wanted = is_new[a] | is_new[b]
             a, b = a[wanted], b[wanted]
             likely = np.einsum("ij,ij->i", vectors[a], vectors[b]) >= LIKELY
             found.append(np.minimum(a, b)[likely] * count + np.maximum(a, b)[likely])
     return _closest(*np.divmod(np.unique(np.concatenate(found)), max(count, 1)), vectors)
 
 
-def same_performance(a: Arrays, b: Arrays) -> bool:
-    """Whether two fingerprints agree throughout, apart from delay, level and tone."""
-    return difference(a, b) <= TOLERANCE_DB
-
-
-def difference(a: Arrays, b: Arrays) -> float:
-    """Decibels by which the bands differ where they agree least; infinite if they cannot be compared."""
-    from scipy.ndimage import morphological_gradient, shift, uniform_filter1d
+def compare(a: Arrays, b: Arrays) -> Comparison:
+    """Align two fingerprints, and measure how far they differ."""
+    from scipy.ndimage import median_filter, morphological_gradient, shift, uniform_filter1d
 
     one, other = band_amplitudes(a), band_amplitudes(b)
     if min(len(one), len(other)) * FRAME_SECONDS < SHORTEST:
-        return np.inf
+        return Comparison(np.inf)
     delay = _delay(one, other)
     whole = round(delay)
     first, last = max(0, -whole), min(len(one), len(other) - whole)
     own, others = one[first:last], other[first + whole : last + whole]
-    if len(own) < STRETCH or own.sum() < SHARED * one.sum() or others.sum() < SHARED * other.sum():
-        return np.inf
-    levels, others = _decibels(own), _decibels(others * own.mean(axis=0) / others.mean(axis=0))
+    if len(own) < STRETCH or not (_holds_the_sound(own, one) and _holds_the_sound(others, other)):
+        return Comparison(np.inf)
+    levels, others = _decibels(own, own), _decibels(others * own.mean(axis=0) / others.mean(axis=0), own)
     others = np.stack([shift(band, whole - delay, mode="nearest") for band in others.T], axis=1)
     # The first and last frames have no neighbour to be interpolated from.
     gaps = np.abs(levels - others)[1:-1]
     low, high = np.quantile(levels[own.mean(axis=1) >= FLOOR * own.mean()], [0.25, 0.75], axis=0)
     if np.mean(high - low) <= CONTRAST * np.sqrt(np.mean(gaps**2) + STEP_DB**2):
-        return np.inf
+        return Comparison(np.inf)
     gaps -= SLACK * morphological_gradient((levels + others) / 2, size=(3, 1))[1:-1]
     squares = np.mean(gaps.clip(min=0) ** 2, axis=1)
-    return float(np.sqrt(np.quantile(uniform_filter1d(squares, STRETCH), WORST).clip(min=0)))
+    stretches = uniform_filter1d(squares, STRETCH)
+    worst = max(np.quantile(stretches, WORST), median_filter(stretches, PASSAGE, mode="constant").max(), 0)
+    return Comparison(float(np.sqrt(worst)), delay * FRAME_SECONDS)
+
+
+def _holds_the_sound(overlap: FloatArray, whole: FloatArray) -> bool:
+    """Whether all that a recording has outside its overlap with another is silence, or nearly."""
+    inside, total = overlap.sum(dtype=np.float64), whole.sum(dtype=np.float64)
+    return bool(
+        inside >= SHARED * total and total - inside <= UNSHARED / FRAME_SECONDS * inside / len(overlap)
+    )
 
 
 def _closest(a: IntArray, b: IntArray, vectors: FloatArray) -> set[tuple[int, int]]:
@@ -127,8 +154,9 @@ def _delay(one: FloatArray, other: FloatArray) -> float:
     return float((best if best < len(other) else best - size) + fraction)
 
 
-def _decibels(amplitudes: FloatArray) -> FloatArray:
-    return 20 * np.log10(amplitudes + FLOOR * amplitudes.mean())
+def _decibels(amplitudes: FloatArray, reference: FloatArray) -> FloatArray:
+    """Convert amplitudes to levels, with a floor that the mean of `reference` sets."""
+    return 20 * np.log10(amplitudes + FLOOR * reference.mean())
 
 
 def _at(rows: FloatArray, places: FloatArray) -> FloatArray:

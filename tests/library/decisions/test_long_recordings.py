@@ -1,4 +1,3 @@
-import numpy as np
 import pytest
 
 from tests.collection import cluster_of, part_of, paths_of, sung, write
@@ -21,6 +20,10 @@ def parts(library, path):
 
 def labels(library, path):
     return [library.snapshot().labels(part) for part in parts(library, path)]
+
+
+def strays(library, path):
+    return library.snapshot().recording_at(path).unplaced
 
 
 def test_a_tapes_parts_join_their_singers_clusters(library, collection, tape):
@@ -84,17 +87,46 @@ def test_joined_parts_keep_both_names_and_undo_parts_them_again(library, tape):
     assert labels(library, tape) == [["Mary Doyle"], ["Tom Walsh"], []]
 
 
-def test_splitting_a_named_song_loses_nothing_and_spreads_nothing(library, collection):
+def test_both_halves_of_a_named_song_keep_its_name_and_rejections(library, collection):
     song = collection.songs(0)[0]
     library.tag("Mary Doyle", song)
+    library.reject(part_of(library, song), library.singers.create("Tom Walsh"))
     with pytest.raises(VocalorgError, match="s of singing"):
         library.corrections.split(part_of(library, song), 1)
 
     library.corrections.split(part_of(library, song), 11)
 
-    assert (labels(library, song), library.singers_of(song)) == ([[], []], ["Mary Doyle"])
+    assert (labels(library, song), strays(library, song)) == ([["Mary Doyle"], ["Mary Doyle"]], ())
+    assert [len(part.rejections) for part in parts(library, song)] == [1, 1]
     library.corrections.reset(parts(library, song)[0].recording)
-    assert labels(library, song) == [["Mary Doyle"]]
+    assert (labels(library, song), strays(library, song)) == ([["Mary Doyle"]], ())
+
+
+def test_a_song_in_three_named_pieces_is_named_again_when_its_parts_are_reset(library, collection):
+    song = write(collection.folder / "long.flac", sung(0, 200, 30.0))
+    library.tag("Mary Doyle", song)
+    library.corrections.split(parts(library, song)[0], 11)
+    library.corrections.split(parts(library, song)[1], 20)
+    assert labels(library, song) == 3 * [["Mary Doyle"]]
+
+    library.corrections.reset(parts(library, song)[0].recording)
+
+    assert (labels(library, song), strays(library, song)) == ([["Mary Doyle"]], ())
+
+
+@pytest.mark.parametrize(("start", "end"), [(0.5, 12), (8, 19.5), (1, 19)])
+def test_naming_a_passage_leaves_no_name_on_a_rest_that_is_too_short_to_be_a_part(
+    library, collection, start, end
+):
+    song = collection.songs(0)[0]
+    library.tag("Mary Doyle", song)
+
+    library.corrections.name_passage(Passage(start, end, part_of(library, song).recording), "Tom Walsh")
+
+    assert strays(library, song) == ()
+    assert labels(library, song) == [
+        ["Tom Walsh" if part.start == start else "Mary Doyle"] for part in parts(library, song)
+    ]
 
 
 def test_naming_a_passage_leaves_the_rest_its_name(library, collection):
@@ -115,23 +147,6 @@ def test_the_voice_follows_a_correction_without_the_file(library, collection, ta
         library.corrections.mark(Passage(start, start + 36, recording), SegmentKind.NON_VOCAL)
 
     assert cluster_of(library, tape).number == cluster_of(library, collection.songs(1)[0]).number
-
-
-def test_a_copy_counts_once_and_gets_the_name_as_a_suggestion_until_somebody_says_no(library, collection):
-    song = collection.songs(0)[0]
-    copy = write(collection.folder / "copy.mp3", np.float32(0.5) * sung(0, 0))
-    library.add()
-    library.tag("Mary Doyle", song)
-    keys = tuple(library.snapshot().recording_at(path).id for path in (song, copy))
-
-    assert library.snapshot().copies == dict.fromkeys(keys, keys)
-    assert library.singers_of(copy) == []
-    assert library.clusters.find().suggestions[part_of(library, copy).id].reason is Reason.COPY
-    library.tag("Mary Doyle", copy)
-    assert library.voices().weights(*library.voices().members.values()).sum() == 1
-
-    library.corrections.not_a_copy(keys[1])
-    assert not library.snapshot().copies
 
 
 def test_of_a_name_and_a_rejection_of_a_whole_tape_the_later_stands(library, collection, tape):

@@ -1,67 +1,156 @@
 """Which parts a decision applies to. Decisions hold spans, so they outlive any set of parts."""
 
-from collections.abc import Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 from vocalorg.library.analysis.file_analysis import PartModels
+from vocalorg.library.model.performance import Performance
 from vocalorg.library.model.records import Decision, Kind, Part
 from vocalorg.timeline import Span
 
+SHARED_KINDS = (Kind.SINGER, Kind.SEGMENT, Kind.PART)
+"""The kinds of decision that are about the sound, and so hold for every copy. The others are about a file."""
+ADJOINING = 1.0
+"""Seconds between two passages with the same name under which they count as one passage."""
+
+
+class Attribution(NamedTuple):
+    """The result of laying decisions over a recording's parts."""
+
+    parts: tuple[Part, ...]
+    """The parts, each with its names and rejections."""
+    unplaced: tuple[Decision, ...] = ()
+    """The names that fit no part."""
+    superseded: tuple[Decision, ...] = ()
+    """The decisions that gave way, on at least one part, to a newer one that was made on another copy."""
+
 
 def mostly_inside(inner: Span, outer: Span) -> bool:
+    """Whether more than half of `inner` lies within `outer`."""
     return inner.overlap(outer) > inner.length / 2
 
 
 def one_voice(parts: Sequence[Part]) -> bool:
+    """Whether these parts of one recording all have the same voice."""
     return len({part.voice_number for part in parts}) <= 1
 
 
-def attribute(
-    recording: int, models: PartModels, decisions: Sequence[Decision]
-) -> tuple[tuple[Part, ...], tuple[Decision, ...]]:
-    """The recording's parts with their names and rejections, and the names that fit no part."""
+def inherit(recording: int, performance: Performance, stored: Iterable[Decision]) -> list[Decision]:
+    """Move the decisions that were made on any copy to one recording's own times, the oldest first."""
+    found = []
+    for decision in stored:
+        if decision.recording == recording:
+            found.append(decision)
+        elif decision.kind in SHARED_KINDS:
+            # Silence that only this copy has was not marked as sung.
+            passage = performance.same_passage(
+                decision, recording, to_the_ends=decision.kind is not Kind.SEGMENT
+            )
+            if passage:
+                found.append(replace(decision, start=passage.start, end=passage.end, recording=recording))
+    return sorted(found, key=_age)
+
+
+def attribute(recording: int, models: PartModels, decisions: Sequence[Decision]) -> Attribution:
+    """Make a recording's parts from their models, and give each its names and rejections."""
     parts = [
         Part(start, end, recording, sung, sample, voice_number, voice)
         for (start, end, sung, sample, voice_number), voice in zip(models.parts, models.voices)
     ]
     said = [decision for decision in decisions if decision.kind is Kind.SINGER]
     if not said:
-        return tuple(parts), ()
-    latest: list[dict[int | None, Decision]] = [{} for _ in parts]
-    unplaced = []
-    # The narrowest decision about a singer has the last word, and among equals the newest.
-    for decision in sorted(said, key=lambda d: (-round(d.length), d.id)):
-        covered = [n for n, part in enumerate(parts) if mostly_inside(part, decision)]
+        return Attribution(tuple(parts))
+    starts, ends = [part.start for part in parts], [part.end for part in parts]
+
+    def overlapping(span: Span) -> range:
+        return range(bisect_right(ends, span.start), bisect_left(starts, span.end))
+
+    hosts = [next((n for n in overlapping(d) if mostly_inside(d, parts[n])), None) for d in said]
+    hosted: list[list[Decision]] = [[] for _ in parts]
+    for decision, host in zip(said, hosts):
+        if host is not None:
+            hosted[host].append(decision)
+    applying: list[list[Decision]] = [[] for _ in parts]
+    unplaced: dict[Decision, int | None] = {}
+    superseded: list[Decision] = []
+    for decision, host in zip(said, hosts):
+        reach = decision if host is None else _reach(decision, hosted[host])
+        covered = [n for n in overlapping(reach) if mostly_inside(parts[n], reach)]
         if decision.is_name and not (
             covered
             and one_voice([parts[n] for n in covered])
-            and not any(_disputed(parts[n], decision, said) for n in covered)
+            and not any(_disputed(decision, reach, hosted[n]) for n in covered)
         ):
-            unplaced.append(decision)
+            unplaced[decision] = None if covered else host
             continue
         for n in covered:
-            latest[n][decision.singer] = decision
-    for n, (part, verdicts) in enumerate(zip(parts, latest)):
-        names = tuple(decision for decision in verdicts.values() if decision.is_name)
-        rejections = tuple(decision for decision in verdicts.values() if not decision.is_name)
-        parts[n] = Part(
-            part.start,
-            part.end,
-            recording,
-            part.sung,
-            part.sample,
-            part.voice_number,
-            part.voice,
-            names,
-            rejections,
-        )
-    return tuple(parts), tuple(unplaced)
+            applying[n].append(decision)
+    for n, candidates in enumerate(applying):
+        if candidates:
+            verdicts, lost = _verdicts(candidates)
+            superseded += lost
+            names = tuple(decision for decision in verdicts if decision.is_name)
+            rejections = tuple(decision for decision in verdicts if not decision.is_name)
+            parts[n] = replace(parts[n], names=names, rejections=rejections)
+    if not parts and len({name.made_on for name in unplaced}) > 1:
+        # With no parts to go by, names for the same span on different copies compete as they would on a part.
+        superseded += [d for d in unplaced if d in _verdicts(_same_span(d, unplaced))[1]]
+    # A name for a short passage of a part adds nothing if that part has the singer anyway.
+    stray = tuple(
+        name
+        for name, host in unplaced.items()
+        if (parts or name not in superseded)
+        and (host is None or all(other.singer != name.singer for other in parts[host].names))
+    )
+    return Attribution(tuple(parts), stray, tuple(dict.fromkeys(superseded)))
 
 
-def _disputed(part: Part, name: Decision, said: Sequence[Decision]) -> bool:
-    """Whether the part has grown over a passage that was given to somebody else, or denied this singer."""
+def _age(decision: Decision) -> tuple[str, int]:
+    return decision.when, decision.id
+
+
+def _verdicts(candidates: Sequence[Decision]) -> tuple[list[Decision], list[Decision]]:
+    """Of the decisions on one part, return those that stand, and those that lose to another copy's.
+
+    On one copy the narrowest decision about a singer has the last word, and among equals the newest. Between
+    copies the newest has it, and the copy that was named last gives the part all its names.
+    """
+    on_each_copy = {
+        (d.made_on, d.singer): d for d in sorted(candidates, key=lambda d: (-round(d.length), d.id))
+    }
+    if len({made_on for made_on, _ in on_each_copy}) <= 1:
+        return list(on_each_copy.values()), []
+    by_age = sorted(on_each_copy.values(), key=_age)
+    named_last = next((d.made_on for d in reversed(by_age) if d.is_name), None)
+    standing = list({d.singer: d for d in by_age if not d.is_name or d.made_on == named_last}.values())
+    return standing, [decision for decision in by_age if decision not in standing]
+
+
+def _same_span(name: Decision, names: Iterable[Decision]) -> list[Decision]:
+    return [other for other in names if mostly_inside(name, other) and mostly_inside(other, name)]
+
+
+def _reach(decision: Decision, in_same_part: Sequence[Decision]) -> Span:
+    """The decision's span, joined to adjoining passages of the same part of which the same was said.
+
+    The two halves of a named song thus still name it when they become one part again.
+    """
+    if len(in_same_part) == 1:
+        return decision
+    alike = [d for d in in_same_part if (d.singer, d.is_name) == (decision.singer, decision.is_name)]
+    start, end = decision.start, decision.end
+    for other in sorted(alike, key=lambda other: other.start):
+        end = max(end, other.end) if other.start <= end + ADJOINING else end
+    for other in sorted(alike, key=lambda other: -other.end):
+        start = min(start, other.start) if other.end >= start - ADJOINING else start
+    return Span(start, end)
+
+
+def _disputed(name: Decision, reach: Span, in_part: Sequence[Decision]) -> bool:
+    """Whether a part has grown over a passage that was given to somebody else, or denied this singer."""
     return any(
-        (other.singer != name.singer) == other.is_name
-        and mostly_inside(other, part)
-        and not mostly_inside(other, name)
-        for other in said
+        (other.singer != name.singer) == other.is_name and not mostly_inside(other, reach)
+        for other in in_part
     )

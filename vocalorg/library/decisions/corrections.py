@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 
 from vocalorg.errors import VocalorgError
-from vocalorg.library.analysis.file_analysis import corrected_segments
+from vocalorg.library.analysis.attribution import attribute, mostly_inside
+from vocalorg.library.analysis.file_analysis import corrected_segments, corrections, model_parts
 from vocalorg.library.decisions import naming
+from vocalorg.library.decisions.copies import set_apart
 from vocalorg.library.decisions.history import Edit, History
 from vocalorg.library.model.records import Kind, Part, Passage, Singer, State
 from vocalorg.library.storage.store import Store
@@ -15,6 +17,8 @@ KIND_WORDS = {SegmentKind.VOCAL: "sung", SegmentKind.NON_VOCAL: "not sung", Segm
 
 
 class Corrections:
+    """Correcting what is sung, where parts begin and end, and what is a copy. Each call is one undo step."""
+
     def __init__(self, store: Store, history: History) -> None:
         self._store, self._history = store, history
 
@@ -23,15 +27,17 @@ class Corrections:
         passage = self._checked(passage)
         with self._history.edit() as edit:
             edit.decide(passage, Kind.SEGMENT, kind)
+            self._carry_names(edit, passage.recording)
             edit.label = f"Mark {clock(passage.start)}–{clock(passage.end)} as {KIND_WORDS[kind]}"
 
     def split(self, part: Passage, at: float) -> None:
-        """Make two parts of one. A name on it then means "sings somewhere here", and goes to review."""
+        """Make two parts of one. Both keep its names and rejections."""
         halves = [Passage(part.start, at, part.recording), Passage(at, part.end, part.recording)]
         for half in halves:
             self._require_singing(self._checked(half))
         with self._history.edit() as edit:
             _pin(edit, halves)
+            self._carry_names(edit, part.recording)
             edit.label = f"Split a part at {clock(at)}"
 
     def join(self, parts: Sequence[Part]) -> None:
@@ -57,14 +63,14 @@ class Corrections:
         self._require_singing(passage)
         with self._history.edit() as edit:
             singer = edit.singer(singer)
-            cut = [part for part in edit.recording(passage.recording).parts if part.overlap(passage)]
-            said = [decision for part in cut for decision in part.names + part.rejections]
-            naming.withdraw(edit, cut, lambda decision: decision in said)
-            for part in cut:
-                for rest in _outside(part, passage):
-                    for decision in part.names + part.rejections:
-                        edit.repeat(decision, rest)
+            recording = edit.recording(passage.recording)
+            applied = {decision for part in recording.parts for decision in part.names + part.rejections}
+            for decision in recording.decisions:
+                # A name that fitted no part would come to apply to this one, beside the new name.
+                if decision.is_name and decision not in applied and naming.is_within(decision, passage):
+                    edit.withdraw(decision)
             _pin(edit, [passage])
+            self._carry_names(edit, recording.id, except_in=passage)
             edit.decide(passage, Kind.SINGER, State.CONFIRMED, singer.id)
             edit.label = f"Name {clock(passage.start)}–{clock(passage.end)} “{singer.label}”"
 
@@ -77,22 +83,49 @@ class Corrections:
             edit.label = "Reset segments and parts"
 
     def not_a_copy(self, recording: int) -> None:
-        """Set a recording apart from those that were taken for its copies."""
+        """Set a recording apart from those that were taken for its copies. Each keeps what was said on it."""
         with self._history.edit() as edit:
-            for other in edit.snapshot.copies.get(recording, ()):
-                if other != recording:
-                    edit.decide(
-                        edit.recording(recording).whole, Kind.NOT_A_COPY, edit.recording(other).content_hash
-                    )
+            set_apart(edit, recording)
             edit.label = "Mark a recording as not a copy"
 
     def set_identifier(self, recording: int, identifier: str) -> None:
+        """Give a recording the archive's own identifier, such as a shelf mark. Its copies keep their own."""
         with self._history.edit() as edit:
             set_identifier(edit, recording, identifier)
             edit.label = "Set an identifier"
 
+    def _carry_names(self, edit: Edit, key: int, *, except_in: Passage | None = None) -> None:
+        """Give the parts that this action's corrections make the names and rejections of the parts before.
+
+        A decision that would no longer apply to the right parts is restated for each of them. One that has no
+        part left stays as it is, unless `except_in`, a passage that is to lose its names, took them.
+        """
+        recording = edit.recording(key)
+        said = dict.fromkeys(
+            decision for part in recording.parts for decision in part.names + part.rejections
+        )
+        if not said:
+            return
+        decisions = edit.decisions_now(key)
+        models = model_parts(self._store.analysis(recording), self._store.encoder, corrections(decisions))
+        new_parts = attribute(key, models, decisions).parts
+        for decision in said:
+            old_parts = [part for part in recording.parts if decision in part.names + part.rejections]
+            heirs = [
+                (old, new)
+                for old in old_parts
+                for new in new_parts
+                if mostly_inside(new, old) and not (except_in and mostly_inside(new, except_in))
+            ]
+            is_cut = except_in is not None and any(old.overlap(except_in) for old in old_parts)
+            is_lost = any(decision not in new.names + new.rejections for _, new in heirs)
+            if is_cut or is_lost:
+                edit.withdraw(decision)
+                for old, new in heirs:
+                    edit.repeat(decision, Passage(max(old.start, new.start), min(old.end, new.end), key))
+
     def _checked(self, passage: Passage) -> Passage:
-        """The passage cut to its recording, whose evidence is then sure to be in the cache."""
+        """Cut a passage to the length of its recording, and see that the recording's analysis is cached."""
         recording = self._store.snapshot().recordings.get(passage.recording)
         if recording is None:
             raise VocalorgError("That recording is no longer in the library.")
@@ -115,6 +148,7 @@ class Corrections:
 
 
 def set_identifier(edit: Edit, key: int, identifier: str) -> None:
+    """Replace a recording's identifier, as part of a larger action."""
     recording = edit.recording(key)
     if identifier.strip() != recording.identifier:
         for decision in recording.decisions:

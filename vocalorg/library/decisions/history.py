@@ -3,12 +3,14 @@
 import json
 import sqlite3
 import uuid
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from typing import Any
 
 from vocalorg.errors import VocalorgError
+from vocalorg.library.analysis.attribution import mostly_inside, one_voice
 from vocalorg.library.model.names import name_key, tidy_name
 from vocalorg.library.model.records import Action, Decision, Kind, Passage, Recording, Singer
 from vocalorg.library.model.snapshot import Snapshot
@@ -29,8 +31,18 @@ class Edit:
         self.label = ""
         self.changes: list[tuple[str, Row | None, Row | None]] = []
         self._created: dict[str, Singer] = {}
+        # What this action has decided and withdrawn, by the recording that the person had in hand.
+        self._decided: dict[int, list[Decision]] = defaultdict(list)
+        self._withdrawn: dict[int, list[Decision]] = defaultdict(list)
+        self._withdrawn_ids: set[int] = set()
+
+    def decisions_now(self, key: int) -> list[Decision]:
+        """A recording's decisions, after what this action has done to that recording so far."""
+        decisions = (*self.recording(key).decisions, *self._decided.get(key, ()))
+        return [decision for decision in decisions if decision.id not in self._withdrawn_ids]
 
     def recording(self, key: int) -> Recording:
+        """The recording as it was when the action began. It raises if the recording has been forgotten."""
         if key not in self.snapshot.recordings:
             raise VocalorgError("That recording is no longer in the library.")
         return self.snapshot.recordings[key]
@@ -48,6 +60,7 @@ class Edit:
         )
 
     def new_singer(self, name: str | None, *, notes: str = "", uid: str | None = None) -> Singer:
+        """Add a singer, even if another has that name. With None, add a voice whose name is not known yet."""
         name, uid = None if name is None else tidy_name(name), uid or uuid.uuid4().hex[:12]
         key = self._insert("singers", {"uid": uid, "name": name, "notes": notes})
         singer = self._created[uid] = Singer(key, uid, name, notes, name or f"Voice {key}")
@@ -56,10 +69,8 @@ class Edit:
         return singer
 
     def change_singer(self, singer: Singer, **fields: str | None) -> None:
-        before = self._row("singers", singer.id)
-        if before and (after := before | fields) != before:
-            _apply(self.db, "singers", before, after)
-            self.changes.append(("singers", before, after))
+        """Set columns of a singer's record, such as `name` or `notes`."""
+        self._update("singers", singer.id, **fields)
 
     def absorb(self, singer: Singer, *, into: Singer) -> None:
         """Remove a singer who has proved to be another.
@@ -82,9 +93,25 @@ class Edit:
         when: str | None = None,
     ) -> None:
         """Add a decision. `who` and `when` are for one that was first made elsewhere or earlier."""
-        where = {"recording": passage.recording, "start": passage.start, "end": passage.end}
-        what = {"kind": kind.value, "value": str(value), "singer": singer}
-        self._insert("decisions", where | what | {"who": who or self.who, "made": when or self.when})
+        start, end, recording = passage.start, passage.end, passage.recording
+        value, who, when = str(value), who or self.who, when or self.when
+        where = {"recording": recording, "start": start, "end": end}
+        what = {"kind": kind.value, "value": value, "singer": singer}
+        key = self._insert("decisions", where | what | {"who": who, "made": when})
+        self._decided[recording].append(
+            Decision(
+                start,
+                end,
+                recording,
+                id=key,
+                kind=kind,
+                value=value,
+                singer=singer,
+                who=who,
+                when=when,
+                made_on=recording,
+            )
+        )
 
     def repeat(self, decision: Decision, passage: Passage, singer: int | None = None) -> None:
         """Say again what a decision says, in its maker's name, of another passage or singer."""
@@ -92,8 +119,48 @@ class Edit:
         self.decide(passage, decision.kind, decision.value, singer, who=decision.who, when=decision.when)
 
     def withdraw(self, decision: Decision) -> bool:
-        """Returns False if this action has withdrawn it already."""
-        return self._delete("decisions", decision.id)
+        """Take a decision back, for all copies. Returns False if this action has withdrawn it already.
+
+        One that was made on another copy is only marked as overruled, so that it counts again on that copy
+        if the two are set apart.
+        """
+        if decision.made_on == decision.recording:
+            self._delete("decisions", decision.id)
+        else:
+            self._update("decisions", decision.id, overruled_on=decision.recording)
+        self._withdrawn[decision.recording].append(decision)
+        is_first = decision.id not in self._withdrawn_ids
+        self._withdrawn_ids.add(decision.id)
+        return is_first
+
+    def reassign(self, decision: int, singer: Singer) -> None:
+        """Make the decision with this id speak of another singer, and leave all else about it as it is."""
+        self._update("decisions", decision, singer=singer.id)
+
+    def _reconcile_copies(self, recording: Recording) -> None:
+        """See that what this action did on one copy is what all copies show, and what this copy keeps."""
+        decided = list(self._decided.get(recording.id, ()))
+        changed = [*decided, *self._withdrawn.get(recording.id, ())]
+        # What had given way to a decision that is now changed must not take that decision's place.
+        for old in recording.overruled:
+            could_return = old.overruled_on is None or old.made_on == recording.id
+            if could_return and any(_competes(old, new) for new in changed) and self.withdraw(old):
+                for part in recording.parts:
+                    if old in part.names + part.rejections:
+                        self.repeat(old, part)
+        # A part takes its names from one copy, so a name that is added brings the other names to this copy.
+        for part in recording.parts:
+            added = [new for new in decided if new.is_name and mostly_inside(part, new)]
+            if any(one_voice([p for p in recording.parts if mostly_inside(p, new)]) for new in added):
+                for name in part.names:
+                    if name.made_on != recording.id and name.id not in self._withdrawn_ids:
+                        self.repeat(name, part)
+
+    def _update(self, table: str, key: int, **fields: str | int | None) -> None:
+        before = self._row(table, key)
+        if before and (after := before | fields) != before:
+            _apply(self.db, table, before, after)
+            self.changes.append((table, before, after))
 
     def _row(self, table: str, key: int) -> Row | None:
         cursor = self.db.execute(f"SELECT * FROM {table} WHERE id = ?", (key,))
@@ -112,6 +179,10 @@ class Edit:
         return before is not None
 
     def finish(self) -> None:
+        """Complete the action and enter it in the history."""
+        for key in sorted({*self._decided, *self._withdrawn}):
+            if key in self.snapshot.performances:
+                self._reconcile_copies(self.recording(key))
         # A mistyped name, once corrected, should not linger in the list of singers.
         bereft = {before["singer"] for table, before, _ in self.changes if before and table == "decisions"}
         query = (
@@ -134,7 +205,14 @@ class Edit:
         self.db.executemany("INSERT INTO changes VALUES (NULL, ?, ?, ?, ?, ?, ?)", rows)
 
 
+def _competes(old: Decision, new: Decision) -> bool:
+    """Whether two decisions answer the same question about the same passage."""
+    same_question = old.kind is new.kind and (old.singer == new.singer or (old.is_name and new.is_name))
+    return same_question and (mostly_inside(old, new) or mostly_inside(new, old))
+
+
 def _apply(db: sqlite3.Connection, table: str, before: Row | None, after: Row | None) -> int:
+    """Replace the row `before` with the row `after`, either of which may be None. Returns the new id."""
     if before:
         db.execute(f"DELETE FROM {table} WHERE id = ?", (before["id"],))
     if not after:
@@ -147,6 +225,8 @@ def _apply(db: sqlite3.Connection, table: str, before: Row | None, after: Row | 
 
 
 class History:
+    """The list of what people did to a library, with undo and redo. Every change begins with `edit`."""
+
     def __init__(self, store: Store) -> None:
         self._store = store
 
@@ -161,12 +241,16 @@ class History:
         self._store.worked |= bool(edit.changes)
 
     def actions(self, *, recording: int | None = None, limit: int = 200) -> list[Action]:
-        """Newest first, of the library or of one recording."""
-        about = "WHERE id IN (SELECT action FROM changes WHERE recording = :recording)" if recording else ""
+        """List the library's actions, or those on one recording and its copies, newest first."""
+        about, recordings = "", []
+        if recording:
+            performance = self._store.snapshot().performances.get(recording)
+            recordings = list(performance.spans) if performance else [recording]
+            about = "WHERE id IN (SELECT action FROM changes JOIN json_each(:ids) ON recording = value)"
         with self._store.catalogue.reading() as db:
             rows = db.execute(
                 f"SELECT id, label, who, made, undone_by FROM actions {about} ORDER BY id DESC LIMIT :limit",
-                {"recording": recording, "limit": limit},
+                {"ids": json.dumps(recordings), "limit": limit},
             ).fetchall()
         return [
             Action(key, label, who, datetime.fromisoformat(made), by) for key, label, who, made, by in rows
@@ -177,6 +261,7 @@ class History:
         return self._replay("undone_by IS NULL ORDER BY id DESC", backwards=True)
 
     def redo(self) -> str | None:
+        """Carry out again the action that was undone last, and return its label; None if there is none."""
         return self._replay("redoable ORDER BY id", backwards=False)
 
     def _replay(self, choice: str, *, backwards: bool) -> str | None:

@@ -12,10 +12,11 @@ NEARLY_ALL = 0.9
 
 
 def covered_parts(edit: Edit, passage: Passage) -> list[Part]:
+    """The parts that lie mostly inside a passage."""
     return [part for part in edit.recording(passage.recording).parts if mostly_inside(part, passage)]
 
 
-def _within(decision: Decision, span: Passage) -> bool:
+def is_within(decision: Decision, span: Passage) -> bool:
     """Whether the span is all that the decision speaks of."""
     return decision.overlap(span) >= NEARLY_ALL * decision.length
 
@@ -32,6 +33,7 @@ def _require_known_voices(recording: Recording, passage: Passage) -> None:
 
 
 def distinct(passages: Iterable[Passage]) -> list[Passage]:
+    """The passages in their order, without repeats."""
     return list({(p.recording, p.start, p.end): p for p in passages}.values())
 
 
@@ -46,13 +48,17 @@ def withdraw(edit: Edit, passages: Iterable[Passage], chosen: Callable[[Decision
         by_recording.setdefault(passage.recording, []).append(passage)
     for key, spans in by_recording.items():
         recording = edit.recording(key)
+        if performance := edit.snapshot.performances.get(key):
+            # A decision must not be kept for a part from which this call removes it on another copy.
+            everywhere = [span for copy in performance.spans for span in by_recording.get(copy, ())]
+            spans = [span for other in everywhere if (span := performance.same_passage(other, key))]
         for decision in recording.decisions:
             if decision.kind is not Kind.SINGER or not chosen(decision):
                 continue
             applied = [part for part in recording.parts if decision in part.names + part.rejections]
             kept = [part for part in applied if not any(mostly_inside(part, span) for span in spans)]
             # One that applies to no part goes only if the passage is all that it speaks of.
-            within = any(_within(decision, span) for span in spans)
+            within = any(is_within(decision, span) for span in spans)
             if (len(kept) < len(applied) or (within and not applied)) and edit.withdraw(decision):
                 changed.add(key)
                 for part in kept:
@@ -87,7 +93,7 @@ def name(
         elif not all(
             any(d.singer == singer.id and d.state is state for d in names) and (also or len(names) == 1)
             for names in [part.names for part in parts] or [tuple(unplaced)]
-        ):
+        ) or _only_inherited(edit.recording(passage.recording), parts, singer):
             exact.append(passage)
     withdraw(edit, exact, lambda d: d.singer == singer.id or (d.is_name and not also))
     withdraw(edit, denied, lambda d: d.singer == singer.id)  # "in none of these" gives way to "in one"
@@ -95,6 +101,20 @@ def name(
     for passage in changed:
         edit.decide(passage, Kind.SINGER, state, singer.id)
     return len(changed)
+
+
+def _only_inherited(recording: Recording, parts: Iterable[Part], singer: Singer) -> bool:
+    """Whether any of the parts has this singer only from a copy, and would lose the name if set apart."""
+    own = [
+        decision
+        for decision in (*recording.decisions, *recording.overruled)
+        if decision.made_on == recording.id and decision.singer == singer.id and decision.is_name
+    ]
+    return any(
+        name.singer == singer.id and name.made_on != recording.id and not any(part.overlap(d) for d in own)
+        for part in parts
+        for name in part.names
+    )
 
 
 def _rejected(part: Part, singer: Singer) -> bool:
@@ -107,7 +127,7 @@ def reject(edit: Edit, passages: Iterable[Passage], singer: Singer) -> int:
     for passage in distinct(passages):
         parts = covered_parts(edit, passage)
         unplaced = edit.recording(passage.recording).unplaced
-        somewhere = any(name.singer == singer.id and _within(name, passage) for name in unplaced)
+        somewhere = any(name.singer == singer.id and is_within(name, passage) for name in unplaced)
         if somewhere or not parts or not all(_rejected(part, singer) for part in parts):
             fresh.append(passage)
     withdraw(edit, fresh, lambda decision: decision.singer == singer.id)

@@ -9,6 +9,8 @@ from vocalorg.library.model.records import Decision, Passage, Recording, Singer,
 
 
 class NameTakenError(VocalorgError):
+    """A singer cannot be given a name because `other` has it already."""
+
     def __init__(self, other: Singer) -> None:
         self.other = other
         super().__init__(
@@ -21,14 +23,19 @@ def merge(edit: Edit, source: Singer, target: Singer) -> None:
     if source.id == target.id:
         return
     query = "SELECT DISTINCT recording FROM decisions WHERE singer = ?"
-    for (key,) in edit.db.execute(query, (source.id,)).fetchall():
+    recordings = {key for (key,) in edit.db.execute(query, (source.id,))}
+    performances = edit.snapshot.performances
+    recordings |= {copy for key in recordings if key in performances for copy in performances[key].spans}
+    for key in sorted(recordings):
         recording = edit.recording(key)
         said = [decision for decision in recording.decisions if decision.singer in (source.id, target.id)]
-        for decision in said:
+        for decision in (decision for decision in said if decision.made_on == key):
             rests = _still_said(recording, decision, said)
-            if (decision.singer == source.id or rests != [decision]) and edit.withdraw(decision):
+            if rests != [decision] and edit.withdraw(decision):
                 for rest in rests:
                     edit.repeat(decision, rest, target.id)
+    for (key,) in edit.db.execute("SELECT id FROM decisions WHERE singer = ?", (source.id,)).fetchall():
+        edit.reassign(key, target)
     (notes,) = edit.db.execute("SELECT notes FROM singers WHERE id = ?", (target.id,)).fetchone()
     edit.change_singer(target, name=target.name or source.name, notes=f"{notes}\n\n{source.notes}".strip())
     edit.absorb(source, into=target)
@@ -50,17 +57,20 @@ def _still_said(recording: Recording, decision: Decision, said: Sequence[Decisio
 
 
 class Singers:
+    """Creating, renaming and merging singers, and editing their notes. Each call is one undo step."""
+
     def __init__(self, history: History) -> None:
         self._history = history
 
     def create(self, name: str) -> Singer:
-        """A new singer, even if another has that name: the way to make a namesake on purpose."""
+        """Add a singer, even if another has that name. This is the way to make a namesake on purpose."""
         with self._history.edit() as edit:
             singer = edit.new_singer(name)
             edit.label = f"Add the singer “{singer.label}”"
         return singer
 
     def rename(self, singer: Singer, name: str, *, namesake: bool = False) -> None:
+        """Change a name. If another singer has it, raise `NameTakenError`, unless `namesake` is true."""
         with self._history.edit() as edit:
             singer, name = edit.singer(singer), tidy_name(name)
             other = None if namesake or name == singer.name else edit.snapshot.singer_called(name)
@@ -76,6 +86,7 @@ class Singers:
             edit.label = f"Edit the notes on “{singer.label}”"
 
     def merge(self, source: Singer, *, into: Singer) -> None:
+        """Say that two singers are one person. All that was said of `source` goes to `into`."""
         with self._history.edit() as edit:
             source, into = edit.singer(source), edit.singer(into)
             merge(edit, source, into)

@@ -12,7 +12,6 @@ from functools import partial
 from vocalorg.audio.files import stamp
 from vocalorg.errors import CancelledError, ReadError, UnreadableAudioError, VocalorgError
 from vocalorg.library.analysis.file_analysis import (
-    CachedAnalysis,
     FileAnalysis,
     PartModels,
     analyse_file,
@@ -64,7 +63,6 @@ class AnalysisQueue:
         self._running: dict[Future[FileAnalysis], _QueuedFile] = {}
         self._finished: list[tuple[_QueuedFile, FileAnalysis | VocalorgError]] = []
         self._part_models: list[tuple[str, str, PartModels]] = []
-        self._signatures: list[tuple[str, bytes]] = []
         self._familiar_sizes: set[int] = set()
         self._familiar_ends: dict[str, set[str]] = {}
         self._bytes = self._bytes_done = self._done = 0
@@ -77,12 +75,11 @@ class AnalysisQueue:
         with threadpool_limits(1):
             while snapshot := self._find_work(only):
                 self._work(snapshot)
+        if self._done:
+            self._control.report(Progress(self._done, self._done, "Looking for copies", 1.0))
+        find_copies(self._store.catalogue, self._control.checkpoint)
         if self._tally.analysed:
             self._cache.drop_outdated()
-        if self._cache.has_new_signatures():
-            self._control.report(Progress(self._done, self._done, "Looking for copies", 1.0))
-            if find_copies(self._cache, self._store.snapshot().recordings_by_hash, self._control.checkpoint):
-                self._store.catalogue.touch([0])
         return self._tally
 
     def _find_work(self, only: Collection[str] | None) -> Snapshot | None:
@@ -141,7 +138,7 @@ class AnalysisQueue:
         earlier = snapshot.recordings[queued.location.recording] if queued.location.recording else None
         if earlier and not queued.unread and (analysis := self._cache.analysis(earlier.content_hash)):
             # Only the index was lost.
-            self._index(earlier.content_hash, analysis, model_parts(analysis, self._encoder))
+            self._part_models.append((earlier.content_hash, "", model_parts(analysis, self._encoder)))
             self._done, self._bytes_done = self._done + 1, self._bytes_done + queued.size
             self._tally.recognised += 1
             return
@@ -177,26 +174,19 @@ class AnalysisQueue:
             if result.version != self._encoder.version:
                 raise VocalorgError("A worker runs another version of vocalorg. Install the same one on all.")
             self._cache.save_analysis(result.content_hash, result.analysis)
-            self._index(result.content_hash, result.analysis, result.models)
+            self._part_models.append((result.content_hash, "", result.models))
             self._tally.analysed += 1
         else:
             self._tally.recognised += 1
         self._finished.append((queued, result))
         self._done, self._bytes_done = self._done + 1, self._bytes_done + queued.size
 
-    def _index(self, content_hash: str, analysis: CachedAnalysis, drawn: PartModels) -> None:
-        from vocalorg.matching.copies import signature
-
-        self._part_models.append((content_hash, "", drawn))
-        self._signatures.append((content_hash, signature(analysis.fingerprint)))
-
     def _commit(self) -> None:
         """The cache first, so that the catalogue never points to a result that is not there."""
-        finished, part_models, signatures = self._finished, self._part_models, self._signatures
-        self._finished, self._part_models, self._signatures = [], [], []
+        finished, part_models = self._finished, self._part_models
+        self._finished, self._part_models = [], []
         if not finished and not part_models:
             return
-        self._cache.save_signatures(signatures)
         self._cache.save_part_models(part_models)
         with self._store.catalogue.writing() as db:
             for queued, result in finished:

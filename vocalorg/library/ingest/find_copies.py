@@ -1,30 +1,86 @@
-"""Finding which newly analysed recordings are copies of others."""
+"""Finding which newly analysed recordings are copies of others, and linking them in the catalogue."""
 
 from collections.abc import Callable, Mapping
 from functools import lru_cache
 
 import numpy as np
 
-from vocalorg.library.model.records import Recording
-from vocalorg.library.storage.cache import Cache
+from vocalorg.library.storage.catalogue import Catalogue
+from vocalorg.library.storage.fingerprints import DamagedFingerprintsError, Fingerprinted, Fingerprints
+from vocalorg.library.storage.performances import Link, save_links
+
+SAVED_AT_ONCE = 500
+"""Fingerprints in one transaction."""
 
 
-def find_copies(cache: Cache, recordings: Mapping[str, Recording], checkpoint: Callable[[], None]) -> bool:
-    """Compare newly analysed recordings with all the others. Returns whether any copy was found."""
-    from vocalorg.matching.copies import candidates, same_performance
+def find_copies(catalogue: Catalogue, checkpoint: Callable[[], None]) -> None:
+    """Compare each recording that has not been compared yet with all others, offline and hidden ones too.
 
-    rows = [row for row in cache.signatures() if row[0] in recordings]
-    hashes = [row[0] for row in rows]
-    new = np.flatnonzero([not compared for *_, compared in rows])
-    if not len(new):
-        return False
-    durations = np.array([recordings[key].duration for key in hashes])
-    analysis = lru_cache(maxsize=16)(cache.analysis)
-    pairs = []
-    for first, second in sorted(candidates([row[1] for row in rows], durations, new)):
+    It first takes new fingerprints from the cached analyses, so call it before outdated ones are deleted.
+    """
+    fingerprints = Fingerprints(catalogue.folder)
+    try:
+        _find(catalogue, fingerprints, checkpoint)
+    except DamagedFingerprintsError:
+        _find(catalogue, fingerprints, checkpoint)
+
+
+def _find(catalogue: Catalogue, fingerprints: Fingerprints, checkpoint: Callable[[], None]) -> None:
+    with catalogue.reading() as db:
+        ids: dict[str, int] = dict(db.execute("SELECT content_hash, id FROM recordings"))
+    if not ids:
+        return
+    held = _gather(catalogue, fingerprints, ids, checkpoint)
+    with catalogue.reading() as db:
+        query = "SELECT content_hash FROM recordings WHERE id NOT IN (SELECT recording FROM compared)"
+        new = {key for (key,) in db.execute(query) if key in held and key in ids}
+    if not new:
+        return
+    links = _links(fingerprints, ids, new, checkpoint)
+    with catalogue.writing() as db:
+        present = {key for (key,) in db.execute("SELECT id FROM recordings")}  # some may be forgotten by now
+        save_links(db, (link for link in links if link.first in present and link.second in present))
+        db.executemany("REPLACE INTO compared VALUES (?)", zip(present.intersection(map(ids.get, new))))
+
+
+def _gather(
+    catalogue: Catalogue, fingerprints: Fingerprints, ids: Mapping[str, int], checkpoint: Callable[[], None]
+) -> set[str]:
+    """Store the fingerprints that only cached analyses hold, and return the hashes of all that are stored."""
+    from vocalorg.matching.copies import signature
+
+    held = fingerprints.hashes()
+    missing = [key for key in ids if key not in held]
+    for first in range(0, len(missing), SAVED_AT_ONCE):
+        found = []
+        for key, fingerprint in fingerprints.in_analyses(missing[first : first + SAVED_AT_ONCE]):
+            checkpoint()
+            found.append(Fingerprinted(key, signature(fingerprint), fingerprint))
+        if found:
+            # Recordings that arrived while a fingerprint was lost have not been compared with it.
+            with catalogue.writing() as db:
+                db.executemany(
+                    "DELETE FROM compared WHERE recording = ?", [(ids[f.content_hash],) for f in found]
+                )
+            fingerprints.save(found)
+            held.update(f.content_hash for f in found)
+    return held
+
+
+def _links(
+    fingerprints: Fingerprints, ids: Mapping[str, int], new: set[str], checkpoint: Callable[[], None]
+) -> list[Link]:
+    """Find the links that the `new` recordings have, the most alike pairs first."""
+    from vocalorg.matching.copies import candidates, compare
+
+    signatures = {key: signature for key, signature in fingerprints.signatures().items() if key in ids}
+    hashes = list(signatures)
+    fingerprint = lru_cache(maxsize=16)(fingerprints.fingerprint)
+    found = []
+    for pair in sorted(candidates([*signatures.values()], np.flatnonzero([key in new for key in hashes]))):
         checkpoint()
-        a, b = analysis(hashes[first]), analysis(hashes[second])
-        if a and b and same_performance(a.fingerprint, b.fingerprint):
-            pairs.append((hashes[first], hashes[second]))
-    cache.save_copies(pairs, compared=[hashes[n] for n in new])
-    return bool(pairs)
+        first, second = (hashes[place] for place in pair)
+        one, other = fingerprint(first), fingerprint(second)
+        if one and other and (comparison := compare(one, other)).same_performance:
+            found.append((comparison.difference, Link(ids[first], ids[second], round(comparison.delay, 3))))
+    return [link for _, link in sorted(found)]

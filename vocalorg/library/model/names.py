@@ -11,12 +11,13 @@ _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u200e\u200f\u202a-\u2
 
 
 def name_key(name: str) -> str:
-    """The same for names that differ only in case, spacing, Unicode form or the style of an apostrophe."""
+    """Return a key shared by names that differ only in case, spacing, Unicode form or apostrophes."""
     folded = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).casefold())
     return " ".join(_INVISIBLE.sub("", folded).replace("’", "'").split())
 
 
 def tidy_name(name: str) -> str:
+    """Remove stray spaces and invisible marks from a typed name, and raise an error if it is unusable."""
     tidy = " ".join(_INVISIBLE.sub("", unicodedata.normalize("NFC", name)).split())
     if not tidy:
         raise VocalorgError("A singer's name cannot be empty.")

@@ -27,6 +27,8 @@ class PartId(NamedTuple):
 
 
 class Status(StrEnum):
+    """How far the analysis of a file or a recording has come, or why it has no parts."""
+
     PENDING = "pending"
     ANALYSED = "analysed"
     NO_VOCALS = "no-vocals"
@@ -36,10 +38,12 @@ class Status(StrEnum):
 
 
 class State(StrEnum):
-    CONFIRMED = "confirmed"
-    IMPORTED = "imported"
-    ACCEPTED = "accepted"
-    REJECTED = "rejected"
+    """How a singer came to be named for a passage, or that the singer was ruled out."""
+
+    CONFIRMED = "confirmed"  # a person named this very passage
+    IMPORTED = "imported"  # a sheet or a tag gave the name
+    ACCEPTED = "accepted"  # a person named its cluster, perhaps without hearing this passage
+    REJECTED = "rejected"  # a person said that this singer is not in it
 
 
 class Kind(StrEnum):
@@ -53,6 +57,8 @@ class Kind(StrEnum):
 
 
 class Strength(StrEnum):
+    """How sure the machine is of a match, in the words that users see."""
+
     STRONG = "strong"
     POSSIBLE = "possible"
     WEAK = "weak"
@@ -60,9 +66,11 @@ class Strength(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Singer:
+    """A person who sings in the library's recordings, whether or not their name is known yet."""
+
     id: int
     uid: str
-    """Stays the same in exports and in other libraries that restore them."""
+    """An id that stays the same in exports, and in other libraries that restore them."""
     name: str | None
     notes: str
     label: str
@@ -71,27 +79,43 @@ class Singer:
 
 @dataclass(frozen=True, slots=True)
 class Passage(Span):
-    """A span of a recording."""
+    """A span of a recording, in seconds from its start."""
 
     recording: int
+    """The recording's id."""
 
 
 @dataclass(frozen=True, slots=True)
 class Decision(Passage):
+    """What a person said of a passage: who sings it, whether it is sung, or that it is one part.
+
+    A decision about the sound holds for every copy of the performance. Each copy's record shows it under the
+    same `id`, with that copy's own `recording`, `start` and `end`.
+    """
+
     id: int
     kind: Kind
     value: str
+    """What was said. Its meaning depends on `kind`."""
     singer: int | None
+    """The id of the singer who was named or ruled out, if `kind` is `Kind.SINGER`."""
     who: str
+    """The person who made the decision."""
     when: str
-    """ISO 8601, in UTC."""
+    """The time at which it was made, as ISO 8601 in UTC."""
+    made_on: int
+    """The recording on which it was made, and with which it stays if the copies are set apart."""
+    overruled_on: int | None = None
+    """Another copy, on which a person changed or cleared it. It is void while the two count as copies."""
 
     @property
     def state(self) -> State:
+        """The state of a decision about a singer. Other kinds of decision have none."""
         return State(self.value)
 
     @property
     def is_name(self) -> bool:
+        """Whether the decision says that a singer is in the passage."""
         return self.kind is Kind.SINGER and self.value != State.REJECTED
 
 
@@ -102,13 +126,15 @@ class Part(Passage):
     sung: float
     """Seconds of singing."""
     sample: float
-    """Where a few seconds of clear singing start."""
+    """The time at which a few seconds of clear singing start."""
     voice_number: int
     """Parts of one recording with the same number have the same voice."""
     voice: bytes = field(repr=False)
     """The method's model of the voice, as float32."""
     names: tuple[Decision, ...] = ()
+    """The decisions that say who sings this part. A duet has two."""
     rejections: tuple[Decision, ...] = ()
+    """The decisions that say who does not sing it."""
 
     @property
     def id(self) -> PartId:
@@ -117,31 +143,41 @@ class Part(Passage):
 
 @dataclass(frozen=True, slots=True)
 class Recording:
+    """Some audio, known by its content hash, with its files, its parts and what people said of it."""
+
     id: int
     content_hash: str
+    """A hash of the sound alone, which moving, renaming and retagging a file do not change."""
     duration: float
-    tags: Tags
-    path: str
-    """Where it is, or was last seen."""
-    paths: tuple[str, ...]
-    """Its files in the library; none once its folder is removed or its file overwritten."""
-    status: Status
-    """Of its analysis; whether a file can be reached is the entry's status."""
-    sung: float
-    parts: tuple[Part, ...]
-    decisions: tuple[Decision, ...]
-    unplaced: tuple[Decision, ...]
+    """Its length in seconds."""
+    tags: Tags = field(default_factory=Tags)
+    """The tags embedded in the file that was read last."""
+    path: str = ""
+    """The path of its first file, or the one at which it was last seen."""
+    paths: tuple[str, ...] = ()
+    """Its files in the library. It has none once its folder is removed or its file overwritten."""
+    status: Status = Status.PENDING
+    """The status of its analysis. Each `Location` says whether a file can be reached."""
+    sung: float = 0.0
+    """Seconds of singing."""
+    parts: tuple[Part, ...] = ()
+    decisions: tuple[Decision, ...] = ()
+    """The decisions in force, oldest first, including those that were made on its copies."""
+    unplaced: tuple[Decision, ...] = ()
     """Names that apply to no part. If there are parts, they mean "sings somewhere here"."""
-    replaces: int | None
-    """The recording whose file this one overwrote."""
+    replaces: int | None = None
+    """The id of the recording whose file this one overwrote."""
+    overruled: tuple[Decision, ...] = ()
+    """Decisions that gave way to later work on another copy. They count again if the copies are set apart."""
 
     @property
     def whole(self) -> Passage:
+        """The passage from the recording's start to its end."""
         return Passage(0.0, self.duration, self.id)
 
     @property
     def singers(self) -> tuple[int, ...]:
-        """Everyone whom a person has named in it."""
+        """The ids of all the singers whom people have named in the recording."""
         names = [*(name for part in self.parts for name in part.names), *self.unplaced]
         return tuple(dict.fromkeys(name.singer for name in names if name.singer is not None))
 
@@ -174,6 +210,8 @@ class Location:
 
 @dataclass(frozen=True, slots=True)
 class Folder:
+    """A folder that was added to the library, or that holds files which were added by name."""
+
     id: int
     path: str
     whole: bool
@@ -182,7 +220,7 @@ class Folder:
 
 @dataclass(frozen=True, slots=True)
 class Action:
-    """One step of the history."""
+    """One step of the history: all that one command changed, which one undo takes back."""
 
     id: int
     label: str

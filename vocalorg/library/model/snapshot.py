@@ -3,19 +3,23 @@
 import os
 from collections import Counter, defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from difflib import get_close_matches
 from functools import cached_property
 
 from vocalorg.errors import VocalorgError
 from vocalorg.library.model.names import name_key
 from vocalorg.library.model.paths import listed_path
+from vocalorg.library.model.performance import Performance
 from vocalorg.library.model.records import AnyPath, Folder, Location, Part, PartId, Recording, Singer, Status
 
 
 @dataclass(frozen=True, eq=False)
 class Snapshot:
-    """Records that did not change are the same objects as in the snapshot before."""
+    """All of a library's records at one moment.
+
+    Records that did not change are the same objects as in the snapshot before.
+    """
 
     revision: int
     method: str
@@ -23,27 +27,48 @@ class Snapshot:
     entries: Mapping[int, Location]
     """Every file, by its id."""
     recordings: Mapping[int, Recording]
-    """Also those that are hidden, which have no `paths`."""
+    """Every recording by its id, including the hidden ones, which have no `paths`."""
     singers: Mapping[int, Singer]
     copies: Mapping[int, tuple[int, ...]]
-    """For a recording with copies, all the recordings of its performance, itself included."""
+    """For each visible recording with visible copies, all their ids, with the representative's first."""
     undo_label: str | None
     redo_label: str | None
+    performances: Mapping[int, Performance] = field(default_factory=dict)
+    """The performance of each recording that has a copy, even if one of the two is hidden."""
 
     @cached_property
     def parts(self) -> list[Part]:
-        """Of every recording that is not hidden."""
-        return [part for recording in self.recordings.values() if recording.paths for part in recording.parts]
+        """The parts of every performance that is not hidden, taken from the copy that represents it."""
+        copies = self.copies
+        return [
+            part
+            for key, recording in self.recordings.items()
+            if recording.paths and (key not in copies or copies[key][0] == key)
+            for part in recording.parts
+        ]
 
     @cached_property
     def recordings_by_singer(self) -> Mapping[int, list[Recording]]:
-        """Only those that are not hidden; a singer with none is absent."""
+        """For each singer who is named in any visible recordings, those recordings, copies included."""
         found = defaultdict(list)
         for recording in self.recordings.values():
             if recording.decisions and recording.paths:
                 for singer in recording.singers:
                     found[singer].append(recording)
         return dict(found)
+
+    @cached_property
+    def performances_by_singer(self) -> Mapping[int, list[Recording]]:
+        """The same as `recordings_by_singer`, with only one recording for each performance."""
+        found = {}
+        for singer, recordings in self.recordings_by_singer.items():
+            once: dict[int, Recording] = {}
+            for recording in recordings:
+                key = self.performance(recording.id)
+                if key == recording.id or key not in once:
+                    once[key] = recording
+            found[singer] = list(once.values())
+        return found
 
     @cached_property
     def recordings_by_hash(self) -> Mapping[str, Recording]:
@@ -70,7 +95,7 @@ class Snapshot:
         return dict(found)
 
     def singer_called(self, name: str) -> Singer | None:
-        """By name or label, regardless of case, spacing and Unicode form."""
+        """Find a singer by name or label, regardless of case, spacing and Unicode form."""
         found = self._singers_by_name.get(name_key(name), [])
         if len(found) > 1:
             choices = " or ".join(f"“{singer.label}”" for singer in found)
@@ -78,6 +103,7 @@ class Snapshot:
         return found[0] if found else None
 
     def known_singer(self, name: str) -> Singer:
+        """Find a singer as `singer_called` does, but raise an error that suggests a name if there is none."""
         if singer := self.singer_called(name):
             return singer
         close = get_close_matches(name_key(name), self._singers_by_name, 1)
@@ -89,6 +115,7 @@ class Snapshot:
         raise VocalorgError(f"The library has no singer called “{name}”. {hint}")
 
     def known_recording(self, path: AnyPath) -> Recording:
+        """Return the recording in a file of the library, or raise an error if the file is not one of them."""
         if recording := self.recording_at(path):
             return recording
         raise VocalorgError(f"{os.fspath(path)} is not one of the library's recordings. Add it first.")
@@ -102,16 +129,32 @@ class Snapshot:
         return self.recordings[location.recording] if location and location.recording else None
 
     def part(self, key: PartId) -> Part | None:
-        """The part as it is now, if it still exists."""
+        """Return the part with this id, or None if this snapshot has no such part."""
         recording = self.recordings.get(key.recording)
         return next((part for part in recording.parts if part.id == key), None) if recording else None
 
     def performance(self, recording: int) -> int:
-        """A number that copies share."""
+        """The id of the recording that represents this one and its copies: the best that is online."""
         return self.copies[recording][0] if recording in self.copies else recording
 
+    def representative(self, part: Part) -> Part | None:
+        """Return the member of `parts` that is this part, or the same part of another copy, or None."""
+        key = self.performance(part.recording)
+        return self.same_part(part, key) if key in self.recordings and self.recordings[key].paths else None
+
+    def same_part(self, part: Part, recording: int) -> Part | None:
+        """Return the part of a copy that overlaps this part the most, or None if none overlaps it."""
+        if recording == part.recording:
+            return self.part(part.id)
+        passage = self.performances[recording].same_passage(part, recording)
+        if passage is None:
+            return None
+        return max(
+            filter(passage.overlap, self.recordings[recording].parts), key=passage.overlap, default=None
+        )
+
     def labels(self, of: Recording | Part) -> list[str]:
-        """The singers whom people have named there."""
+        """The labels of the singers whom people have named in a recording or a part."""
         return [singer.label for singer in self._singers_in(of)]
 
     def names(self, of: Recording | Part) -> list[str]:

@@ -14,7 +14,6 @@ GRAINS = range(-5, 6)
 
 class Reason(StrEnum):
     VOICE = "Sounds like this singer"
-    COPY = "A copy of this performance has this name"
     OVERWRITTEN = "The file that was here before had this name"
     ATYPICAL = "Named with its cluster, but unlike this singer's other recordings"
     SOMEWHERE = "This singer was named somewhere in this recording"

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from vocalorg.arrays import IntArray, unit
-from vocalorg.library.model.records import Part, Recording, Strength
+from vocalorg.library.model.records import Part, Strength
 from vocalorg.library.recognition.results import Reason, Suggestion
 from vocalorg.library.recognition.voice_index import Voices, naming_threshold, strength
 
@@ -97,26 +97,18 @@ def _from_decisions(voices: Voices) -> Iterator[tuple[int, int, Reason]]:
             yield max(open_rows, key=lambda row: voices.parts[row].sung), singer, reason
 
     for recording in snapshot.recordings.values():
-        if not (recording.unplaced or recording.replaces or recording.id in snapshot.copies):
+        if not (recording.unplaced or recording.replaces):
             continue
-        if not recording.paths or not recording.parts:
+        if not recording.paths or not recording.parts or snapshot.performance(recording.id) != recording.id:
             continue
         for said in recording.unplaced:
             parts = [part for part in recording.parts if part.overlap(said)]
             if not any(name.singer == said.singer for part in parts for name in part.names):
                 yield from propose(said.singer, parts, Reason.SOMEWHERE)
-        for other in snapshot.copies.get(recording.id, ()):
-            for part in snapshot.recordings[other].parts if other != recording.id else ():
-                for said in part.names:
-                    yield from propose(said.singer, _same_time(recording, part), Reason.COPY)
         if recording.replaces and recording.replaces in snapshot.recordings:
             for singer in snapshot.recordings[recording.replaces].singers:
                 if singer not in recording.singers:
                     yield from propose(singer, recording.parts, Reason.OVERWRITTEN)
-
-
-def _same_time(recording: Recording, part: Part) -> list[Part]:
-    return [own for own in recording.parts if own.overlap(part) > own.length / 2]
 
 
 def most_useful_first(found: Sequence[Suggestion], clusters: Sequence[int]) -> list[Suggestion]:

@@ -20,6 +20,7 @@ from vocalorg.errors import VocalorgError
 from vocalorg.library.analysis.file_analysis import CachedAnalysis, PartModels
 from vocalorg.library.storage.backups import check
 from vocalorg.library.storage.catalogue import BUSY_SECONDS
+from vocalorg.library.storage.fingerprints import Fingerprints
 from vocalorg.methods.protocol import Encoder
 
 LAYOUT = 1
@@ -30,9 +31,6 @@ TABLES = """
     PRAGMA secure_delete = ON;
     CREATE TABLE IF NOT EXISTS outlines (
         content_hash TEXT PRIMARY KEY, corrections TEXT NOT NULL, crc INTEGER NOT NULL, body BLOB NOT NULL);
-    CREATE TABLE IF NOT EXISTS signatures (
-        content_hash TEXT PRIMARY KEY, signature BLOB NOT NULL, compared INTEGER NOT NULL);
-    CREATE TABLE IF NOT EXISTS copies (first TEXT, second TEXT, PRIMARY KEY (first, second));
 """
 
 INDEX = "index.sqlite"
@@ -92,26 +90,6 @@ class Cache:
         rows = [(key, digest, zlib.crc32(body), body) for key, digest, body in packed]
         self._write(lambda db: db.executemany("REPLACE INTO outlines VALUES (?, ?, ?, ?)", rows))
 
-    def signatures(self) -> list[tuple[str, bytes, bool]]:
-        """Each recording's signature, and whether it has been compared with the others."""
-        return self._read("SELECT * FROM signatures")
-
-    def has_new_signatures(self) -> bool:
-        return bool(self._read("SELECT 1 FROM signatures WHERE NOT compared LIMIT 1"))
-
-    def save_signatures(self, rows: Sequence[tuple[str, bytes]]) -> None:
-        self._write(lambda db: db.executemany("REPLACE INTO signatures VALUES (?, ?, 0)", rows))
-
-    def copies(self) -> list[tuple[str, str]]:
-        return self._read("SELECT * FROM copies")
-
-    def save_copies(self, pairs: Sequence[tuple[str, str]], *, compared: Sequence[str]) -> None:
-        def save(db: sqlite3.Connection) -> None:
-            db.executemany("REPLACE INTO copies VALUES (?, ?)", map(sorted, pairs))
-            db.executemany("UPDATE signatures SET compared = 1 WHERE content_hash = ?", zip(compared))
-
-        self._write(save)
-
     def erase(self, hashes: Sequence[str]) -> None:
         """Remove these recordings, and every memo that is made of voices, from the caches of all methods."""
 
@@ -122,6 +100,7 @@ class Cache:
                     db.executemany(f"DELETE FROM {table} WHERE ? IN ({columns})", zip(hashes))
 
         self._unsaved_memos.clear()
+        Fingerprints(self.folder.parent.parent).erase(hashes)
         for index in self.folder.parent.glob(f"*/{INDEX}"):
             self._write(erase, index)
         for folder in self.folder.parent.glob("*/"):

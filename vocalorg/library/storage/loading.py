@@ -1,27 +1,21 @@
 """Bring a snapshot up to date, reading only what the catalogue says has changed."""
 
 import hashlib
-import json
 import os
 import sqlite3
-from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections import Counter
+from collections.abc import Mapping, Sequence, Set
+from typing import TypeVar
 
-from vocalorg.audio.tags import Tags
-from vocalorg.library.analysis.attribution import attribute
 from vocalorg.library.analysis.file_analysis import PartModels, corrections, model_parts
 from vocalorg.library.model.names import name_key
-from vocalorg.library.model.records import Decision, Folder, Kind, Location, Recording, Singer, Status
+from vocalorg.library.model.records import Decision, Folder, Singer
 from vocalorg.library.model.snapshot import Snapshot
 from vocalorg.library.storage.cache import Cache
-from vocalorg.library.storage.performances import performances
+from vocalorg.library.storage.reading import Reader
 from vocalorg.methods.protocol import Encoder
 
-NO_PARTS = PartModels(0.0, (), ())
-NO_TAGS = Tags()
-KINDS = {kind.value: kind for kind in Kind}
-LISTED = "IN (SELECT value FROM json_each(?))"
+T = TypeVar("T")
 
 
 class Loader:
@@ -48,104 +42,32 @@ class Loader:
                 row[0]
                 for row in db.execute("SELECT subject FROM touches WHERE revision > ?", (old.revision,))
             ]
-        entries, recordings = (dict(old.entries), dict(old.recordings)) if old else ({}, {})
-        new_entries, new_recordings = self._records(db, touched)
-        for subject in touched or ():
-            if subject > 0 and subject not in new_recordings:
-                recordings.pop(subject, None)
-            elif subject < 0 and -subject not in new_entries:
-                entries.pop(-subject, None)
-        recordings.update(new_recordings)
-        for key, location in new_entries.items():
-            if location:
-                entries[key] = location
-            else:
-                entries.pop(key, None)
+        reader = Reader(db, touched)
+        hashes = reader.hashes
+        cached = self._cache.part_models(None if touched is None else hashes) if hashes else {}
+        records = reader.read(lambda key, decisions: self._current_models(key, cached.get(key), decisions))
+        # A record that was touched or read again is replaced, or dropped if it is no longer there.
+        recordings = {*records.recordings, *(subject for subject in touched or () if subject > 0)}
+        files = {*records.entries, *(-subject for subject in touched or () if subject < 0)}
+        shown = {key: location for key, location in records.entries.items() if location}
         folders = db.execute("SELECT id, path, whole FROM folders WHERE NOT hidden ORDER BY path")
         undo = db.execute(
             "SELECT label FROM actions WHERE undone_by IS NULL ORDER BY id DESC LIMIT 1"
         ).fetchone()
         redo = db.execute("SELECT label FROM actions WHERE redoable ORDER BY id LIMIT 1").fetchone()
         self.latest = Snapshot(
-            revision,
-            self._encoder.name,
-            {key: Folder(key, os.fsdecode(path), bool(whole)) for key, path, whole in folders},
-            entries,
-            recordings,
-            old.singers if old and touched and 0 not in touched else _singers(db),
-            self._copies(db, recordings),
-            undo[0] if undo else None,
-            redo[0] if redo else None,
+            revision=revision,
+            method=self._encoder.name,
+            folders={key: Folder(key, os.fsdecode(path), bool(whole)) for key, path, whole in folders},
+            entries=_updated(old.entries, shown, files) if old else shown,
+            recordings=_updated(old.recordings if old else {}, records.recordings, recordings),
+            singers=old.singers if old and touched and 0 not in touched else _singers(db),
+            performances=_updated(old.performances if old else {}, records.performances, recordings),
+            copies=_updated(old.copies if old else {}, records.copies, recordings),
+            undo_label=undo[0] if undo else None,
+            redo_label=redo[0] if redo else None,
         )
         return self.latest
-
-    def _records(
-        self, db: sqlite3.Connection, touched: list[int] | None
-    ) -> tuple[dict[int, Location | None], dict[int, Recording]]:
-        """Read the touched locations and recordings, or all of them. A location not to be shown is None."""
-
-        def select(query: str, condition: str, *lists: list[int]) -> list[Any]:
-            if touched is None:
-                return db.execute(f"{query} ORDER BY id").fetchall()
-            return db.execute(f"{query} WHERE {condition} ORDER BY id", [*map(json.dumps, lists)]).fetchall()
-
-        wanted = [subject for subject in touched or () if subject > 0]
-        files = [-subject for subject in touched or () if subject < 0]
-        roots = {
-            key: os.path.join(os.fsdecode(path), "")
-            for key, path in db.execute("SELECT id, path FROM folders")
-        }
-        locations = defaultdict(list)
-        for key, folder, path, recording, *flags in select(
-            "SELECT id, folder, path, recording, problem, warning, unread, online, hidden OR replaced "
-            "FROM locations",
-            f"id {LISTED} OR recording {LISTED}",
-            files,
-            wanted,
-        ):
-            locations[recording].append((key, folder, roots[folder] + os.fsdecode(path), *flags))
-        decisions = defaultdict(list)
-        for start, end, recording, key, kind, *rest in select(
-            "SELECT start, end, recording, id, kind, value, singer, who, made FROM decisions",
-            f"recording {LISTED}",
-            wanted,
-        ):
-            decisions[recording].append(Decision(start, end, recording, key, KINDS[kind], *rest))
-        rows = select(
-            "SELECT id, content_hash, duration, replaces, title, artist, album, description, identifier "
-            "FROM recordings",
-            f"id {LISTED}",
-            wanted,
-        )
-        part_models = (
-            self._cache.part_models(None if touched is None else [row[1] for row in rows]) if rows else {}
-        )
-
-        entries: dict[int, Location | None] = {}
-        _add_entries(entries, locations[None], None, Status.PENDING)
-        recordings = {}
-        for key, content_hash, duration, replaces, *tags in rows:
-            said = tuple(decisions.get(key, ()))
-            found = self._current_models(content_hash, part_models.get(content_hash), said)
-            status = found.status(duration) if found else Status.PENDING
-            parts, unplaced = attribute(key, found or NO_PARTS, said)
-            places = locations[key]
-            paths = _add_entries(entries, places, key, status)
-            recordings[key] = Recording(
-                key,
-                content_hash,
-                duration,
-                Tags(*tags) if any(tags) else NO_TAGS,
-                paths[0] if paths else places[-1][2] if places else "",
-                paths,
-                status,
-                found.sung if found else 0.0,
-                parts,
-                said,
-                unplaced,
-                replaces,
-            )
-        return entries, recordings
 
     def _current_models(
         self, content_hash: str, cached: tuple[str, PartModels] | None, decisions: Sequence[Decision]
@@ -168,44 +90,19 @@ class Loader:
         self._remodelled.append((content_hash, digest, models))
         return models
 
-    def _copies(
-        self, db: sqlite3.Connection, recordings: Mapping[int, Recording]
-    ) -> Mapping[int, tuple[int, ...]]:
-        pairs = self._cache.copies()
-        if not pairs:
-            return {}
-        denied = db.execute("SELECT recording, value FROM decisions WHERE kind = ?", (Kind.NOT_A_COPY,))
-        return performances(pairs, denied.fetchall(), recordings)
 
-
-def _add_entries(
-    entries: dict[int, Location | None], places: Sequence[Any], recording: int | None, analysed: Status
-) -> tuple[str, ...]:
-    """Add one recording's locations to `entries`, and return the paths of those that are shown."""
-    # Where a recording has moved, its old places are not shown as missing files.
-    moved = recording and len(places) > 1 and any(online and not hidden for *_, online, hidden in places)
-    paths = []
-    for key, folder, path, problem, warning, unread, online, hidden in places:
-        if hidden or (moved and not online):
-            entries[key] = None
-            continue
-        if not online:
-            status = Status.OFFLINE
-        elif problem:
-            status = Status.UNREADABLE
-        else:
-            status = Status.PENDING if unread else analysed
-        entries[key] = Location(
-            key,
-            folder,
-            path,
-            status,
-            recording,
-            problem=problem if online else None,
-            warning=warning if online and not (problem or unread) else None,
-        )
-        paths.append(path)
-    return tuple(paths)
+def _updated(old: Mapping[int, T], new: Mapping[int, T], changed: Set[int]) -> Mapping[int, T]:
+    """Return `old` with the `changed` keys as `new` has them. The two are left as they are."""
+    if not old:
+        return new
+    gone = [key for key in changed if key in old and key not in new]
+    if not gone and not new:
+        return old
+    result = dict(old)
+    result.update(new)
+    for key in gone:
+        del result[key]
+    return result
 
 
 def _singers(db: sqlite3.Connection) -> dict[int, Singer]:

@@ -122,6 +122,11 @@ _SECOND = [
         PRIMARY KEY (first, second))""",
     "CREATE INDEX copies_by_second ON copies (second)",
     *_touching("copies", "{}.first", "{}.second"),
+    # The recordings whose copies have been looked for. A restored backup has it agree with the links.
+    "CREATE TABLE compared (recording INTEGER PRIMARY KEY REFERENCES recordings ON DELETE CASCADE)",
+    # The copy on which a person changed or cleared this decision. It is kept in case the two are no copies.
+    "ALTER TABLE decisions ADD COLUMN overruled_on INTEGER",
+    "CREATE INDEX locations_replaced ON locations (folder, path) WHERE replaced",
     # A decision's id in every library that it reaches. It is NULL for one that was made in format 1, whose
     # id is worked out from what it says.
     "ALTER TABLE decisions ADD COLUMN uid TEXT",
