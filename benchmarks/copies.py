@@ -138,7 +138,7 @@ def main() -> None:
             print(f"- {path.relative_to(corpus)} and {other_path.relative_to(corpus)}")
 
     print("\n| Recordings | CPU seconds to find likely pairs |\n|---|---|")
-    for count in 500, 5000, 50_000:
+    for count in 1000, 5000, 50_000:
         start = time.process_time()
         likely_pairs(prints, count - len(prints))
         print(f"| {count:,} | {time.process_time() - start:.2f} |")

@@ -74,7 +74,7 @@ def test_new_weights_analyse_again_and_keep_decisions(library, collection, work,
         assert later.singers_of(collection.songs(0)[0]) == ["Mary Doyle"]
         later.add()
         work(later)
-        assert list((later.folder / "cache").iterdir()) == [later.store.cache.folder]
+        assert list((later.folder / "cache").glob("*/")) == [later.store.cache.folder]
 
 
 @pytest.mark.parametrize("damage", ["deleted", "overwritten", "cut short"])

@@ -56,7 +56,7 @@ def test_names_reach_a_converted_file_whose_original_is_deleted(library, master,
 
     assert timeline(library, converted) == [["Mary Doyle"]]
     assert part_of(library, converted) in library.snapshot().parts
-    exchange.export(library, tmp_path / "sorted", "copies")
+    assert not exchange.export(library, tmp_path / "sorted", "copies").skipped
     assert [path.name for path in (tmp_path / "sorted" / "Mary Doyle").iterdir()] == [converted.name]
 
 
@@ -242,3 +242,18 @@ def test_fingerprints_are_taken_from_an_earlier_versions_cache(library, master):
     library.add()
 
     assert names(library, master) == [["Mary Doyle"]]
+
+
+def test_a_dump_carries_names_to_a_copy_whose_original_is_gone(library, master, tmp_path):
+    library.corrections.name_passage(Passage(12, 20, recording(library, master).id), "Tom Walsh")
+    copy_of(master, master, before=7)
+    library.add()
+    exchange.export(library, dump := tmp_path / "dump.json")
+
+    with Library(tmp_path / "rebuilt") as rebuilt:
+        exchange.apply(rebuilt, exchange.preview(rebuilt, dump))
+        rebuilt.add(master)
+
+        assert timeline(rebuilt, master) == [[], ["Tom Walsh"]]
+        assert recording(rebuilt, master).parts[1].start == pytest.approx(19, abs=0.05)
+    assert {row.verdict for row in exchange.preview(library, dump).rows} == {"unchanged"}

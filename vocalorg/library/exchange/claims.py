@@ -144,6 +144,8 @@ class Source:
     """Singers to add to the library even if no claim mentions them."""
     durations: Mapping[str, float] = field(default_factory=dict)
     """The recordings' lengths by content hash, so that those the library lacks can be entered in it."""
+    copies: Sequence[tuple[str, str, float]] = ()
+    """Pairs of content hashes that are copies, with the seconds by which the second is late."""
 
 
 @dataclass(frozen=True)

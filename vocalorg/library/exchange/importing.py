@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from vocalorg.audio.tags import Tags
 from vocalorg.library.decisions.history import Edit
 from vocalorg.library.exchange.access import LibraryAccess
 from vocalorg.library.exchange.claims import Claim, Import, Row, SingerRef, Source, Verdict
@@ -12,8 +11,9 @@ from vocalorg.library.exchange.match_singers import match_singers
 from vocalorg.library.exchange.times import same_span
 from vocalorg.library.model.paths import readable
 from vocalorg.library.model.progress import Control, watched
-from vocalorg.library.model.records import Decision, Kind, Passage, Recording, Singer, Status
+from vocalorg.library.model.records import Decision, Kind, Passage, Recording, Singer
 from vocalorg.library.model.snapshot import Snapshot
+from vocalorg.library.storage.performances import Link, save_links
 from vocalorg.timeline import clock
 
 UNNAMED = "a voice with no name"
@@ -157,8 +157,12 @@ class _Plan:
         }
         for singer, fields in self._amended:
             edit.change_singer(singer, **fields)
+        for first, second, delay in self._source.copies:
+            one, other = (_enter(edit, copy, self._source.durations[copy]) for copy in (first, second))
+            save_links(edit.db, [Link(one, other, delay)])
         for comparison, steps in watched(self._work, control, "Importing"):
-            key = comparison.recording.id or _enter(edit, comparison.recording)
+            recording = comparison.recording
+            key = recording.id or _enter(edit, recording.content_hash, recording.duration)
             winners = defaultdict(list)
             for step in steps:
                 for rival in step.rivals:
@@ -179,23 +183,13 @@ class _Plan:
 
 def _recording_to_come(content_hash: str, duration: float) -> Recording:
     """Return a stand-in for a recording that a dump knows and the library does not yet have."""
-    return Recording(
-        id=0,
-        content_hash=content_hash,
-        duration=duration,
-        tags=Tags(),
-        path="",
-        paths=(),
-        status=Status.PENDING,
-        sung=0.0,
-        parts=(),
-        decisions=(),
-        unplaced=(),
-        replaces=None,
-    )
+    return Recording(id=0, content_hash=content_hash, duration=duration)
 
 
-def _enter(edit: Edit, recording: Recording) -> int:
-    """Add a recording that has no file, and return its id. It stays hidden until a scan finds its audio."""
+def _enter(edit: Edit, content_hash: str, duration: float) -> int:
+    """Return a recording's id, adding it if need be. One with no file is hidden until a scan finds it."""
+    query = "SELECT id FROM recordings WHERE content_hash = ?"
+    if row := edit.db.execute(query, (content_hash,)).fetchone():
+        return row[0]
     query = "INSERT INTO recordings (content_hash, duration) VALUES (?, ?)"
-    return edit.db.execute(query, (recording.content_hash, recording.duration)).lastrowid or 0
+    return edit.db.execute(query, (content_hash, duration)).lastrowid or 0

@@ -13,7 +13,7 @@ from vocalorg.library.exchange.access import LibraryAccess
 from vocalorg.library.exchange.targets import Target
 from vocalorg.library.model.paths import readable
 from vocalorg.library.model.progress import Control
-from vocalorg.library.model.records import Decision, Part, PartId, Passage, Recording, Singer
+from vocalorg.library.model.records import Decision, Part, PartId, Passage, Recording, Singer, Status
 from vocalorg.library.model.snapshot import Snapshot
 from vocalorg.library.recognition.results import Grouping, Suggestion
 from vocalorg.wording import counted
@@ -118,12 +118,24 @@ class ExportRequest:
 
     @cached_property
     def by_heading(self) -> dict[str, list[Credit]]:
-        """The credits that name somebody, by their `heading`."""
+        """The credits that name somebody, by their `heading`. An offline file gives way to an online copy."""
         found = defaultdict(list)
         for credit in self.credits:
-            if credit.heading:
+            if credit.heading and not self._has_stand_in(credit.recording):
                 found[credit.heading].append(credit)
         return dict(found)
+
+    def _has_stand_in(self, recording: Recording) -> bool:
+        """Whether a recording is offline, and an online copy of it is being exported."""
+        copies = self.snapshot.copies.get(recording.id, ())
+        return recording.id not in self._online and any(copy in self._online for copy in copies)
+
+    @cached_property
+    def _online(self) -> set[int]:
+        """The ids of the recordings in scope that have a file online."""
+        locations = self.snapshot.entries.values()
+        online = {location.recording for location in locations if location.status is not Status.OFFLINE}
+        return {credit.recording.id for credit in self.credits if credit.recording.id in online}
 
     def require_unchanged(self, recording: Recording) -> None:
         """Raise `ReadError` unless a recording's file still holds it. Other audio must not get its names."""
@@ -145,7 +157,12 @@ def credits_of(
 
     for part in recording.parts:
         yield from (decided(part, decision) for decision in part.names)
-        if (suggestion := suggestions.get(part.id)) and _undecided(part, suggestion.singer):
+        clustered = snapshot.representative(part) if recording.id in snapshot.copies else part
+        if (
+            clustered
+            and (suggestion := suggestions.get(clustered.id))
+            and _undecided(part, suggestion.singer)
+        ):
             yield Credit(recording, part, suggestion.singer)
         elif not part.names:
             yield Credit(recording, part)

@@ -141,7 +141,7 @@ class Part(Passage):
         return PartId(self.recording, self.start)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Recording:
     """Some audio, known by its content hash, with its files, its parts and what people said of it."""
 

@@ -1,5 +1,6 @@
 """The dump: every decision as versioned JSON. It knows recordings by content, so it restores anywhere."""
 
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated
@@ -15,11 +16,14 @@ from vocalorg.library.model.names import tidy_name
 from vocalorg.library.model.paths import readable
 from vocalorg.library.model.progress import watched
 from vocalorg.library.model.records import Decision, Kind, State
+from vocalorg.library.model.snapshot import Snapshot
 from vocalorg.timeline import SegmentKind
 from vocalorg.wording import counted
 
 FORMAT = "vocalorg-decisions"
 VERSION = 1
+LONGEST_DELAY = 1e6
+"""Seconds. A larger delay between copies is damage, since no recording is that long."""
 
 Seconds = Annotated[float, msgspec.Meta(ge=0)]
 _VALUES = {Kind.SINGER: {*State}, Kind.SEGMENT: {*SegmentKind}}
@@ -49,6 +53,12 @@ class _Decision(msgspec.Struct):
             raise ValueError("A decision must name a singer if its kind is 'singer', and not otherwise")
 
 
+class _Link(msgspec.Struct):
+    first: str
+    second: str
+    delay: Annotated[float, msgspec.Meta(ge=-LONGEST_DELAY, le=LONGEST_DELAY)]
+
+
 class _Recording(msgspec.Struct):
     content_hash: Annotated[str, msgspec.Meta(pattern=r"\A[0-9a-f]{16,128}\Z")]
     duration: Seconds
@@ -65,6 +75,7 @@ class _Heading(msgspec.Struct):
 class _Dump(_Heading, kw_only=True):
     singers: list[_Singer]
     recordings: list[_Recording]
+    copies: list[_Link] = []
 
 
 def write_dump(request: ExportRequest) -> Exported:
@@ -82,23 +93,37 @@ def write_dump(request: ExportRequest) -> Exported:
             when=datetime.fromisoformat(decision.when),
         )
 
+    snapshot = request.snapshot
+    links = list(_links(snapshot))
+    linked = {content_hash for link in links for content_hash in (link.first, link.second)}
     recordings = [
         _Recording(
             recording.content_hash,
             recording.duration,
             readable(recording.path),
-            [written(decision) for decision in recording.decisions],
+            [written(decision) for decision in recording.decisions if decision.made_on == recording.id],
         )
-        for recording in watched(request.snapshot.recordings.values(), request.control, "Gathering decisions")
-        if recording.decisions
+        for recording in watched(snapshot.recordings.values(), request.control, "Gathering decisions")
+        if recording.decisions or recording.content_hash in linked
     ]
     listed = [_Singer(singer.uid, singer.name, singer.notes) for singer in singers.values()]
-    dump = _Dump(FORMAT, VERSION, singers=listed, recordings=recordings)
+    dump = _Dump(FORMAT, VERSION, singers=listed, recordings=recordings, copies=links)
     with target.writing(kind=FORMAT) as draft:
         if not target.overwrite and (loss := _loss(target.path, dump)):
             raise TargetExistsError(target.path, loss)
         draft.write_bytes(msgspec.json.format(msgspec.json.encode(dump), indent=1) + b"\n")
     return Exported(target.path, _decision_count(dump), "decision")
+
+
+def _links(snapshot: Snapshot) -> Iterator[_Link]:
+    """Link the oldest recording of each performance that has decisions to each of its copies."""
+    for key, performance in snapshot.performances.items():
+        if key == min(performance.spans):
+            oldest, *others = copies = [snapshot.recordings[copy] for copy in performance.spans]
+            if any(copy.decisions for copy in copies):
+                for other in others:
+                    delay = round(performance.delay(oldest.id, other.id), 3)
+                    yield _Link(oldest.content_hash, other.content_hash, delay)
 
 
 def _decision_count(dump: _Dump) -> int:
@@ -169,6 +194,11 @@ def _source(path: Path, dump: _Dump) -> Source:
             )
             claims.append(claim)
     durations = {recording.content_hash: recording.duration for recording in dump.recordings}
+    for link in dump.copies:
+        if link.first == link.second or not {link.first, link.second} <= durations.keys():
+            raise ValueError(
+                f"the copies {link.first!r} and {link.second!r} are not two recordings in its list"
+            )
     title = f"Restore {readable(path.name)}"
     return Source(
         title,
@@ -177,4 +207,5 @@ def _source(path: Path, dump: _Dump) -> Source:
         verbatim=True,
         singers=list(singers.values()),
         durations=durations,
+        copies=[(link.first, link.second, link.delay) for link in dump.copies],
     )
