@@ -6,6 +6,7 @@ import pytest
 from hypothesis import settings
 
 from tests.collection import Collection
+from tests.leaks import LeakCheck
 from vocalorg import Library
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
@@ -27,6 +28,15 @@ def _session_data_folder(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("VOCALORG_DATA", str(tmp_path_factory.mktemp("data")))
         yield
+
+
+@pytest.fixture(autouse=True)
+def _check_for_leaks():
+    """Fail a test that leaves a thread running or a widget alive."""
+    check = LeakCheck()
+    yield
+    if leaks := check.leaks():
+        pytest.fail("\n".join(leaks), pytrace=False)
 
 
 @pytest.fixture(autouse=True)

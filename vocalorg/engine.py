@@ -19,16 +19,19 @@ SWITCH_SECONDS = 0.0005
 """The window waits this long for the GIL at each event. With Python's 5 ms, one repaint takes 100 ms."""
 COLLECT_MS = 500
 MANY_OBJECTS = 20_000
-"""About as many as the collector can look at in 5 ms."""
+"""The garbage collector can visit about this many objects in 5 ms."""
 
 T = TypeVar("T")
 
 
 class Lane(Enum):
-    """Each has one thread, so its jobs run in order and never wait for another lane's."""
+    """A queue of background jobs.
+
+    Each has one thread, so its jobs run in order and never wait for another lane's.
+    """
 
     DECISIONS = auto()
-    """Opening, closing and all that a person says. Its jobs are never cancelled."""
+    """Opens and closes the library, and stores decisions. Its jobs are never cancelled."""
     LISTS = auto()
     WAVEFORMS = auto()
     SPECTROGRAMS = auto()
@@ -72,6 +75,8 @@ class PoolExecutor(Executor):
 
 @dataclass
 class Job:
+    """One piece of background work, with its callbacks and the means to cancel it."""
+
     lane: Lane
     key: Hashable
     control: Control
@@ -82,14 +87,17 @@ class Job:
     wanted: bool = True
 
     def cancel(self) -> None:
-        """None of its callbacks is called after this."""
+        """Stop the job, unless it stores a decision. None of its callbacks is called after this."""
         self.wanted = False
         if self.lane is not Lane.DECISIONS:
             self.control.cancel()
 
 
 class Engine(QObject):
-    """Call it from the window's thread. Workers know only a job's number and this one long-lived object."""
+    """Runs jobs on lanes and delivers their results on the window's thread.
+
+    Call it only from the window's thread. Workers know only a job's number and this long-lived object.
+    """
 
     failed = Signal(object)
     """An error of a job that has no `failed` of its own."""
@@ -100,7 +108,7 @@ class Engine(QObject):
         super().__init__(parent)
         self.analysis = PoolExecutor(cores, QThread.Priority.LowPriority)
         self.checking = PoolExecutor(cores, QThread.Priority.LowPriority)
-        """For files outside the library, which must not wait while analysis is paused."""
+        """Analyses files outside the library, which must not wait while `analysis` is paused."""
         self._lanes = {lane: PoolExecutor(1) for lane in Lane}
         self._jobs: dict[int, Job] = {}
         self._numbers = itertools.count()
@@ -109,6 +117,7 @@ class Engine(QObject):
 
     @property
     def cores(self) -> int:
+        """The number of threads that analyse audio."""
         return self.analysis.pool.maxThreadCount()
 
     @cores.setter
@@ -118,7 +127,7 @@ class Engine(QObject):
 
     @property
     def unfinished(self) -> int:
-        """Jobs whose outcome has yet to be delivered."""
+        """The number of jobs whose outcome has not been delivered yet."""
         return len(self._jobs)
 
     def run(
@@ -147,6 +156,7 @@ class Engine(QObject):
         return job
 
     def busy(self, key: Hashable) -> bool:
+        """Return whether a job with this key is queued or running."""
         return any(job.key == key and job.wanted for job in self._jobs.values())
 
     def cancel(self, key: Hashable) -> None:
@@ -155,7 +165,7 @@ class Engine(QObject):
                 job.cancel()
 
     def cancel_all(self) -> list[Future[Any]]:
-        """Returns what has yet to end. Decisions are still stored."""
+        """Cancel every job, and return the futures that have not ended. Decisions are still stored."""
         for job in self._jobs.values():
             job.cancel()
         return [job.future for job in self._jobs.values()]
@@ -203,14 +213,14 @@ class InterpreterTuning(QObject):
         self._timer.start()
 
     def _collect(self) -> None:
-        """Objects in their thousands are a snapshot's records, which reference counts alone will free."""
+        """Collect garbage. Thousands of new objects are a snapshot's records, so they are frozen instead."""
         if gc.get_count()[0] <= MANY_OBJECTS:
             gc.collect()
         if gc.get_count()[0] > MANY_OBJECTS or len(gc.get_objects()) > MANY_OBJECTS:
             gc.freeze()
 
     def collect_all(self) -> None:
-        """For a moment when nobody is looking."""
+        """Collect frozen objects too. This stalls the window, so call it only while the window is idle."""
         gc.unfreeze()
         gc.collect()
 

@@ -6,7 +6,7 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QColor, QKeySequence
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -197,3 +197,11 @@ def test_text_has_enough_contrast(colours):
         ground = colours.accent if tone is theme.Tone.ON_ACCENT else colours.base
         darker, lighter = sorted(map(luminance, (getattr(colours, tone), ground)))
         assert lighter / darker >= 4.5
+
+
+def test_a_drag_that_offers_only_a_move_is_refused(start, collection, tmp_path):
+    user = start(tmp_path / "empty")
+
+    action = user.drop_files(collection.folder, offered=Qt.DropAction.MoveAction)
+
+    assert action is Qt.DropAction.IgnoreAction and not user.session.snapshot.entries

@@ -132,7 +132,7 @@ def test_a_part_takes_a_second_name_and_the_inspector_withdraws_one(named, user,
     assert sorted(library.singers_of(song)) == ["Alto", "Bass"]
     assert "Name 1 part “Bass”" in user.reads(user.window.inspector)
 
-    user.click("Withdraw this")
+    user.click("Withdraw this decision")
     assert len(library.singers_of(song)) == 1
     user.press("Ctrl+Z", "Ctrl+Z")
     assert library.singers_of(song) == ["Alto"]

@@ -53,33 +53,6 @@ def test_naming_a_cluster_names_its_members_and_the_list_stays_put(user, view, l
     assert view.title.text() == "Bass"
 
 
-def test_the_name_field_completes_known_names(named, user, view, library, collection):
-    user.select(view.list, row_of(view, library, collection.songs(2)[0]))
-    user.press("F2")
-    user.type("as", enter=False)
-
-    user.press("Down")
-
-    assert view.name.text() == "Bass"
-
-
-@pytest.mark.parametrize(("typed", "down", "stored"), [("smith, zoe", 1, "Zoë Smith"), ("Zoe", 0, "Zoe")])
-def test_another_spelling_is_offered_the_known_name_but_not_forced_to_it(
-    user, view, library, collection, typed, down, stored
-):
-    library.tag("Zoë Smith", collection.songs(0)[0])
-    library.tag("Al Smith", collection.songs(1)[0])
-    user.wait(lambda: len(user.session.names()) == 2)
-    user.settle()
-    user.select(view.list, row_of(view, library, collection.songs(2)[0]))
-    user.press("F2")
-    user.type(typed, enter=False)
-
-    user.press(*["Down"] * down, "Return")
-
-    assert library.singers_of(collection.songs(2)[0]) == [stored]
-
-
 def test_merged_clusters_stay_merged_at_any_grain(user, view, library, collection):
     user.select(view.list, *(row_of(view, library, collection.songs(n)[0]) for n in (0, 1)))
     user.press("M")
@@ -172,7 +145,7 @@ def test_a_proposal_that_two_clusters_are_one_singer_is_answered(
 
 
 def test_a_cluster_from_one_folder_says_so(user, view, library, collection):
-    assert "It may be the tape" not in user.reads()
+    assert "may be the tape" not in user.reads()
     user.select(view.list, row_of(view, library, collection.songs(0)[0]))
     user.select(view.members, *(song.name for song in collection.songs(0)[:2]))
     user.press("X")

@@ -53,7 +53,7 @@ def test_an_import_is_previewed_and_replaces_a_name_only_on_request(
     assert library.singers_of(collection.songs(0)[0]) == ["Soprano"]
 
 
-def test_tags_are_hints_until_adopted_and_one_that_the_voice_belies_is_listed(
+def test_tags_are_hints_until_adopted_and_one_that_may_be_wrong_is_listed(
     named, user, library, collection
 ):
     path, table = collection.folder / "tagged.flac", user.window.browser.table
@@ -63,7 +63,7 @@ def test_tags_are_hints_until_adopted_and_one_that_the_voice_belies_is_listed(
     user.drop_files(path)
     user.press("Ctrl+F")
     user.type("title alto")
-    assert user.cells(table) == ["The Title"] and library.singers_of(path) == []
+    assert user.cells(table) == ["tagged.flac · The Title"] and library.singers_of(path) == []
 
     user.menu(Command.CHECK_TAGS)
     assert user.cells(user.dialog.rows, 1) == ["Tagged “Alto”, but sounds like “Bass”."]

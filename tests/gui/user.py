@@ -15,6 +15,7 @@ from vocalorg.gui.window import MainWindow
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 CTRL, SHIFT = Qt.KeyboardModifier.ControlModifier, Qt.KeyboardModifier.ShiftModifier
+COPY_OR_MOVE = Qt.DropAction.MoveAction | Qt.DropAction.CopyAction
 PATIENCE = 120
 
 
@@ -99,6 +100,7 @@ class User:
 
     def type(self, text, *, enter=True):
         QTest.keyClicks(QApplication.focusWidget(), text)
+        self._breathe()  # a list of names may have opened
         if enter:
             self.press("Return")
         self.settle()
@@ -133,6 +135,11 @@ class User:
     def cells(self, table, column=0):
         return [table.rows.index(row, column).data() for row in range(len(table))]
 
+    def popup_rows(self):
+        """The choices in the list that is open under a name field."""
+        model = QApplication.activePopupWidget().model()
+        return [model.index(row, 0).data() for row in range(model.rowCount())]
+
     def spot(self, table, row):
         """`row` is a number, or the text of a first cell."""
         index = table.rows.index(self.cells(table).index(row) if isinstance(row, str) else row, 0)
@@ -160,10 +167,12 @@ class User:
         QTest.mouseRelease(widget, LEFT, modifier, points[-1])
         self.settle()
 
-    def drop_files(self, *paths, across=0.3, settle=True, release=True):
+    def drop_files(self, *paths, across=0.3, settle=True, release=True, offered=COPY_OR_MOVE):
         data = QMimeData()
         data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
-        event = self._drop(self.window, QPoint(round(self.window.width() * across), 300), data, release)
+        event = self._drop(
+            self.window, QPoint(round(self.window.width() * across), 300), data, release, offered
+        )
         if settle:
             self.settle()
         return event
@@ -173,12 +182,14 @@ class User:
         self._drop(target, at or target.rect().center(), DraggedRows(source.selected), True)
         self.settle()
 
-    def _drop(self, widget, point, data, release):
-        offered = Qt.DropAction.MoveAction | Qt.DropAction.CopyAction
-        events = [
-            kind(QPointF(point), offered, data, LEFT, PLAIN) for kind in (QDragEnterEvent, QDragMoveEvent)
-        ]
-        events += [QDropEvent(QPointF(point), offered, data, LEFT, PLAIN)] * release
+    def _drop(self, widget, point, data, release, offered=COPY_OR_MOVE):
+        kinds = (QDragEnterEvent, QDragMoveEvent)
+        try:
+            events = [kind(QPointF(point), offered, data, LEFT, PLAIN) for kind in kinds]
+        except TypeError:  # older versions of PySide6 take only a QPoint, which newer ones deprecate
+            events = [kind(point, offered, data, LEFT, PLAIN) for kind in kinds]
+        if release:
+            events.append(QDropEvent(QPointF(point), offered, data, LEFT, PLAIN))
         for event in events:
             QApplication.sendEvent(widget, event)
-        return events[-1].dropAction()
+        return events[-1].dropAction() if events[-1].isAccepted() else Qt.DropAction.IgnoreAction

@@ -1,4 +1,4 @@
-"""The desktop window. A view shows a model and emits intentions; its control carries them out."""
+"""The desktop window. A view shows a model and emits intentions, and its controller carries them out."""
 
 from collections.abc import Sequence
 from pathlib import Path

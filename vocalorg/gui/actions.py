@@ -1,4 +1,4 @@
-"""Everything that a person can ask for, with its wording, key and icon. Menus and buttons show these."""
+"""Every command of the window, with its wording, shortcut and icon. Menus and buttons are made from these."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
@@ -15,6 +15,8 @@ Key = QKeySequence.StandardKey
 
 
 class Command(Enum):
+    """Something that a person can ask the window to do. Its value is its text, shortcuts and icon name."""
+
     ADD_FOLDER = "Add a folder…", "Ctrl+Shift+O", "folder-plus-outline"
     ADD_FILES = "Add files…"
     RESCAN = "Look for new and changed files", "F5", "refresh"
@@ -43,7 +45,7 @@ class Command(Enum):
     SKIP = "Skip this suggestion", "S", "debug-step-over"
     UNNAME = "Clear names"
     ADOPT_TAGS = "Adopt artist tags as names…"
-    CHECK_TAGS = "List artist tags that the voice belies…"
+    CHECK_TAGS = "Find artist tags that may be wrong…"
     IDENTIFIER = "Set the archive's identifier…"
     NOT_A_COPY = "This is not a copy"
     REVEAL = "Show in the file manager", "Ctrl+Shift+R", "folder-open-outline"
@@ -94,6 +96,7 @@ class Command(Enum):
     VERIFY = "Check files for this singer…", "", "folder-search-outline"
     EVALUATE = "Measure accuracy on this library…"
 
+    MANUAL = "Manual", "Shift+F1"
     SHORTCUTS = "Keyboard shortcuts", "F1 ?"
     ABOUT = "About vocalorg"
 
@@ -111,11 +114,14 @@ REPEATING = (
     Command.UNDO,
     Command.REDO,
 )
-"""A key held down must not answer a whole queue of suggestions."""
+"""Only these repeat while their key is held, so that a held key cannot answer a whole queue."""
 
 
 class Actions(QObject):
-    """An action is enabled while one of its handlers applies, and runs the last bound of those."""
+    """The QAction of each command, and the handlers that are bound to it.
+
+    An action is enabled while one of its handlers applies, and runs the one that was bound last.
+    """
 
     def __init__(self, window: QWidget) -> None:
         super().__init__(window)
@@ -145,10 +151,11 @@ class Actions(QObject):
     def bind(
         self, command: Command, handler: Callable[[], object], when: Callable[[], object] = lambda: True
     ) -> None:
-        """`when` is asked at every change, so it must be instant."""
+        """Let `handler` carry out a command while `when` is true. `when` is called often, so keep it fast."""
         self._handlers[command].insert(0, (handler, when))
 
     def refresh(self) -> None:
+        """Enable the actions that apply now, and disable the rest."""
         for command, action in self._actions.items():
             action.setEnabled(any(when() for _, when in self._handlers[command]))
 
@@ -158,6 +165,7 @@ class Actions(QObject):
         self.refresh()
 
     def button(self, command: Command, text: str | None = None, *, role: str = "") -> QPushButton:
+        """Return a push button that triggers a command and is enabled with it."""
         action = self[command]
         made = button(
             text or command.text, action.trigger, icon="" if role == "link" else command.icon, role=role
@@ -168,6 +176,7 @@ class Actions(QObject):
         return made
 
     def tool(self, command: Command, size: int = 18) -> QToolButton:
+        """Return an icon button that triggers a command."""
         made = QToolButton()
         made.setDefaultAction(self[command])
         made.setIconSize(QSize(size, size))
@@ -175,7 +184,7 @@ class Actions(QObject):
         return made
 
     def fill(self, menu: QMenu, items: Iterable[Command | None], *, only_enabled: bool = False) -> QMenu:
-        """None is a separator."""
+        """Add commands to a menu, with a separator for each None, and return the menu."""
         for command in items:
             if command is None:
                 menu.addSeparator()

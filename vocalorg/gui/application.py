@@ -1,4 +1,4 @@
-"""From the start of the program to an open window, and back."""
+"""Starting the Qt application, opening the main window, and shutting both down."""
 
 import logging
 import signal
@@ -23,6 +23,7 @@ TIDY_MS = 300_000
 
 
 def run(folders: Sequence[Path], *, library: Path | None, demo: bool) -> int:
+    """Open a library in a window, add these folders, and return the exit status once it is closed."""
     data_folder().mkdir(parents=True, exist_ok=True)
     app = QApplication.instance() or QApplication(["vocalorg"])
     assert isinstance(app, QApplication)
@@ -70,6 +71,7 @@ def run(folders: Sequence[Path], *, library: Path | None, demo: bool) -> int:
     finally:
         tidying.stop()
         window.close()
+        window.deleteLater()
         interpreter.close()
 
 

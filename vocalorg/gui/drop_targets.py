@@ -17,10 +17,12 @@ TARGETS = (
 SHEETS = (".csv", ".tsv", ".json")
 """Wherever one of these is dropped, it is meant for import."""
 ADDING_SHARE = 0.6
-"""Of the width. It includes the middle, where a folder is dropped by someone who has read nothing."""
+"""The share of the width that adds files. It includes the middle, where most people will drop a folder."""
 
 
 class DropTargets(QWidget):
+    """An overlay that takes files dragged over the window, to add them, ask about them or import them."""
+
     to_add = Signal(object)
     to_ask = Signal(object)
     to_import = Signal(object)
@@ -42,7 +44,11 @@ class DropTargets(QWidget):
         paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
         if not paths:
             return False
-        # Never a move, which would let the file manager delete the originals.
+        # Accepting a move would let the file manager delete the originals.
+        if not event.possibleActions() & Qt.DropAction.CopyAction:
+            event.ignore()
+            self.hide()
+            return True
         event.setDropAction(Qt.DropAction.CopyAction)
         event.accept()
         self._aim = int(self.can_ask and event.position().x() > window.width() * ADDING_SHARE)

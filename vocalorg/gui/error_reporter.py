@@ -24,6 +24,8 @@ def log_file() -> Path:
 
 
 class ErrorReporter(QObject):
+    """Shows expected errors in a banner, offers a backup for a damaged catalogue, and logs the rest."""
+
     def __init__(self, window: QWidget, session: Session) -> None:
         super().__init__(window)
         self._window, self._session = window, session
@@ -60,7 +62,7 @@ class ErrorReporter(QObject):
             )
 
     def report_unsaved(self, errors: Sequence[BaseException]) -> None:
-        """The window has closed, but nobody should leave believing that a lost step was stored."""
+        """Tell the person, after the window has closed, that their last decision could not be stored."""
         if errors:
             log.error("A last step failed", exc_info=errors[0])
             ask(
@@ -86,7 +88,7 @@ class ErrorReporter(QObject):
     def _ask_once(
         self, title: str, text: str, *choices: tuple[str, Callable[[], object]], leave: str
     ) -> None:
-        """An error that comes at every repaint must not bury the window in dialogs."""
+        """Show a dialog unless one is open, since an error may recur at every repaint."""
         if not self._asking:
             self._asking = True
             dialog = ask(self._window, title, readable(text), *choices, leave=leave)

@@ -30,11 +30,13 @@ from vocalorg.timeline import clock
 from vocalorg.wording import counted
 
 LISTED = 8
-"""Of names, copies or steps. A six-hour tape may have a hundred, and its lane of parts shows them all."""
+"""The most names, copies or steps that are listed. The waveform shows all the parts of a long tape."""
 OFFLINE = "The file was not there at the last scan. Its names are kept."
 
 
 class Inspector(QScrollArea):
+    """The panel that shows the names, suggestions, tags, copies and history of the selected item."""
+
     def __init__(self, session: Session, ask_name: Callable[[Sequence[Selectable]], object]) -> None:
         super().__init__()
         self._session, self._ask_name = session, ask_name
@@ -101,27 +103,27 @@ class Inspector(QScrollArea):
         elif isinstance(item, Probe):
             where = "a copy is in the library" if item.twin else "not in the library"
             yield ElidedLabel(f"{clock(item.duration)} long · {where}", "muted")
-        if isinstance(item, Location) and item.status is not Status.ANALYSED:
-            status = words.STATUSES[item.status]
+        if isinstance(item, Location) and (item.status is not Status.ANALYSED or item.warning):
+            status = words.status_cell(item)
             yield row(IconWidget(status.icon, status.icon_tone, 16), ElidedLabel(status.text))
-            if why := item.problem or (OFFLINE if item.status is Status.OFFLINE else ""):
+            if why := status.hint or (OFFLINE if item.status is Status.OFFLINE else ""):
                 yield Label(words.sentence(why), "muted", wrap=True)
 
     def _singers(self, item: Selectable, recording: Recording) -> Iterator[LayoutItem]:
         snapshot, parts = self._session.snapshot, parts_of(self._session.snapshot, [item])
         several = len(parts) > 1
         said: list[tuple[Decision, Passage, str]] = [
-            (decision, part, f"{words.span(part)} · " * several)
+            (decision, part, f"{words.span(part)} · " if several else "")
             for part in parts
             for decision in part.names + part.rejections
         ]
-        said += [(d, d, "Somewhere in it · " * bool(recording.parts)) for d in recording.unplaced]
+        said += [(d, d, "Somewhere in it · " if recording.parts else "") for d in recording.unplaced]
         for decision, passage, where in said[:LISTED]:
             if singer := snapshot.singers.get(decision.singer or 0):
                 yield self._decision(decision, passage, singer, where)
         asked = [a for part in parts if (a := words.open_suggestion(snapshot, self._session.grouping, part))]
         for suggestion in asked[:LISTED]:
-            where = f"{words.span(suggestion.part)} · " * several
+            where = f"{words.span(suggestion.part)} · " if several else ""
             why = f"{where}{words.STRENGTHS[suggestion.strength]} match · {suggestion.reason.lower()}"
             yield self._suggestion(suggestion.part, suggestion.singer, why)
         if not said and not asked:
@@ -131,14 +133,16 @@ class Inspector(QScrollArea):
             )
 
     def _decision(self, decision: Decision, passage: Passage, singer: Singer, where: str) -> QLayout:
-        state, icon = (
-            words.STATES[decision.state] if decision.is_name else ("Ruled out", "close-circle-outline")
-        )
+        state = words.STATES[decision.state] if decision.is_name else words.RULED_OUT
         return _entry(
-            IconWidget(icon, Tone.GOOD if decision.is_name else Tone.MUTED, 16),
+            IconWidget(state.icon, state.icon_tone, 16),
             singer.label if decision.is_name else f"Not {singer.label}",
-            f"{where}{state} · {decision.who}, {words.moment(decision.when)[:10]}",
-            tool("close", "Withdraw this", self._deciding(lambda library: library.unname(passage, singer))),
+            f"{where}{state.text} · {decision.who}, {words.moment(decision.when)[:10]}",
+            tool(
+                "close",
+                "Withdraw this decision",
+                self._deciding(lambda library: library.unname(passage, singer)),
+            ),
         )
 
     def _suggestion(self, part: Part, singer: Singer, why: str) -> QLayout:

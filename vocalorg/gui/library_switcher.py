@@ -1,4 +1,4 @@
-"""New, open and recent libraries, and the demo's."""
+"""Making and opening libraries, including recent ones and the demo."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -22,6 +22,8 @@ SYNTHETIC = (
 
 
 class LibrarySwitcher(QObject):
+    """Carries out the commands that make or open a library, and keeps the menu of recent ones."""
+
     to_ask = Signal(object)
     changed = Signal()
 
@@ -55,10 +57,11 @@ class LibrarySwitcher(QObject):
         return self._session.folder == self._demo
 
     def open(self, folder: Path, adding: Sequence[Path] = (), *, create: bool = True) -> None:
+        """Open the library in `folder`, and then add the paths in `adding` to it."""
         self._session.open(folder, lambda: self._adding.add(adding) if adding else None, create=create)
 
     def _open_existing(self, folder: Path) -> None:
-        """Look first, so that a slip in the dialog does not close the library that is open."""
+        """Open a library only if it exists, so that a wrong folder does not close the open one."""
 
         def looked(found: bool) -> None:
             if found:
@@ -76,13 +79,13 @@ class LibrarySwitcher(QObject):
         for added in self._session.snapshot.folders.values():
             if added.whole and folder.is_relative_to(added.path):
                 self._session.warned.emit(
-                    f"{folder} lies in a collection, where vocalorg never writes. Choose another place."
+                    f"{folder} is among the recordings, where vocalorg never writes. Choose another place."
                 )
                 return
         self.open(folder)
 
     def open_demo(self, folder: Path | None = None) -> None:
-        """In a library of its own, unless given one."""
+        """Synthesise the demo collection and add it to the library in `folder`, or to one of its own."""
 
         def synthesise(_: Library, __: Control) -> Path:
             from vocalorg.demo import write_demo

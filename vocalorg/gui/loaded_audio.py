@@ -19,7 +19,7 @@ ANNOUNCEMENT_PAUSE = 5.0
 
 @dataclass(frozen=True, eq=False)
 class LoadedAudio:
-    """A file that can be heard. It has no outline until it is analysed."""
+    """A file that is ready to be drawn and played. Its `waveform` is None until it has been analysed."""
 
     item: Selectable
     path: str
@@ -34,13 +34,14 @@ class LoadedAudio:
 
     @property
     def opening(self) -> float:
-        """Where listening starts: at clear singing for a voice, and at the top for a file."""
+        """The time at which playing starts: at clear singing for a voice, and at the beginning for a file."""
         if isinstance(self.item, Probe) and self.item.parts:
             return self.item.voices[0].sample
         return self.item.sample if isinstance(self.item, Part) else 0.0
 
     @cached_property
     def passages(self) -> list[Span]:
+        """The sung passages, joined across short pauses."""
         return (
             _bridged(spans_of(self.waveform.segments, SegmentKind.VOCAL), LONGEST_BREATH)
             if self.waveform
@@ -48,11 +49,11 @@ class LoadedAudio:
         )
 
     def part_at(self, time: float) -> Part | None:
-        """The part that holds this moment, or else the next."""
+        """Return the part that holds this time, or else the next part."""
         return next((part for part in self.parts if time < part.end), None)
 
     def announcement(self, time: float) -> Span | None:
-        """The last speech between the previous part's singing and that of the part at this moment."""
+        """Return the last speech between the previous part's singing and that of the part at this time."""
         if not self.waveform or not (part := self.part_at(time)):
             return None
         start = next(iter(spans_of(self.waveform.segments, SegmentKind.VOCAL, part)), part).start
@@ -65,7 +66,7 @@ class LoadedAudio:
         return spoken[-1] if spoken else None
 
     def piece(self, span: Span, like: Span | None = None) -> Piece:
-        """At the level that makes `like`, by default itself, as loud as any other."""
+        """Return a span to play, at the gain that brings `like` (or the span) to the common level."""
         like = like or span
         gain = matching_gain(self.waveform.peaks.level(like.start, like.end)) if self.waveform else 1.0
         return Piece(self.path, span.start, span.end, gain)
@@ -82,7 +83,7 @@ def _bridged(spans: Sequence[Span], pause: float) -> list[Span]:
 
 
 def load_audio(library: Library, item: Selectable) -> LoadedAudio:
-    """On a worker."""
+    """Read what is needed to draw and play an item. Run it on a worker."""
     load_plotting()
     snapshot = library.snapshot()
     recording, waveform = recording_of(snapshot, item), None

@@ -1,47 +1,46 @@
-"""What can be done to the chosen recordings or parts, in whichever view they were chosen."""
+"""The commands that apply to the selected recordings or parts, in whichever view they were selected."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from PySide6.QtCore import QObject, QUrl
 from PySide6.QtGui import QDesktopServices
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QWidget
 
 from vocalorg.gui import words
 from vocalorg.gui.actions import Actions, Command
 from vocalorg.gui.selection import Selectable, parts_of, passages_of, path_of, recording_of, recordings_of
 from vocalorg.gui.session import Session
-from vocalorg.gui.widgets.basics import accessible, escape_mnemonics
-from vocalorg.gui.widgets.prompts import NameField, ask, ask_text
+from vocalorg.gui.widgets.basics import escape_mnemonics
+from vocalorg.gui.widgets.fields import NameField, TextField
+from vocalorg.gui.widgets.prompts import ask, ask_text
 from vocalorg.library import Library, Part, Recording
 from vocalorg.library.analysis.attribution import one_voice
 from vocalorg.wording import counted
 
 SELECTION_MENU = (
-    *(
-        Command.PLAY,
-        Command.FIND_THIS,
-        None,
-        Command.NAME,
-        Command.NAME_ALSO,
-        Command.YES,
-        Command.NO,
-        Command.UNNAME,
-        Command.ADOPT_TAGS,
-        None,
-    ),
-    *(
-        Command.NOT_A_COPY,
-        Command.IDENTIFIER,
-        Command.EXPORT,
-        Command.REVEAL,
-        None,
-        Command.FORGET_RECORDINGS,
-    ),
+    Command.PLAY,
+    Command.FIND_THIS,
+    None,
+    Command.NAME,
+    Command.NAME_ALSO,
+    Command.YES,
+    Command.NO,
+    Command.UNNAME,
+    Command.ADOPT_TAGS,
+    None,
+    Command.NOT_A_COPY,
+    Command.IDENTIFIER,
+    Command.EXPORT,
+    Command.REVEAL,
+    None,
+    Command.FORGET_RECORDINGS,
 )
 
 
 class NamingController(QObject):
+    """Names, answers, clears and forgets the selected recordings or parts, and carries out undo and redo."""
+
     def __init__(self, window: QWidget, session: Session, actions: Actions) -> None:
         super().__init__(window)
         self._window, self._session, self._actions = window, session, actions
@@ -101,35 +100,46 @@ class NamingController(QObject):
         *,
         also: bool = False,
         proposal: str = "",
-        then: Callable[[], object] = lambda: None,
+        each_heard: bool = False,
     ) -> None:
+        """Ask who sings in the selected rows, and store the answer. `proposal` is put in the field.
+
+        A name for one part is confirmed. A name for several at once is stored as unheard, unless the
+        person has already judged them one by one (`each_heard`).
+        """
         snapshot = self._session.snapshot
-        what = f"these {len(selected):,}"
+        what, heard, note = f"these {len(selected):,}", each_heard, ""
         if len(selected) == 1:
-            item = selected[0]
+            item, parts = selected[0], parts_of(snapshot, selected)
             title = words.part_title(snapshot, item) if isinstance(item, Part) else None
             what = f"“{title or words.title(recording_of(snapshot, item))}”"
+            heard = len(parts) <= 1 or not one_voice(parts)
+            if not one_voice(parts):
+                note = (
+                    "It has several voices, so the name will mean “sings somewhere in it”. To name one "
+                    "voice, click its part above the waveform first."
+                )
+        if not heard:
+            note = "Parts that are named together are marked “Unheard” until you confirm each one."
 
         def name(typed: str) -> None:
             self._session.decide(
-                lambda library: library.name(passages_of(library.snapshot(), selected), typed, also=also)
+                lambda library: library.name(
+                    passages_of(library.snapshot(), selected), typed, also=also, heard=heard
+                )
             )
-            then()
 
         question = f"Who else sings in {what}?" if also else f"Who sings in {what}?"
-        if len(selected) == 1 and not one_voice(parts_of(snapshot, selected)):
-            question += (
-                "\n\nIt has several voices, so the name will mean “sings somewhere in it”. To name one "
-                "voice, click its part above the waveform first."
-            )
-        ask_text(self._window, question, NameField(self._session.names), "Name", name, proposal)
+        text = f"{question}\n\n{note}".strip()
+        ask_text(self._window, text, NameField(self._session.names), "Name", name, proposal)
 
     def _answer(self, *, yes: bool) -> None:
         selected, snapshot, grouping = self._session.selected, self._session.snapshot, self._session.grouping
 
         def work(library: Library) -> None:
             asked = (words.open_suggestion(snapshot, grouping, part) for part in parts_of(snapshot, selected))
-            library.answer([*filter(None, asked)], yes=yes)
+            suggestions = [*filter(None, asked)]
+            library.answer(suggestions, yes=yes, heard=len(suggestions) == 1)
 
         self._session.decide(work)
 
@@ -149,9 +159,7 @@ class NamingController(QObject):
             self._session.decide(lambda library: library.corrections.set_identifier(recording.id, typed))
 
         question = f"The archive's own identifier for “{words.title(recording)}”, which goes into exports:"
-        ask_text(
-            self._window, question, accessible(QLineEdit(), "Identifier"), "Set", store, recording.identifier
-        )
+        ask_text(self._window, question, TextField("Identifier"), "Set", store, recording.identifier)
 
     def _reveal(self) -> None:
         folder = os.path.dirname(path_of(self._session.snapshot, self._session.focus))
@@ -174,6 +182,8 @@ class NamingController(QObject):
             "undone. No audio file is touched, so a later scan of its folder finds it as new.",
             (
                 "Forget for good",
-                lambda: self._session.decide(lambda it: it.forget(recordings), said=f"Forgot {what}"),
+                lambda: self._session.decide(
+                    lambda library: library.forget(recordings), said=f"Forgot {what}"
+                ),
             ),
         )

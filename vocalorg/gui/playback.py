@@ -1,4 +1,4 @@
-"""What is on the waveform and what is being heard."""
+"""Loading and playing the audio that the waveform shows."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -17,18 +17,20 @@ from vocalorg.library.analysis.file_analysis import corrections
 from vocalorg.timeline import Span
 
 SAMPLE_SECONDS = 5.0
-"""Long enough to know a voice by, and short enough to go through a cluster in half a minute."""
+"""A sample is long enough to recognise a voice, and short enough to hear a cluster in half a minute."""
 FRAME_MS = 33
 
 
 class Playback(QObject):
+    """The audio that is loaded, the playhead and the selected passage, with the operations that play them."""
+
     loaded = Signal()
-    """There is another track, or this one has changed."""
+    """Other audio was loaded, or the loaded audio has changed."""
     moved = Signal()
     changed = Signal()
-    """It started or stopped, or the selection changed."""
+    """Playing started or stopped, or the selected span changed."""
     sampling = Signal(object)
-    """The pick whose sample has begun."""
+    """Emitted with the item whose sample has begun to play."""
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -52,12 +54,12 @@ class Playback(QObject):
 
     @property
     def ready(self) -> bool:
-        """Whether there is something to play, if only in a moment."""
+        """Whether some audio is loaded, or is being loaded."""
         return self._wanted is not None
 
     @property
     def passage(self) -> Passage | None:
-        """The selection, if it is in one of the library's recordings."""
+        """The selected span as a passage, or None if there is none or the file is not in the library."""
         if self.selection and self.audio and self.audio.recording:
             return Passage(self.selection.start, self.selection.end, self.audio.recording.id)
         return None
@@ -70,6 +72,7 @@ class Playback(QObject):
             self.select(None)
 
     def load(self, item: Selectable, *, play: bool = False, at: float | None = None) -> None:
+        """Load an item on a worker, put the playhead `at` a time or at its opening, and perhaps play it."""
         self._wanted, self._play_when_loaded = item, play
         self._silence()
 
@@ -100,7 +103,9 @@ class Playback(QObject):
         self._show(None, 0.0)
 
     def _refresh(self) -> None:
-        """Follow a correction, the end of the track's analysis, or its removal from the library."""
+        """Update the loaded audio after a correction, the end of its analysis, or its removal from the
+        library.
+        """
         old, snapshot = self.audio, self._session.snapshot
         if old is None or self._session.engine.busy("audio"):
             return
@@ -131,7 +136,7 @@ class Playback(QObject):
             self.play()
 
     def play(self) -> None:
-        """From the playhead: to the end of the selection if it is in one, and otherwise of the file."""
+        """Play from the playhead to the end of the selected span if there is one, or else of the file."""
         self._play_when_loaded = self._session.engine.busy("audio")
         if self._play_when_loaded or not (audio := self.audio):
             return
@@ -156,7 +161,7 @@ class Playback(QObject):
             self._start([self.audio.piece(span)])
 
     def play_samples(self, selected: Sequence[Selectable]) -> None:
-        """A few seconds of clear singing from each, with the waveform following."""
+        """Play a few seconds of clear singing from each item, with the waveform following."""
         self.pause()
 
         def done(samples: list[LoadedAudio]) -> None:
@@ -196,7 +201,7 @@ class Playback(QObject):
         self.replan()
 
     def replan(self) -> None:
-        """Go on from here under the present switches."""
+        """If audio is playing, restart it at the playhead, so that changed options take effect."""
         if self.playing:
             self.play()
 
@@ -207,7 +212,7 @@ class Playback(QObject):
             self.seek(span.start)
 
     def step(self, direction: int) -> None:
-        """Go to the next or the previous sung passage or, among samples, to the next or previous one."""
+        """Go to the next (1) or previous (-1) sung passage or, while samples are playing, sample."""
         if self._samples and (position := self._player.position):
             self.play_samples([audio.item for audio in self._samples[max(position[0] + direction, 0) :]])
         elif self.audio:

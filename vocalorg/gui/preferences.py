@@ -12,13 +12,19 @@ RECENT = 8
 
 
 class Preferences:
+    """The person's settings and the window's layout, stored in `window.ini` in the data folder."""
+
     def __init__(self) -> None:
         self._stored = QSettings(str(data_folder() / "window.ini"), QSettings.Format.IniFormat)
 
     @property
     def person(self) -> str:
-        """Empty for the login name."""
+        """The name that decisions are recorded under, or an empty string if the person has given none."""
         return str(self._stored.value("person", ""))
+
+    @person.setter
+    def person(self, name: str) -> None:
+        self._stored.setValue("person", name)
 
     @property
     def cores(self) -> int:
@@ -34,7 +40,7 @@ class Preferences:
 
     @property
     def recent(self) -> list[Path]:
-        """Libraries, the latest first."""
+        """The folders of recently opened libraries, the latest first."""
         return [Path(os.fsdecode(path)) for path in bytes(self.state("recent").data()).split(b"\0") if path]
 
     def note_opened(self, library: Path) -> None:
@@ -42,6 +48,7 @@ class Preferences:
         self.set_state("recent", QByteArray(b"\0".join(map(os.fsencode, paths))))
 
     def state(self, name: str) -> QByteArray:
+        """Return the saved state of a widget, which is empty if none was saved."""
         value = self._stored.value(f"state/{name}")
         return value if isinstance(value, QByteArray) else QByteArray()
 

@@ -1,4 +1,4 @@
-"""What a row can stand for, and what each kind means for naming and listening."""
+"""The kinds of item that a row can stand for, and how to find their recordings, parts and paths."""
 
 from collections.abc import Iterable
 
@@ -8,7 +8,7 @@ Selectable = Location | Recording | Part | Probe
 
 
 def recording_of(snapshot: Snapshot, item: Selectable | None) -> Recording | None:
-    """As it is now. None for a file outside the library, one not yet read, or one since removed."""
+    """Return an item's recording in this snapshot, or None if it has none or was removed."""
     if isinstance(item, Probe):
         item = item.recording
     if item is None:
@@ -20,7 +20,7 @@ def recording_of(snapshot: Snapshot, item: Selectable | None) -> Recording | Non
 
 
 def parts_of(snapshot: Snapshot, selected: Iterable[Selectable | None]) -> list[Part]:
-    """As they are now."""
+    """Return the parts of these items in this snapshot: a part itself, or all the parts of a file."""
     parts: list[Part] = []
     for item in selected:
         if recording := recording_of(snapshot, item):
@@ -29,7 +29,7 @@ def parts_of(snapshot: Snapshot, selected: Iterable[Selectable | None]) -> list[
 
 
 def passages_of(snapshot: Snapshot, selected: Iterable[Selectable]) -> list[Passage]:
-    """A part stands for itself, and a file for its whole recording."""
+    """Return the passages to name for these items: a part itself, or the whole recording of a file."""
     return [
         (snapshot.part(item.id) or item) if isinstance(item, Part) else recording.whole
         for item in selected
@@ -38,11 +38,13 @@ def passages_of(snapshot: Snapshot, selected: Iterable[Selectable]) -> list[Pass
 
 
 def recordings_of(snapshot: Snapshot, selected: Iterable[Selectable]) -> list[Recording]:
+    """Return the recordings of these items, each once."""
     found = (recording_of(snapshot, item) for item in selected)
     return list({recording.id: recording for recording in found if recording}.values())
 
 
 def path_of(snapshot: Snapshot, item: Selectable | None) -> str:
+    """Return the path of an item's file, or an empty string if it has none."""
     if isinstance(item, Location | Probe):
         return item.path
     recording = recording_of(snapshot, item)

@@ -16,22 +16,29 @@ from vocalorg.library import Control, Grouping, Library, Progress, Snapshot
 T = TypeVar("T")
 
 NOTHING = Snapshot(-1, "", {}, {}, {}, {}, {}, None, None)
+LIST_JOB = "list"
+"""The key of the job that works out the rows of the visible tab's list."""
 LOOK_SECONDS = 0.7
-"""Between looks for what analysis, or a command in another program, has changed."""
+"""The time between checks for changes made by analysis or by another program."""
 RETRY_SECONDS = 30
 ROWS_A_SECOND = 10_000
 """Larger libraries are looked at less often, since each new snapshot takes time from analysis."""
 CLUSTERING_SHARE = 0.05
-"""Of the time, at most, goes to clustering what analysis has just added."""
+"""During analysis, at most this share of the time goes to clustering the new recordings."""
 CLUSTERING_SECONDS = 3.0
 SLOWEST_PARTS_A_SECOND = 500
 
 
 class Session(QObject):
+    """The open library with its latest snapshot and clusters, and the selection that commands apply to.
+
+    Views read its attributes. They reach the library only through `run` and `decide`, which use workers.
+    """
+
     opened = Signal()
-    """Another library, or none, is open. Nothing of the earlier one may stay on show."""
+    """Another library, or none, is now open. Views must clear what they showed of the earlier one."""
     closing = Signal()
-    """The last moment at which a decision can be queued."""
+    """The library is about to close. This is the last moment at which a decision can be queued."""
     changed = Signal()
     """There is a new snapshot or a new grouping."""
     grouped = Signal()
@@ -74,7 +81,10 @@ class Session(QObject):
         create: bool = True,
         first: Callable[[], object] = lambda: None,
     ) -> None:
-        """`first` runs on a worker, once the earlier library is closed."""
+        """Close the open library, open the one in `folder`, and call `then`.
+
+        `first` runs on a worker in between.
+        """
         self._close_library()
         self.folder = folder
         self.opened.emit()
@@ -117,7 +127,7 @@ class Session(QObject):
         self.engine.run(Lane.DECISIONS, work)
 
     def close(self) -> list[BaseException]:
-        """Returns once no worker runs, with the errors of any decisions that could not be stored."""
+        """Close the library, wait for workers, and return the errors of decisions that were not stored."""
         self._close_library()
         return self.engine.close()
 
@@ -131,7 +141,7 @@ class Session(QObject):
         failed: Callable[[BaseException], object] | None = None,
         progress: Callable[[Progress], object] | None = None,
     ) -> Job | None:
-        """`Engine.run` on the open library, if there is one."""
+        """Run `work` on the open library as `Engine.run` does. Return None if no library is open."""
         if (library := self.library) is None:
             return None
         return self.engine.run(
@@ -168,6 +178,13 @@ class Session(QObject):
 
         self.run(Lane.DECISIONS, stored, shown, failed=failed)
 
+    def after_list_update(self, then: Callable[[], object]) -> None:
+        """Call `then` once the visible tab's list shows the rows that were last asked for."""
+        if self.engine.busy(LIST_JOB):
+            self.engine.run(Lane.LISTS, lambda _: None, lambda _: self.after_list_update(then))
+        else:
+            then()
+
     def select(
         self,
         selected: Sequence[Selectable],
@@ -175,15 +192,16 @@ class Session(QObject):
         *,
         group: Sequence[Selectable] = (),
     ) -> None:
-        """Say what the commands now apply to, and what is to be shown and heard.
+        """Set the items that commands apply to, and the `focus` that is shown and heard.
 
-        `group` is the cluster's or the singer's recordings that are on show, chosen or not.
+        `group` is all the listed recordings of a cluster or a singer, whether or not they are selected.
         """
         self.selected, self.group = selected, group
         self.focus = focus or next(iter(selected or group), None)
         self.selection_changed.emit()
 
     def names(self) -> list[str]:
+        """Return the names of all named singers, in alphabetical order."""
         return sorted((s.label for s in self.snapshot.singers.values() if s.name), key=str.casefold)
 
     def set_grain(self, grain: int) -> None:
@@ -192,7 +210,7 @@ class Session(QObject):
         self.changed.emit()
 
     def look(self) -> None:
-        """Notice what analysis and other programs have changed."""
+        """Take a new snapshot, to notice what analysis and other programs have changed."""
 
         def failed(error: BaseException) -> None:
             self._looking.start(RETRY_SECONDS * 1000)
@@ -236,7 +254,9 @@ class Session(QObject):
 
 
 def _read(library: Library) -> Snapshot:
-    """The snapshot, with what the window's thread will ask of it worked out already."""
+    """Return the snapshot with its costly properties cached, so that the window's thread need not compute
+    them.
+    """
     snapshot = library.snapshot()
     _ = snapshot.statuses, snapshot.recordings_by_singer
     return snapshot

@@ -1,4 +1,4 @@
-"""One window to a library. A second start hands its folders to the first, and ends."""
+"""Keeping each library to one window. A second start hands its folders to the first, and ends."""
 
 import hashlib
 import os
@@ -14,8 +14,10 @@ PATIENCE_MS = 3000
 
 
 class SingleInstance(QObject):
+    """Locks the open library for this window, and receives the folders that a second start was given."""
+
     called = Signal(object)
-    """With the folders that the second start was given."""
+    """Emitted with the folders that a second start was given."""
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -25,7 +27,7 @@ class SingleInstance(QObject):
         self._server.newConnection.connect(self._receive)
 
     def claim(self, library: Path | None) -> bool:
-        """Let go of any earlier library. Returns False if another window has this one."""
+        """Lock this library in place of any earlier one. Return False if another window has it."""
         self._server.close()
         self._lock = None
         if library is None:
@@ -52,7 +54,7 @@ class SingleInstance(QObject):
 
 
 def hand_over(library: Path, folders: Sequence[Path]) -> bool:
-    """Returns whether the window that has this library took them."""
+    """Send folders to the window that has this library open, and return whether it took them."""
     socket = QLocalSocket()
     socket.connectToServer(_name(library))
     if not socket.waitForConnected(PATIENCE_MS):

@@ -20,6 +20,8 @@ STEPS = 1000
 
 
 class StatusLine(QStatusBar):
+    """The status bar, which shows progress, the last step, the number of problems and the last backup."""
+
     def __init__(self, session: Session, actions: Actions, adding: Adding) -> None:
         super().__init__()
         self._session, self._adding = session, adding

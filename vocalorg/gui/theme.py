@@ -14,7 +14,7 @@ FOLDER = Path(__file__).parent
 
 
 class Tone(StrEnum):
-    """The fields of `Theme` that text and icons are drawn in."""
+    """A colour for text and icons, named by the field of `Theme` that holds it."""
 
     TEXT = "text"
     MUTED = "muted"
@@ -28,7 +28,10 @@ class Tone(StrEnum):
 
 @dataclass(frozen=True)
 class Theme:
-    """Every tone has a contrast of 4.5 or more against `base`."""
+    """The colours of the light or the dark appearance.
+
+    Every tone has a contrast of 4.5 or more against `base`.
+    """
 
     window: str
     base: str
@@ -112,7 +115,7 @@ def faded(solid: QColor | str, opacity: float) -> QColor:
 
 
 def voice_colour(number: int) -> QColor:
-    """Of a cluster or a singer; grey for 0."""
+    """Return the colour of a cluster's or a singer's number, or grey for 0."""
     return QColor(_current.voices[(number - 1) % len(_current.voices)] if number else _current.faint)
 
 
@@ -129,14 +132,14 @@ def _icon(name: str, normal: str, disabled: str) -> QIcon:
 
 @cache
 def glyph(name: str, rgb: str, size: int, ratio: float) -> QPixmap:
-    """For painting in lists, where drawing from the font each time would be slow."""
+    """Return a cached pixmap of an icon, since drawing it from the font for every row would be slow."""
     pixmap = _icon(name, rgb, rgb).pixmap(round(size * ratio))
     pixmap.setDevicePixelRatio(pixmap.width() / size)
     return pixmap
 
 
 def set_icon(target: QAction | QAbstractButton, name: str, tone: Tone = Tone.TEXT) -> None:
-    """Give an icon that follows the theme."""
+    """Give an action or a button an icon whose colour follows the theme."""
     target.setProperty("glyph", [name, tone.value])
     target.setIcon(icon(name, tone))
 
@@ -146,7 +149,7 @@ def application_icon() -> QIcon:
 
 
 def apply(choice: str = "system") -> None:
-    """`choice` is system, light or dark."""
+    """Style the whole application. `choice` is "system", "light" or "dark"."""
     global _current
     app = QApplication.instance()
     assert isinstance(app, QApplication)

@@ -1,8 +1,8 @@
-"""The tabs, the search field and the way to a query."""
+"""The bar at the top of the window."""
 
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction, QKeyEvent
 from PySide6.QtWidgets import QFrame, QLineEdit, QTabBar
 
@@ -12,21 +12,33 @@ from vocalorg.gui.theme import Tone
 from vocalorg.gui.widgets.basics import STRETCH, accessible, row
 
 TABS = (Command.LIBRARY_TAB, Command.CLUSTERS_TAB, Command.REVIEW_TAB, Command.SINGERS_TAB)
-SEARCHES = ("Search titles, tags and singers", "Search clusters", "", "Search singers and notes")
+SEARCHES = (
+    "Search files, tags and singers",
+    "Search clusters and their files",
+    "",
+    "Search singers and notes",
+)
 
 
 class SearchField(QLineEdit):
+    """The search field. Enter and Down emit `accepted`; Escape clears the field and emits `cancelled`."""
+
+    accepted = Signal()
+    cancelled = Signal()
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        """Escape, Enter and Down all hand the keyboard back to the list."""
         if event.key() == Qt.Key.Key_Escape:
             self.clear()
-        if event.key() in (Qt.Key.Key_Escape, Qt.Key.Key_Down, Qt.Key.Key_Enter):
-            self.returnPressed.emit()
+            self.cancelled.emit()
+        elif event.key() in (Qt.Key.Key_Down, Qt.Key.Key_Enter, Qt.Key.Key_Return):
+            self.accepted.emit()
         else:
             super().keyPressEvent(event)
 
 
 class TopBar(QFrame):
+    """The tabs, the search field, and the buttons that add a folder and find a voice."""
+
     def __init__(self, actions: Actions) -> None:
         super().__init__()
         self.setProperty("role", "bar")

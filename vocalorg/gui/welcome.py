@@ -12,6 +12,8 @@ INVITATION = (
 
 
 class Welcome(QStackedWidget):
+    """The page that is shown while no library is open, or while the library has no files."""
+
     def __init__(self, actions: Actions) -> None:
         super().__init__()
         self._waiting = EmptyState("waveform", "", "")

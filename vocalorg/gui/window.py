@@ -23,6 +23,7 @@ from vocalorg.gui.inspector import Inspector
 from vocalorg.gui.library_switcher import LibrarySwitcher
 from vocalorg.gui.menus import fill_menu_bar
 from vocalorg.gui.naming import NamingController
+from vocalorg.gui.person_prompt import PersonPrompt
 from vocalorg.gui.playback import Playback
 from vocalorg.gui.preferences import Preferences
 from vocalorg.gui.query.controller import QueryController
@@ -46,6 +47,8 @@ FIRST_SIZE = QSize(1440, 880)
 
 
 class MainWindow(QMainWindow):
+    """The application's window, which creates the views and their controllers and connects them."""
+
     def __init__(self, preferences: Preferences) -> None:
         super().__init__()
         theme.apply(preferences.appearance)
@@ -67,11 +70,12 @@ class MainWindow(QMainWindow):
         self.query = QueryView(session, actions, playback)
         self.waveform = WaveformView(actions)
         self.welcome = Welcome(actions)
+        self.person_prompt = PersonPrompt(session)
         self.status = StatusLine(session, actions, self.adding)
         self._place()
 
         self._browsing = BrowserController(self.browser, session, actions, playback)
-        clusters = ClustersController(self.clusters, session, actions, playback)
+        self._clustering = clusters = ClustersController(self.clusters, session, actions, playback)
         ClusterEditing(self.clusters, session, actions)
         review = ReviewController(self.review, session, actions, playback)
         singers = SingersController(self.singers, session, actions, playback)
@@ -88,10 +92,13 @@ class MainWindow(QMainWindow):
         review.counted.connect(self.top.show_review_count)
         for search in (self._browsing.search, clusters.search, singers.search):
             self.top.search.textChanged.connect(search)
-        self.top.search.returnPressed.connect(self._focus_list)
+        self.top.search.cancelled.connect(self._focus_list)
+        self.top.search.accepted.connect(self._focus_list)
+        self.top.search.accepted.connect(lambda: session.after_list_update(self._select_search_hit))
         self.top.tabs.currentChanged.connect(self._show_tab)
         self.query.expanded.connect(lambda: self._side.setSizes([self.height() // 6, self.height() // 2]))
         self.query.closed.connect(self._return_to_list)
+        self.person_prompt.answered.connect(self._focus_list)
         self.adding.begun.connect(self.error_reporter.dismiss)
         session.closing.connect(lambda: self.top.tabs.setCurrentIndex(0))
         for signal in (session.opened, session.changed, self.adding.changed, self.libraries.changed):
@@ -117,7 +124,12 @@ class MainWindow(QMainWindow):
         self._pages.addWidget(frame(column(self.top, work, spacing=0, grow=work)))
         # Warnings come in below, where they move no list from under the mouse.
         whole = column(
-            self.libraries.banner, self._pages, self.error_reporter.banner, spacing=0, grow=self._pages
+            self.libraries.banner,
+            self._pages,
+            self.person_prompt,
+            self.error_reporter.banner,
+            spacing=0,
+            grow=self._pages,
         )
         self.setCentralWidget(frame(whole))
         self.setStatusBar(self.status)
@@ -154,6 +166,11 @@ class MainWindow(QMainWindow):
 
     def _focus_list(self) -> None:
         self._list().setFocus()
+
+    def _select_search_hit(self) -> None:
+        if not self._list().count_selected:
+            self._list().select_row(0)
+        self._clustering.select_search_hits()
 
     def _list(self) -> Table[Any]:
         lists: tuple[Table[Any], ...] = (

@@ -1,9 +1,10 @@
-"""How the window puts things, so that each is worded one way in every view."""
+"""The wording and the cells that several views share, so that each thing is shown in one way."""
 
 import os
 import re
 import unicodedata
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 
 from vocalorg.gui.theme import Tone
@@ -11,6 +12,7 @@ from vocalorg.gui.widgets.cells import Cell
 from vocalorg.library import (
     Cluster,
     Grouping,
+    Location,
     Part,
     Recording,
     Singer,
@@ -35,10 +37,12 @@ STATUSES = {
     Status.OFFLINE: Cell("Offline", Tone.WARNING, "lan-disconnect", Tone.WARNING),
 }
 STATES = {
-    State.CONFIRMED: ("Confirmed", "check-circle"),
-    State.IMPORTED: ("Imported", "tag-check-outline"),
-    State.ACCEPTED: ("With cluster", "check-circle-outline"),
+    State.ACCEPTED: Cell("Unheard", icon="ear-hearing-off"),
+    State.IMPORTED: Cell("Imported", icon="tag-outline", icon_tone=Tone.ACCENT),
+    State.CONFIRMED: Cell("Confirmed", icon="check-circle", icon_tone=Tone.GOOD),
 }
+"""The word and icon for each state of a name, from the least certain to the most."""
+RULED_OUT = Cell("Ruled out", icon="close-circle-outline")
 SUGGESTED, GROUPED = "Suggested", "Grouped"
 STRENGTHS = {Strength.STRONG: "Strong", Strength.POSSIBLE: "Possible", Strength.WEAK: "Weak"}
 COHESIONS = {Strength.STRONG: "very alike", Strength.POSSIBLE: "fairly alike", Strength.WEAK: "loosely alike"}
@@ -47,7 +51,7 @@ _ACCENTS = re.compile("[\u0300-\u036f]")
 
 
 def folded(text: str) -> str:
-    """For searching and sorting, which ignore case and accents."""
+    """Return text without case or accents, for searching and sorting."""
     return text.lower() if text.isascii() else _ACCENTS.sub("", unicodedata.normalize("NFD", name_key(text)))
 
 
@@ -56,7 +60,7 @@ def file_name(path: str | os.PathLike[str]) -> str:
 
 
 def folder_name(snapshot: Snapshot, path: str, added_as: int = 0) -> str:
-    """A file's folder, from the one that was added downwards."""
+    """Return the path of a file's folder, starting from the folder that was added to the library."""
     folder = os.path.dirname(path)
     known = [snapshot.folders[added_as]] if added_as in snapshot.folders else snapshot.folders.values()
     added = next((each.path for each in known if is_under(folder, each.path)), folder)
@@ -64,20 +68,36 @@ def folder_name(snapshot: Snapshot, path: str, added_as: int = 0) -> str:
 
 
 def sentence(cause: str) -> str:
-    """A cause that was worded to follow a file's name, made to stand alone."""
+    """Turn the cause in an error message into a sentence, with a capital letter and a full stop."""
     return readable(cause[:1].upper() + cause[1:].removesuffix(".") + ".")
 
 
 def left_out(snapshot: Snapshot) -> str:
-    """What an answer about the whole library has not seen, if anything."""
+    """Return a sentence on how many files still await analysis, or an empty string if none does."""
     waiting = snapshot.statuses[Status.PENDING]
     return f"This leaves out {counted(waiting, 'file')} not analysed yet." if waiting else ""
 
 
+def searchable(path: str, recording: Recording | None) -> str:
+    """Return the folded text in which a search looks for a file: its path, tags and identifier."""
+    if recording is None:
+        return folded(path)
+    tags = recording.tags
+    return folded(f"{path} {tags.title} {tags.artist} {tags.album} {tags.description} {recording.identifier}")
+
+
+def status_cell(location: Location) -> Cell:
+    """Return a file's status, with the problem or warning that it has as the hint."""
+    if location.warning and location.status not in (Status.UNREADABLE, Status.OFFLINE):
+        return Cell("Warning", Tone.WARNING, "alert-outline", Tone.WARNING, hint=location.warning)
+    return replace(STATUSES[location.status], hint=location.problem or "")
+
+
 def title(recording: Recording | None, path: str = "") -> str:
-    if recording and recording.tags.title:
-        return recording.tags.title
-    return file_name(path or (recording.path if recording else ""))
+    """Return a file's name, which is often its shelf mark, followed by any different embedded title."""
+    name = file_name(path or (recording.path if recording else ""))
+    embedded = recording.tags.title if recording else ""
+    return f"{name} · {embedded}" if embedded and embedded not in name else name
 
 
 def span(passage: Span) -> str:
@@ -90,9 +110,16 @@ def part_title(snapshot: Snapshot, part: Part) -> str:
 
 
 def part_cell(snapshot: Snapshot, part: Part) -> Cell:
+    """Return the cell that lists a part. Its times stand at the right edge, where they are never cut off."""
     recording = snapshot.recordings.get(part.recording)
-    copied = "content-copy" if part.recording in snapshot.copies else ""
-    return Cell(part_title(snapshot, part), badge=copied, tip=readable(recording.path) if recording else "")
+    if recording is None:
+        return Cell()
+    return Cell(
+        title(recording),
+        count=span(part) if len(recording.parts) > 1 else "",
+        badge="content-copy" if part.recording in snapshot.copies else "",
+        tip=readable(recording.path),
+    )
 
 
 def duration(seconds: float) -> str:
@@ -119,8 +146,13 @@ def names_in(of: Recording | Part) -> Sequence[Decision]:
     return [*(name for part in of.parts for name in part.names), *of.unplaced] if of.decisions else ()
 
 
+def weakest_state(names: Sequence[Decision]) -> State:
+    """Return the least certain state among some names, so that a confirmed part hides no unheard one."""
+    return next(state for state in STATES if any(name.state is state for name in names))
+
+
 def open_suggestion(snapshot: Snapshot, grouping: Grouping | None, part: Part) -> Suggestion | None:
-    """The grouping's question about a part as it is now, unless a person has answered it since."""
+    """Return the suggestion for a part, unless a person has decided about the part since it was made."""
     asked = grouping.suggestions.get(part.id) if grouping else None
     if asked is None or asked.singer.id not in snapshot.singers:
         return None
@@ -128,15 +160,15 @@ def open_suggestion(snapshot: Snapshot, grouping: Grouping | None, part: Part) -
 
 
 def who(snapshot: Snapshot, grouping: Grouping | None, of: Recording | Part | None) -> Cell:
-    """Whom people have named there or, failing that, whom the machine suggests. `tip` is the state."""
+    """Return a cell with the names that people gave, or else the suggested name. Its `tip` is the state."""
     if of is None:
         return Cell()
     names = [name for name in names_in(of) if name.singer in snapshot.singers]
     singers = [snapshot.singers[key] for key in dict.fromkeys(name.singer or 0 for name in names)]
     labels = ", ".join(singer.label for singer in singers)
     if any(singer.name for singer in singers):
-        state, icon = STATES[names[0].state]
-        return Cell(labels, icon=icon, icon_tone=Tone.GOOD, tip=state)
+        state = STATES[weakest_state(names)]
+        return replace(state, text=labels, tip=state.text)
     for part in (of,) if isinstance(of, Part) else of.parts:
         if asked := open_suggestion(snapshot, grouping, part):
             guess = f"{snapshot.singers[asked.singer.id].label}?"
@@ -145,7 +177,7 @@ def who(snapshot: Snapshot, grouping: Grouping | None, of: Recording | Part | No
 
 
 def singer_of(snapshot: Snapshot, cluster: Cluster) -> Singer | None:
-    """As of this snapshot, so that a new name shows before the library has been clustered again."""
+    """Return a cluster's singer in this snapshot, so that a new name shows before the next clustering."""
     first = cluster.members[0]
     now = snapshot.part(first.id)
     if now and now.names != first.names:

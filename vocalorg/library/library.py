@@ -13,13 +13,14 @@ from vocalorg.library.decisions import forgetting, naming
 from vocalorg.library.decisions.corrections import Corrections
 from vocalorg.library.decisions.history import History
 from vocalorg.library.decisions.singers import Singers
+from vocalorg.library.decisions.unheard import name_unheard
 from vocalorg.library.ingest import scanning
 from vocalorg.library.ingest.analysis_queue import AnalysisQueue, Tally
 from vocalorg.library.ingest.dask_cluster import dask_executor
 from vocalorg.library.ingest.scanning import Scan
 from vocalorg.library.model.paths import default_library
 from vocalorg.library.model.progress import Control, cores
-from vocalorg.library.model.records import AnyPath, Passage, Recording, Singer, State
+from vocalorg.library.model.records import AnyPath, Passage, Recording, Singer
 from vocalorg.library.model.snapshot import Snapshot
 from vocalorg.library.recognition.clusters.operations import Clusters
 from vocalorg.library.recognition.results import Suggestion
@@ -55,8 +56,8 @@ class Library:
         self.history = History(self.store)
         self.singers = Singers(self.history)
         self.corrections = Corrections(self.store, self.history)
-        self.clusters = Clusters(self.store, self.history, self._keeper)
         self.search = Search(self.store, self._keeper)
+        self.clusters = Clusters(self.store, self.history, self._keeper, self.search)
         self.exported_files = ExportedFiles(self.store.catalogue)
 
     def __enter__(self) -> Self:
@@ -180,17 +181,25 @@ class Library:
             recordings.append(snapshot.recordings[location.recording])
         return recordings
 
-    def name(self, passages: Passage | Sequence[Passage], singer: Singer | str, *, also: bool = False) -> int:
+    def name(
+        self,
+        passages: Passage | Sequence[Passage],
+        singer: Singer | str,
+        *,
+        also: bool = False,
+        heard: bool = True,
+    ) -> int:
         """Confirm who sings in parts or whole recordings. Returns how many changed.
 
         The name takes the place of any other, unless `also`. Given to several voices at once, it means
-        "sings somewhere here".
+        "sings somewhere here". If the parts were not each `heard`, it is stored as accepted, not confirmed.
         """
         with self.history.edit() as edit:
             if not (chosen := _several(passages)):
                 return 0
             singer = edit.singer(singer)
-            changed = naming.name(edit, chosen, singer, State.CONFIRMED, also=also)
+            give_name = naming.name if heard else name_unheard
+            changed = give_name(edit, chosen, singer, also=also)
             edit.label = f"Name {counted(changed, 'part')} “{singer.label}”"
         return changed
 
@@ -206,16 +215,21 @@ class Library:
             edit.label = f"Say that “{singer.label}” is not in {counted(changed, 'part')}"
         return changed
 
-    def answer(self, suggestions: Sequence[Suggestion], *, yes: bool) -> int:
-        """Confirm or reject suggestions in one step. Returns how many parts changed."""
+    def answer(self, suggestions: Sequence[Suggestion], *, yes: bool, heard: bool = True) -> int:
+        """Confirm or reject suggestions in one step, and return how many parts changed.
+
+        If the parts were not each `heard`, a yes is stored as accepted, not confirmed.
+        """
         parts: dict[Singer, list[Passage]] = {}
         for suggestion in suggestions:
             parts.setdefault(suggestion.singer, []).append(suggestion.part)
         with self.history.edit() as edit:
-            say = naming.name if yes else naming.reject
+            give_name = naming.name if heard else name_unheard
+            say = give_name if yes else naming.reject
             changed = sum(say(edit, theirs, edit.singer(singer)) for singer, theirs in parts.items())
             whom = f" of “{next(iter(parts)).label}”" if len(parts) == 1 else ""
-            edit.label = f"{'Confirm' if yes else 'Reject'} {counted(changed, 'suggestion')}{whom}"
+            verb = "Confirm" if heard else "Accept"
+            edit.label = f"{verb if yes else 'Reject'} {counted(changed, 'suggestion')}{whom}"
         return changed
 
     def unname(self, passages: Passage | Sequence[Passage], singer: Singer | None = None) -> int:

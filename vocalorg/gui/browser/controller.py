@@ -11,7 +11,7 @@ from vocalorg.gui.browser.sidebar import SidebarRow, sidebar_rows
 from vocalorg.gui.browser.view import BrowserView
 from vocalorg.gui.naming import SELECTION_MENU
 from vocalorg.gui.playback import Playback
-from vocalorg.gui.session import Session
+from vocalorg.gui.session import LIST_JOB, Session
 from vocalorg.gui.widgets.prompts import ask, pop_up
 from vocalorg.library import Control, Library
 from vocalorg.library.model.records import Folder
@@ -21,12 +21,14 @@ NOTHING_HERE = {
     Filter.UNNAMED: "Every recording with singing has a name.",
     Filter.SUGGESTED: "Name a cluster or a recording, and those that sound like it appear here.",
     Filter.NO_VOCALS: "Singing was found in every recording.",
-    Filter.PROBLEMS: "Every file could be read.",
+    Filter.PROBLEMS: "Every file was found and read without a problem.",
 }
 SidebarContents = tuple[list[SidebarRow], list[int]]
 
 
 class BrowserController(QObject):
+    """Filters, sorts and searches the Library tab's files on a worker, and shows the result."""
+
     def __init__(self, view: BrowserView, session: Session, actions: Actions, playback: Playback) -> None:
         super().__init__(view)
         self._view, self._session, self._actions = view, session, actions
@@ -94,7 +96,7 @@ class BrowserController(QObject):
                 None if same and same_folders else sidebar_rows(listing, unfolded),
             )
 
-        self._session.run(Lane.LISTS, work, lambda result: self._show(*result), key="listing")
+        self._session.run(Lane.LISTS, work, lambda result: self._show(*result), key=LIST_JOB)
 
     def _show(self, listing: Listing, order: IntArray, side: SidebarContents | None) -> None:
         view, first, self._listing = self._view, self._listing is None, listing

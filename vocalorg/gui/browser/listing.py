@@ -23,11 +23,13 @@ from vocalorg.library.model.paths import is_under
 
 STATUS_RANKS = {status: rank for rank, status in enumerate(Status)}
 SORTED_BYTES = 96
-"""Of a title, as many as decide its place."""
+"""Titles are sorted by this many of their first bytes."""
 _DIGITS = re.compile(r"\d+")
 
 
 class Filter(Enum):
+    """A way to narrow the list of files. Its value is its title and icon name in the sidebar."""
+
     ALL = "All recordings", "music-box-multiple-outline"
     UNNAMED = "Unnamed", "account-question-outline"
     SUGGESTED = "Suggested", "help-circle-outline"
@@ -38,14 +40,20 @@ class Filter(Enum):
     SINGER = "Singers", "account-outline"
 
 
+FIXED_FILTERS = [kind for kind in Filter if kind not in (Filter.FOLDER, Filter.SINGER)]
+"""The filters that have one row each in the sidebar."""
+
+
 class FileColumn(IntEnum):
-    """The table's columns."""
+    """The columns of the table of files, in the order in which they are shown."""
 
     TITLE, SINGER, STATE, CLUSTER, LENGTH, SUNG, STATUS, FOLDER = range(8)
 
 
 @dataclass(frozen=True)
 class Scope:
+    """The files that one row of the sidebar stands for: a filter, a folder or a singer."""
+
     filter: Filter = Filter.ALL
     key: int = 0
     """The folder's or the singer's id."""
@@ -54,19 +62,22 @@ class Scope:
 
 
 def natural(text: str) -> bytes:
-    """Sorts "Tape 9" before "Tape 10"."""
+    """Return a sort key that puts "Tape 9" before "Tape 10"."""
     return _DIGITS.sub(lambda digits: digits[0].zfill(8), folded(text)).encode(errors="replace")
 
 
 class TextCache:
-    """What is costly to work out for a file and seldom changes, kept from one snapshot to the next."""
+    """A text for each file that is costly to work out, kept from one snapshot to the next."""
 
     def __init__(self, make: Callable[[Location, Recording | None], Any]) -> None:
         self._make = make
         self._known: dict[int, tuple[Location, Any]] = {}
 
     def of(self, entries: Sequence[Location], recordings: Sequence[Recording | None]) -> list[Any]:
-        """A recording that changes brings new entries with it, so these tell what is stale."""
+        """Return each file's text.
+
+        A changed recording brings new location objects, which marks theirs as stale.
+        """
         known, found = self._known, []
         for location, recording in zip(entries, recordings):
             kept = known.get(location.id)
@@ -76,21 +87,20 @@ class TextCache:
         return found
 
 
-def _searchable(location: Location, recording: Recording | None) -> str:
-    if recording is None:
-        return folded(location.path)
-    tags = recording.tags
-    return folded(
-        f"{location.path} {tags.title} {tags.artist} {tags.album} {tags.description} {recording.identifier}"
-    )
-
-
 class Listing:
+    """The files of one snapshot as arrays, from which filtered and sorted rows are taken quickly."""
+
     def __init__(self, snapshot: Snapshot, grouping: Grouping | None, earlier: "Listing | None") -> None:
         self.snapshot, self.grouping = snapshot, grouping
-        self._texts: TextCache = earlier._texts if earlier else TextCache(_searchable)
+        self._texts: TextCache = (
+            earlier._texts
+            if earlier
+            else TextCache(lambda location, recording: words.searchable(location.path, recording))
+        )
         self._titles: TextCache = (
-            earlier._titles if earlier else TextCache(lambda e, r: natural(words.title(r, e.path)))
+            earlier._titles
+            if earlier
+            else TextCache(lambda location, recording: natural(words.title(recording, location.path)))
         )
         self.entries = list(snapshot.entries.values())
         self.ids = np.fromiter(snapshot.entries, np.int64, len(self.entries))
@@ -98,14 +108,17 @@ class Listing:
         self._folders = np.array([location.folder for location in self.entries], np.int64)
         self._statuses = np.array([STATUS_RANKS[location.status] for location in self.entries], np.int64)
         self._orders: dict[tuple[int, bool], IntArray] = {}
-        self.counts = Counter({Scope(f): int(self._mask(Scope(f)).sum()) for f in list(Filter)[:-2]})
+        self.counts = Counter({Scope(f): int(self._mask(Scope(f)).sum()) for f in FIXED_FILTERS})
         for folder, count in zip(*np.unique(self._folders, return_counts=True)):
             self.counts[Scope(Filter.FOLDER, int(folder))] = int(count)
         for singer, recordings in snapshot.recordings_by_singer.items():
             self.counts[Scope(Filter.SINGER, singer)] = sum(len(recording.paths) for recording in recordings)
 
     def rows(self, scope: Scope, search: str, column: int, descending: bool) -> IntArray:
-        """Places in `entries`. Copies of one performance follow the first of them."""
+        """Return the indices in `entries` of the rows to show.
+
+        Copies follow the first of their performance.
+        """
         if (column, descending) not in self._orders:
             keys = self.ids if column < 0 else self._sort_keys(FileColumn(column))
             ranked = np.argsort(keys, kind="stable")[:: -1 if descending else 1]
@@ -125,7 +138,7 @@ class Listing:
         return np.array(self._titles.of(self.entries, self._recordings), f"S{SORTED_BYTES}")
 
     def inside(self, folder: str) -> Counter[str]:
-        """The folders directly in this one, and how many files each holds at any depth."""
+        """Return the folders directly in this one, and how many files each holds at any depth."""
         return self._tree.get(folder, Counter())
 
     @cached_property
@@ -152,7 +165,7 @@ class Listing:
 
     @cached_property
     def _performances(self) -> IntArray:
-        """A number that copies and identical files share."""
+        """For each file, a number that it shares with its copies and with identical files."""
         table = np.arange(self._keys.max(initial=0) + 1)
         copies = {key: group[0] for key, group in self.snapshot.copies.items() if key < len(table)}
         table[list(copies)] = list(copies.values())
@@ -181,7 +194,7 @@ class Listing:
             case Filter.NO_VOCALS:
                 return self._has(Status.NO_VOCALS, Status.TOO_SHORT)
             case Filter.PROBLEMS:
-                return self._has(Status.UNREADABLE, Status.OFFLINE)
+                return np.array([location.needs_attention for location in self.entries], bool)
             case Filter.COPIES:
                 _, groups, sizes = np.unique(self._performances, return_inverse=True, return_counts=True)
                 return sizes[groups] > 1
@@ -198,8 +211,10 @@ class Listing:
         match column:
             case FileColumn.TITLE:
                 return self.titles
-            case FileColumn.SINGER | FileColumn.STATE:
-                return _ranks([who[column is FileColumn.STATE] for who in self._who])
+            case FileColumn.SINGER:
+                return _ranks([singer for singer, _ in self._who])
+            case FileColumn.STATE:
+                return _ranks([state for _, state in self._who])
             case FileColumn.CLUSTER:
                 numbers = np.full(self._keys.max(initial=0) + 1, np.inf)
                 if self.grouping:
@@ -229,13 +244,15 @@ class Listing:
             for recording in recordings:
                 if recording.singers[0] == key and (singer.name or recording.id not in found):
                     state = (
-                        words.STATES[words.names_in(recording)[0].state][0] if singer.name else words.GROUPED
+                        words.STATES[words.weakest_state(words.names_in(recording))].text
+                        if singer.name
+                        else words.GROUPED
                     )
                     found[recording.id] = singer.label, state
         return [found.get(key, ("", "")) for key in self._keys.tolist()]
 
 
 def _ranks(texts: Sequence[str]) -> IntArray:
-    """Empty ones come last."""
+    """Return each text's place in natural order. Empty texts come last."""
     ranks = {text: n for n, text in enumerate(sorted(set(texts), key=lambda text: (not text, natural(text))))}
     return np.array([ranks[text] for text in texts], np.int64)

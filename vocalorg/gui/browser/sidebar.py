@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from vocalorg.gui import words
-from vocalorg.gui.browser.listing import Filter, Listing, Scope, natural
+from vocalorg.gui.browser.listing import FIXED_FILTERS, Filter, Listing, Scope, natural
 from vocalorg.gui.theme import Tone
 from vocalorg.gui.widgets.cells import Cell
 from vocalorg.library.model.paths import readable
@@ -12,14 +12,14 @@ from vocalorg.library.model.paths import readable
 
 @dataclass(frozen=True)
 class SidebarRow:
-    """A heading has no scope."""
+    """One row of the Library tab's sidebar. Its `scope` is None if it is a heading."""
 
     scope: Scope | None
     cell: Cell
 
 
 def sidebar_rows(listing: Listing, unfolded: Collection[Scope]) -> tuple[list[SidebarRow], list[int]]:
-    """The rows, and a key for each: the hash of its scope."""
+    """Return the sidebar's rows, and for each a key that stays the same between snapshots."""
     rows = [*_filters(listing)]
     for kind, listed in (
         (Filter.FOLDER, [*_folders(listing, unfolded)]),
@@ -30,7 +30,7 @@ def sidebar_rows(listing: Listing, unfolded: Collection[Scope]) -> tuple[list[Si
 
 
 def _filters(listing: Listing) -> Iterator[SidebarRow]:
-    for kind in list(Filter)[:-2]:
+    for kind in FIXED_FILTERS:
         (title, icon), count = kind.value, listing.counts[Scope(kind)]
         if count or kind is not Filter.COPIES:
             tone = Tone.BAD if count and kind is Filter.PROBLEMS else Tone.MUTED

@@ -24,7 +24,7 @@ FLEXIBLE = {FileColumn.TITLE: 150, FileColumn.SINGER: 110, FileColumn.FOLDER: 80
 
 
 class FileTable(Table[Location]):
-    """Its columns can be dragged, and those with free text share whatever room the window gains or loses."""
+    """The table of files. The columns of free text share whatever width the window gains or loses."""
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -36,6 +36,8 @@ class FileTable(Table[Location]):
 
 
 class BrowserView(TabPage):
+    """The Library tab: the table of files beside the sidebar that narrows it."""
+
     def __init__(self, session: Session, actions: Actions) -> None:
         super().__init__()
         self._session = session
@@ -109,7 +111,7 @@ class BrowserView(TabPage):
         return Cell(f"{share:.0%}", Tone.MUTED, bar=share)
 
     def _status(self, location: Location) -> Cell:
-        return replace(words.STATUSES[location.status], hint=location.problem or "")
+        return words.status_cell(location)
 
     def _folder(self, location: Location) -> Cell:
         shown = words.folder_name(self._session.snapshot, location.path, location.folder)

@@ -3,16 +3,17 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, QSignalBlocker
+from PySide6.QtCore import QObject, QSignalBlocker, Qt
 
 from vocalorg.engine import Lane
 from vocalorg.gui import words
 from vocalorg.gui.actions import Actions, Command
 from vocalorg.gui.clusters.map_layout import MapLayout, lay_out_map
+from vocalorg.gui.clusters.search import ClusterHits, search_clusters
 from vocalorg.gui.clusters.view import ALONE, ClustersView
 from vocalorg.gui.naming import SELECTION_MENU
 from vocalorg.gui.playback import Playback
-from vocalorg.gui.session import Session
+from vocalorg.gui.session import LIST_JOB, Session
 from vocalorg.gui.widgets.prompts import pop_up
 from vocalorg.gui.widgets.slow_imports import load_mapping
 from vocalorg.gui.words import folded
@@ -23,22 +24,26 @@ if TYPE_CHECKING:
     from vocalorg.gui.clusters.map import VoiceMap
 
 HEARD = 3
-"""Members that one key plays: this many typical ones, and then as many doubtful ones."""
+"""The Hear command plays this many typical members, and then this many doubtful ones."""
 MEMBER_MENU = (Command.SPLIT, Command.TAKE_OUT, None, *SELECTION_MENU)
 
 
 class ClustersController(QObject):
+    """Shows the latest clusters, follows the selection among them, and plays their members."""
+
     def __init__(self, view: ClustersView, session: Session, actions: Actions, playback: Playback) -> None:
         super().__init__(view)
         self._view, self._session, self._actions, self._playback = view, session, actions, playback
         self._shown: Grouping | None = None
         self._map_layout: MapLayout | None = None
         self._search = ""
+        self._hits: ClusterHits | None = None
         self.lassoed: Sequence[Part] = ()
         session.opened.connect(self._clear)
         session.changed.connect(self._refresh)
         session.grouped.connect(lambda: session.run(Lane.MAP, lambda *_: load_mapping()))
         view.shown.connect(self._enter)
+        view.name.focus_lost.connect(self._refresh, Qt.ConnectionType.QueuedConnection)
         view.list.selection_changed.connect(self._choose_cluster)
         view.list.opened.connect(actions[Command.NAME].trigger)
         view.list.menu_wanted.connect(
@@ -66,8 +71,14 @@ class ClustersController(QObject):
         self._search = folded(text.strip())
         self._refresh(reorder=True)
 
+    def select_search_hits(self) -> None:
+        """Select the members of the shown cluster whose files match the search."""
+        if self._view.isVisible() and self._search and self._hits and self._hits.parts:
+            self._view.members.select([part.packed for part in self._hits.parts])
+
     def _clear(self) -> None:
-        self._shown, self._map_layout, self.lassoed = None, None, ()
+        self._shown = self._map_layout = self._hits = None
+        self.lassoed = ()
         with QSignalBlocker(self._view.grain):
             self._view.grain.setValue(0)
         self._view.set_cluster(None)
@@ -94,41 +105,60 @@ class ClustersController(QObject):
             view.list.show_rows([])
             view.members.show_rows([])
             return
-        view.show_empty("")
-        if reorder or grouping is not self._shown:
+        view.show_clusters()
+        if view.typing_name:  # the name must go to the cluster that the person was looking at
+            return
+        hits = self._hits
+        if self._search and not (hits and hits.grouping is grouping and hits.search == self._search):
+            self._find_hits(grouping)
+        elif reorder or grouping is not self._shown:
             regrained = self._shown is None or self._shown.grain != grouping.grain
             self._shown = grouping
             self._show_list(grouping, steady=not (reorder or regrained))
             self._draw(grouping)
         stale = (grouping.snapshot, grouping.grain) != (self._session.snapshot, self._session.grain)
-        view.count.setText(counted(len(grouping.clusters), "cluster") + " · updating…" * stale)
+        count = counted(len(grouping.clusters), "cluster")
+        view.count.setText(f"{count} · updating…" if stale else count)
         self._show_head()
         view.list.viewport().update()
         view.members.viewport().update()
 
+    def _find_hits(self, grouping: Grouping) -> None:
+        search = self._search
+
+        def done(hits: ClusterHits) -> None:
+            new_search = self._hits is None or self._hits.search != search
+            self._hits = hits
+            self._refresh(reorder=new_search or grouping is self._shown)
+
+        self._session.run(Lane.LISTS, lambda *_: search_clusters(grouping, search), done, key=LIST_JOB)
+
     def _show_list(self, grouping: Grouping, *, steady: bool) -> None:
-        view, snapshot = self._view, self._session.snapshot
+        view = self._view
         view.proposed = {}
         for proposal in reversed(grouping.proposals):
             view.proposed |= {proposal.first.number: proposal.second, proposal.second.number: proposal.first}
         rows: list[Cluster | None] = [*grouping.clusters, *([None] if grouping.alone else [])]
-        if self._search:
-            rows = [c for c in grouping.clusters if self._search in folded(words.cluster_title(snapshot, c))]
+        if self._search and self._hits:
+            rows = self._hits.rows
+        numbers = [cluster.number if cluster else 0 for cluster in rows]
         view.why.setEnabled(grouping.curve is not None)
-        view.list.empty = "No cluster has that name."
+        view.list.empty = "No cluster has that name, or a file that matches it."
         followed, place = view.cluster, view.list.currentIndex().row()
-        view.list.show_rows(rows, [cluster.number if cluster else 0 for cluster in rows], steady=steady)
+        successor = _successor(followed, grouping) if followed else None
+        if followed and successor and successor != followed.number:
+            # The joined cluster takes this row, so that Down still leads to the next cluster to be named.
+            view.list.hand_over_row(followed.number, to=successor)
+        view.list.show_rows(rows, numbers, steady=steady)
         if not view.list.count_selected:
-            # It was merged into another, or has fallen apart.
-            heir = grouping.cluster_of.get(followed.members[0].id) if followed else None
-            view.list.select([heir.number] if heir else [], quietly=True)
+            view.list.select([] if successor is None else [successor], quietly=True)
             if not view.list.count_selected:
                 view.list.select_row(place, quietly=True)
             if not self.lassoed:
                 self._choose_cluster()
                 return
         before = view.members.count_selected
-        self._show_members(steady=steady)
+        self._show_members(steady=steady and (followed is None or successor == followed.number))
         if view.members.count_selected != before:
             self._publish_selection()
         elif self._session.group:  # the waveform stays on what the person may be working on
@@ -169,12 +199,13 @@ class ClustersController(QObject):
         singer = words.singer_of(snapshot, cluster) if cluster else None
         named, size = bool(singer and singer.name), counted(len(view.members), "part")
         if cluster:
-            doubtful = f" · {len(cluster.doubtful):,} doubtful" if cluster.doubtful else ""
-            alike = f" · {words.COHESIONS[cluster.strength]} ({cluster.cohesion:.2f})" * (
-                len(cluster.members) > 1
-            )
+            facts = [f"Cluster {cluster.number}", size] if singer else [size]
+            if len(cluster.members) > 1:
+                facts.append(f"{words.COHESIONS[cluster.strength]} ({cluster.cohesion:.2f})")
+            if cluster.doubtful:
+                facts.append(f"{len(cluster.doubtful):,} doubtful")
             view.title.setText(words.cluster_title(snapshot, cluster))
-            view.summary.setText(f"Cluster {cluster.number} · " * bool(singer) + size + alike + doubtful)
+            view.summary.setText(" · ".join(facts))
         else:
             view.title.setText("Chosen on the map" if self.lassoed else ALONE)
             view.summary.setText(size if self.lassoed else f"{size} that sound like no other")
@@ -186,7 +217,8 @@ class ClustersController(QObject):
             f"Probably the same singer as {words.cluster_title(snapshot, other)}." if other else ""
         )
         folder = words.file_name(cluster.folder) if cluster and cluster.folder else ""
-        view.one_folder.say(folder and f"All from the folder “{folder}”. It may be the tape that matches.")
+        warning = f"All from the folder “{folder}”. What they share may be the tape, and not the singer."
+        view.one_folder.say(warning if folder else "")
 
     def _publish_selection(self) -> None:
         members = self._view.members
@@ -210,7 +242,7 @@ class ClustersController(QObject):
             self._view.members.selectAll()
 
     def _reveal(self, parts: Sequence[Part]) -> None:
-        """Choose some members of one cluster."""
+        """Show the cluster that holds these parts, and select them in it."""
         cluster = self._shown.cluster_of.get(parts[0].id) if self._shown else None
         self._view.list.select([cluster.number if cluster else 0])
         self._view.members.select([part.id.packed for part in parts])
@@ -260,3 +292,11 @@ class ClustersController(QObject):
             from vocalorg.gui.clusters.curve import CurveDialog
 
             CurveDialog(self._view, self._shown.curve).open()
+
+
+def _successor(cluster: Cluster, grouping: Grouping) -> int:
+    """Return the number under which a cluster lives on in a newer grouping, or 0 if it has fallen apart."""
+    if any(other.number == cluster.number for other in grouping.clusters):
+        return cluster.number
+    holders = (grouping.cluster_of.get(part.id) for part in cluster.members)
+    return next((holder.number for holder in holders if holder), 0)

@@ -24,6 +24,8 @@ MEASURES = {
 
 
 class CurveDialog(Dialog):
+    """A plot of the measure from which the number of clusters was chosen."""
+
     def __init__(self, parent: QWidget, curve: Curve) -> None:
         super().__init__(parent, "Why this many clusters")
         colours, (axis, explanation) = theme.current(), MEASURES[curve.measure]

@@ -1,4 +1,4 @@
-"""Decisions made in the Clusters tab."""
+"""Naming, merging and splitting clusters, and moving their members."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -9,16 +9,20 @@ from vocalorg.gui import words
 from vocalorg.gui.actions import Actions, Command
 from vocalorg.gui.clusters.view import ClustersView
 from vocalorg.gui.session import Session
-from vocalorg.gui.widgets.prompts import NameField, ask_text
+from vocalorg.gui.widgets.fields import NameField
+from vocalorg.gui.widgets.prompts import ask, ask_text
 from vocalorg.library import Cluster, Part, Singer
+from vocalorg.library.recognition.clusters.operations import DifferentVoiceError
 from vocalorg.wording import counted
 
 
 class ClusterEditing(QObject):
+    """Turns the commands and drags of the Clusters tab into decisions in the library."""
+
     def __init__(self, view: ClustersView, session: Session, actions: Actions) -> None:
         super().__init__(view)
         self._view, self._session = view, session
-        view.name_given.connect(self._name_typed)
+        view.name.submitted.connect(self._name_shown_cluster)
         view.suggestion_accepted.connect(self._accept)
         view.proposal_answered.connect(self._answer_proposal)
         view.list.takes = self._takes
@@ -45,41 +49,55 @@ class ClusterEditing(QObject):
         return self._view.cluster is not None and 0 < self._chosen() < len(self._view.members)
 
     def _ask_name(self) -> None:
+        cluster = self._view.cluster
         if self._view.naming.isVisible():
             self._view.name.setFocus()
-        elif self._view.cluster and (singer := words.singer_of(self._session.snapshot, self._view.cluster)):
-            # A cluster that has a name is changed member by member, where the question can say so.
-            members = self._view.cluster.members[: self._view.cluster.sure]
+        elif cluster and (singer := words.singer_of(self._session.snapshot, cluster)):
             ask_text(
                 self._view,
-                f"Replace “{singer.label}” on the {counted(len(members), 'typical member')} of this cluster "
-                "with another name. To correct a spelling everywhere, rename the singer under Singers.",
+                f"This cluster is named “{singer.label}”. Another name replaces that on its unheard members. "
+                "Confirmed and imported names stay.\n\nTo correct a spelling everywhere, rename the singer "
+                "under Singers.",
                 NameField(self._session.names),
                 "Name",
-                lambda typed: self._session.decide(lambda library: library.name(members, typed)),
+                lambda typed: self._name(cluster, typed, replace=True),
             )
-
-    def _name_typed(self) -> None:
-        if self._view.name.text().strip():
-            self._name(self._view.name.text())
-        else:
-            self._view.name.setFocus()
 
     def _accept(self) -> None:
         if self._view.cluster and self._view.cluster.suggested:
-            self._name(self._view.cluster.suggested)
+            self._name_shown_cluster(self._view.cluster.suggested)
 
-    def _name(self, singer: Singer | str) -> None:
-        if (cluster := self._view.cluster) is None:
-            return
+    def _name_shown_cluster(self, singer: Singer | str) -> None:
+        if cluster := self._view.cluster:
+            self._name(cluster, singer)
+            self._view.name.clear()
+            self._view.list.setFocus()
 
+    def _name(
+        self, cluster: Cluster, singer: Singer | str, *, replace: bool = False, check_voice: bool = True
+    ) -> None:
         def said(count: int) -> str:
             left = len(cluster.doubtful)
             rest = f". {counted(left, 'doubtful part')} went to Review" if left else ""
-            return f"Named {counted(count, 'part')}{rest}" if count else ""
+            return f"Named {counted(count, 'part')}{rest}" if count else "No unheard member needed that name"
 
-        self._session.decide(lambda library: library.clusters.name(cluster, singer), said=said)
-        self._view.list.setFocus()
+        def failed(error: BaseException) -> None:
+            if not isinstance(error, DifferentVoiceError):
+                self._session.engine.failed.emit(error)
+                return
+            ask(
+                self._view,
+                f"Cluster {cluster.number} does not sound like {error.singer.label}",
+                f"None of its typical members matches the recordings that are named “{error.singer.label}”. "
+                "Giving it that name joins the two voices as one singer.",
+                ("Join them", lambda: self._name(cluster, singer, replace=replace, check_voice=False)),
+            )
+
+        self._session.decide(
+            lambda library: library.clusters.name(cluster, singer, replace=replace, check_voice=check_voice),
+            said=said,
+            failed=failed,
+        )
 
     def _answer_proposal(self, same: bool) -> None:
         if (first := self._view.cluster) and (second := self._view.proposed.get(first.number)):

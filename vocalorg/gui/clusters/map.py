@@ -22,6 +22,8 @@ LASSO_CORNERS = 48
 
 
 class VoiceMap(pg.GraphicsView):
+    """The interactive map of voices, which reports the parts that are clicked or lassoed."""
+
     clicked = Signal(object)
     lassoed = Signal(object)
     menu_wanted = Signal(object)
@@ -50,7 +52,7 @@ class VoiceMap(pg.GraphicsView):
             self.fit()
 
     def show_chosen(self, clusters: Collection[int], parts: Sequence[Part]) -> None:
-        """`clusters` are numbers."""
+        """Highlight the clusters that have these numbers, and these parts."""
         if map_layout := self.dots.map_layout:
             self.dots.chosen_clusters = [n for n, c in enumerate(map_layout.clusters) if c.number in clusters]
             self.dots.chosen_parts = np.isin(map_layout.keys, [part.id.packed for part in parts])
@@ -139,7 +141,7 @@ class VoiceMap(pg.GraphicsView):
 
 
 def _inside(points: FloatArray, corners: FloatArray) -> BoolArray:
-    """By the even-odd rule."""
+    """Return which points lie inside a polygon, by the even-odd rule."""
     xs, ys = np.ascontiguousarray(points.T)
     inside = np.zeros(len(points), bool)
     for (x1, y1), (x2, y2) in zip(corners, np.roll(corners, 1, axis=0)):

@@ -1,4 +1,4 @@
-"""The map's one item. It draws in pixels, and only what is in view."""
+"""Painting the dots, discs and labels of the map of voices."""
 
 from collections.abc import Callable
 
@@ -21,6 +21,11 @@ SIDES = np.array([(0, 1), (0, -1), (1, 0), (-1, 0)])
 
 
 class MapDots(pg.GraphicsObject):
+    """The single graphics item that paints the whole map.
+
+    It works in pixels, and paints only what is in view.
+    """
+
     def __init__(self, box: pg.ViewBox, title: Callable[[Cluster], str]) -> None:
         super().__init__()
         self._box, self._title = box, title
@@ -39,10 +44,11 @@ class MapDots(pg.GraphicsObject):
 
     @property
     def magnification(self) -> float:
-        """Pixels to one unit of the map."""
+        """The number of pixels to one unit of the map."""
         return self._box.width() / self._box.viewRect().width()
 
     def pixels(self, places: FloatArray) -> FloatArray:
+        """Convert positions on the map to pixels in the view."""
         seen = self._box.viewRect()
         return (places - (seen.left(), seen.top())) * self.magnification
 
@@ -90,7 +96,7 @@ class MapDots(pg.GraphicsObject):
             painter.drawPolygon(QPolygonF(self.lasso))
 
     def _paint_as_image(self, painter: QPainter, pixels: FloatArray, shades: IntArray, size: float) -> None:
-        """A shade of -1 is a chosen part."""
+        """Paint many dots quickly by writing them into an image. A shade of -1 marks a selected part."""
         ratio = painter.device().devicePixelRatioF()
         side, width, height = (max(int(v * ratio), 1) for v in (size, self._box.width(), self._box.height()))
         colours = [*map(theme.voice_colour, range(len(theme.current().voices) + 1)), theme.colour(Tone.TEXT)]
@@ -112,7 +118,7 @@ class MapDots(pg.GraphicsObject):
         radii: FloatArray,
         dots: FloatArray,
     ) -> None:
-        """The chosen clusters and then the largest, each on the side where it hides the fewest dots."""
+        """Label the selected clusters and then the largest, each where it hides the fewest dots."""
         font = painter.font()
         font.setPointSizeF(font.pointSizeF() * 0.88)
         painter.setFont(font)

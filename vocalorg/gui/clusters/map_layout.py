@@ -1,4 +1,4 @@
-"""What the map shows, worked out on a worker."""
+"""Where each part and cluster lies on the map of voices."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,7 +11,9 @@ from vocalorg.library import Cluster, Grouping, Part
 
 @dataclass(frozen=True, eq=False)
 class MapLayout:
-    """A row for each part, and one in `centres` and `radii` for each cluster."""
+    """The positions on the map: a row of `places` for each part, and of `centres` and `radii` for each
+    cluster.
+    """
 
     grouping: Grouping
     parts: Sequence[Part]
@@ -28,6 +30,7 @@ class MapLayout:
 
 
 def lay_out_map(grouping: Grouping, earlier: MapLayout | None) -> MapLayout:
+    """Place the parts on the map, close to where they were in an `earlier` layout. Run it on a worker."""
     from vocalorg.matching.constraints import group_sums
     from vocalorg.matching.layout import layout
 

@@ -27,10 +27,10 @@ from vocalorg.gui.widgets.basics import (
     tool,
 )
 from vocalorg.gui.widgets.cells import Cell
-from vocalorg.gui.widgets.prompts import NameField
+from vocalorg.gui.widgets.fields import NameField
 from vocalorg.gui.widgets.row_model import Column
 from vocalorg.gui.widgets.table import Table
-from vocalorg.library import Cluster, Part
+from vocalorg.library import Cluster, Part, State
 from vocalorg.library.model.records import PartId
 from vocalorg.library.recognition.results import GRAINS
 from vocalorg.wording import counted
@@ -42,9 +42,11 @@ ALONE = "Not in a cluster"
 
 
 class ClustersView(TabPage):
-    """In the list, None is the row for the parts that are in no cluster."""
+    """The Clusters tab: the list of clusters, the members of the selected one, and the map.
 
-    name_given = Signal()
+    In the list, None is the row for the parts that are in no cluster.
+    """
+
     suggestion_accepted = Signal()
     proposal_answered = Signal(bool)
     curve_wanted = Signal()
@@ -77,8 +79,8 @@ class ClustersView(TabPage):
         self.title, self.summary = ElidedLabel("", "title"), ElidedLabel("", "muted")
         self.name = NameField(session.names)
         self.name.setPlaceholderText("Who is singing?")
-        self.name.returnPressed.connect(self.name_given)
-        self.naming = frame(row(self.name, button("Name", self.name_given.emit, role="primary")))
+
+        self.naming = frame(row(self.name, button("Name", self.name.submit, role="primary")))
         self.suggestion = Banner(
             "help-circle-outline", button("Accept", self.suggestion_accepted.emit, role="link")
         )
@@ -94,7 +96,7 @@ class ClustersView(TabPage):
             "Members, most typical first",
             [
                 Column("Recording", self._member),
-                Column("Singer", self._who, 124),
+                Column("Singer", self._who, 170),
                 Column("Fit", self._fit, 108),
             ],
         )
@@ -133,15 +135,25 @@ class ClustersView(TabPage):
         self._pages = QStackedWidget()
         self._pages.addWidget(self.empty)
         self._pages.addWidget(
-            splitter("clusters", (frame(side), 236, 0), (middle, 420, 0), (frame(right, "paper"), 410, 1))
+            splitter(
+                "cluster panes", (frame(side), 220, 0), (middle, 560, 1), (frame(right, "paper"), 286, 1)
+            )
         )
         self.setLayout(column(self._pages))
 
-    def show_empty(self, title: str, advice: str = "") -> None:
-        """With no title, show the clusters."""
+    def show_empty(self, title: str, advice: str) -> None:
+        """Show a message in place of the clusters."""
         self.empty.title.setText(title)
         self.empty.advice.setText(advice)
-        self._pages.setCurrentIndex(0 if title else 1)
+        self._pages.setCurrentIndex(0)
+
+    def show_clusters(self) -> None:
+        self._pages.setCurrentIndex(1)
+
+    @property
+    def typing_name(self) -> bool:
+        """Whether the keyboard is in the name field, even while another window is in front."""
+        return self.window().focusWidget() is self.name and self.name.isVisible()
 
     def set_cluster(self, cluster: Cluster | None) -> None:
         self.cluster = cluster
@@ -149,6 +161,7 @@ class ClustersView(TabPage):
         self.members.setColumnHidden(2, cluster is None)
 
     def show_map(self) -> "VoiceMap":
+        """Return the map, which is made on first use because its imports are slow."""
         if self.map is None:
             from vocalorg.gui.clusters.map import VoiceMap
 
@@ -182,7 +195,13 @@ class ClustersView(TabPage):
         below = counted(size, "part") + (f" · {words.COHESIONS[cluster.strength]}" if size > 1 else "")
         cell = Cell(words.cluster_title(snapshot, cluster), dot=cluster.number, below=below)
         if singer and singer.name:
-            return replace(cell, badge="check-circle", badge_tone=Tone.GOOD)
+            checked = all(
+                part.names and words.weakest_state(part.names) is not State.ACCEPTED
+                for part in cluster.members
+            )
+            look = words.STATES[State.CONFIRMED if checked else State.ACCEPTED]
+            tip = "" if checked else "Some of its members are still unheard"
+            return replace(cell, badge=look.icon, badge_tone=look.icon_tone, tip=tip)
         if cluster.suggested:
             cell = replace(cell, text=f"{cluster.suggested.label}?", tone=Tone.SUGGESTED)
         if other := self.proposed.get(cluster.number):

@@ -1,4 +1,4 @@
-"""The sheet of shortcuts, and what this program is."""
+"""The list of keyboard shortcuts and the About dialog."""
 
 from importlib import metadata
 
@@ -20,6 +20,8 @@ COLUMNS = (("&File", "&Edit", "&Help"), ("&View", "&Play"), ("P&assage", "&Clust
 
 
 class ShortcutsDialog(Dialog):
+    """A list of every keyboard shortcut, grouped by menu."""
+
     def __init__(self, parent: QWidget, actions: Actions) -> None:
         super().__init__(parent, "Keyboard shortcuts")
         native = QKeySequence.SequenceFormat.NativeText

@@ -1,4 +1,4 @@
-"""Which action opens which dialog. Each is imported when it is first wanted, to keep the start quick."""
+"""Opening the dialog of each command. Slow modules are imported on first use, to keep the start quick."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QWidget
 from vocalorg.gui.actions import Actions, Command
 from vocalorg.gui.dialogs.help import ShortcutsDialog, show_about
 from vocalorg.gui.dialogs.history import HistoryDialog
+from vocalorg.gui.dialogs.manual import ManualDialog
 from vocalorg.gui.dialogs.settings import SettingsDialog
 from vocalorg.gui.dialogs.task import run_task
 from vocalorg.gui.playback import Playback
@@ -23,6 +24,8 @@ if TYPE_CHECKING:
 
 
 class DialogLauncher(QObject):
+    """Binds the commands that open a dialog, and gathers what each dialog needs."""
+
     def __init__(
         self,
         window: QWidget,
@@ -31,7 +34,7 @@ class DialogLauncher(QObject):
         playback: Playback,
         singer: Callable[[], Singer | None],
     ) -> None:
-        """`singer` gives the one who is on show."""
+        """`singer` returns the singer who is selected in the Singers tab, if any."""
         super().__init__(window)
         self._window, self._session, self._actions = window, session, actions
         self._playback, self._singer = playback, singer
@@ -40,6 +43,7 @@ class DialogLauncher(QObject):
             return bool(session.snapshot.entries)
 
         actions.bind(Command.SETTINGS, lambda: SettingsDialog(window, session).open())
+        actions.bind(Command.MANUAL, lambda: ManualDialog(window).show())
         actions.bind(Command.SHORTCUTS, lambda: ShortcutsDialog(window, actions).show())
         actions.bind(Command.ABOUT, lambda: show_about(window))
         actions.bind(
@@ -59,7 +63,7 @@ class DialogLauncher(QObject):
         return self._playback.audio.recording if self._playback.audio else None
 
     def _passage(self) -> Passage | None:
-        """The selection, or else the part at the playhead."""
+        """Return the passage that is selected on the waveform, or else the part at the playhead."""
         audio = self._playback.audio
         return self._playback.passage or (
             audio.part_at(self._playback.time) if audio and audio.recording else None
@@ -92,7 +96,7 @@ class DialogLauncher(QObject):
         )
 
     def _adopt_tags(self) -> None:
-        """Of the selection if it is several, and otherwise of all. The preview shows which."""
+        """Preview adopting the tags of the selected rows if there are several, and otherwise of all files."""
         from vocalorg.library import exchange
 
         selected = self._session.selected

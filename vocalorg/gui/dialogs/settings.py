@@ -16,13 +16,15 @@ APPEARANCES = {"system": "Follow the system", "light": "Light", "dark": "Dark"}
 
 
 class SettingsDialog(Dialog):
+    """A form for the person's name, the library's method, the number of cores and the appearance."""
+
     def __init__(self, parent: QWidget, session: Session) -> None:
         super().__init__(parent, "Settings")
         self._session, preferences = session, session.preferences
         self.person = QLineEdit(preferences.person, placeholderText=getpass.getuser())
         self.method, self.appearance = QComboBox(), QComboBox()
         for name in METHODS:
-            self.method.addItem(name + " (recommended)" * (name == DEFAULT_METHOD), name)
+            self.method.addItem(f"{name} (recommended)" if name == DEFAULT_METHOD else name, name)
         self.method.setCurrentIndex(self.method.findData(session.snapshot.method))
         self.method.setEnabled(session.library is not None)
         for name, text in APPEARANCES.items():

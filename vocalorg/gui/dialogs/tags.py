@@ -15,10 +15,12 @@ from vocalorg.library.exchange import Disagreement
 
 
 class TagsDialog(Dialog):
+    """A list of the recordings whose artist tag may be wrong, in which each can be heard and named."""
+
     def __init__(
         self, parent: QWidget, session: Session, actions: Actions, found: list[Disagreement]
     ) -> None:
-        super().__init__(parent, "Artist tags that the voice belies")
+        super().__init__(parent, "Artist tags that may be wrong")
         self.rows = Table[Disagreement](
             "Recordings with a doubtful tag",
             [

@@ -24,6 +24,10 @@ def run_task(
     work: Callable[[Library, Control], T],
     done: Callable[[T], object],
 ) -> None:
+    """Run `work` on a worker and pass its result to `done`.
+
+    If it is slow, show progress and a Cancel button.
+    """
     dialog, step = Dialog(parent, title), ElidedLabel("", "muted", middle=True)
     bar = accessible(QProgressBar(textVisible=False, maximum=0), title)
     dialog.arrange(Label(f"{title}…", "strong"), bar, step, buttons=[button("Cancel", dialog.reject)])

@@ -1,1 +1,1 @@
-"""Find a voice: who a clip is, and what sounds like it."""
+"""The query panel, which says who sings in a clip and which recordings sound like it."""

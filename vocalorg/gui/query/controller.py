@@ -1,10 +1,11 @@
-"""Asks the library about files, rows and selections, on a lane that no import shares."""
+"""Running queries about files, rows and passages, on a lane that analysis does not share."""
 
 from collections import deque
 from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QLineEdit, QPlainTextEdit
 
 from vocalorg.engine import Lane
 from vocalorg.errors import CancelledError, VocalorgError
@@ -21,7 +22,7 @@ from vocalorg.library import Control, Library, Part, Passage, Probe, Status, Str
 from vocalorg.library.ingest.scanning import audio_files
 
 MOST_FILES = 200
-"""More than anyone reads the answers to. Beyond it, they meant to add the folder or to check it."""
+"""The most files in one query. Somebody who drops more probably meant to add or to check the folder."""
 Subject = str | Passage | Probe
 NO_VOICE = {
     Status.UNREADABLE: ("Cannot be read", ""),
@@ -31,6 +32,7 @@ NO_VOICE = {
 
 
 def probe_of(library: Library, subject: Subject, control: Control) -> Probe:
+    """Analyse or recall a file or a passage. An unreadable file gives a probe with a `problem`."""
     if isinstance(subject, Passage):
         return library.search.probe_passage(subject)
     if isinstance(subject, Probe):
@@ -44,6 +46,8 @@ def probe_of(library: Library, subject: Subject, control: Control) -> Probe:
 
 
 class QueryController(QObject):
+    """Runs the queries of the query panel, shows their results, and refines them by the person's marks."""
+
     def __init__(
         self,
         view: QueryView,
@@ -137,14 +141,14 @@ class QueryController(QObject):
                 f"A query takes up to {MOST_FILES} files. Add these to the library, or use “Check files for "
                 "this singer” under Singers."
                 if subjects
-                else "There is no audio file there to ask about."
+                else "None of those files is an audio file."
             )
             return
         self._waiting = deque(subjects)
         self._probe_next()
 
     def _probe_next(self) -> None:
-        """One at a time, so that the first answer shows while the rest are read."""
+        """Analyse the next waiting file. They go one at a time, so that the first result shows early."""
         if self._waiting:
             subject = self._waiting.popleft()
             self._session.run(
@@ -206,7 +210,8 @@ class QueryController(QObject):
         if first and found.audio and self._of_files:
             self._selected = [query.probe]
             self._session.select(self._selected)
-        if first:
+        typing = isinstance(view.window().focusWidget(), QLineEdit | QPlainTextEdit)
+        if first and not typing:
             view.results.setFocus()
         if (grouping := self._session.grouping) and grouping.snapshot.revision > found.snapshot.revision:
             self._ask(steady=True)  # the library moved on during the search
@@ -241,7 +246,7 @@ class QueryController(QObject):
         self._offer_naming()
 
     def _mark(self, *, right: bool) -> None:
-        """Marking again takes the mark off."""
+        """Mark the selected results as right or wrong, or take the mark off if they all have it already."""
         if query := self._view.query:
             chosen = self._view.results.selected
             again = all(query.marks.get(match.part.id, (None, None))[1] is right for match in chosen)
@@ -267,4 +272,5 @@ class QueryController(QObject):
 
     def _name(self) -> None:
         singer = self._answer.identity.singer if self._answer else None
-        self._naming.ask_name(self._to_name(), proposal=singer.label if singer else "")
+        marked = bool(self._view.query and self._view.query.marked(True))
+        self._naming.ask_name(self._to_name(), proposal=singer.label if singer else "", each_heard=marked)

@@ -1,4 +1,4 @@
-"""One voice that was asked about, and its answer."""
+"""A query about one voice, and its result."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
@@ -14,9 +14,11 @@ MATCHES = 50
 
 @dataclass(eq=False)
 class Query:
+    """One voice that the person asked about, with the results that they have marked right or wrong."""
+
     probe: Probe
     part: Part | None
-    """None if nobody sings in it."""
+    """The part that holds the voice, or None if nobody sings in the file."""
     title: str
     marks: dict[PartId, tuple[Match, bool]] = field(default_factory=dict)
     """The results that a person called right or wrong."""
@@ -27,6 +29,8 @@ class Query:
 
 @dataclass(frozen=True)
 class QueryResult:
+    """Who a queried voice is, and the recordings that sound most like it."""
+
     audio: LoadedAudio | None
     identity: Identity
     matches: list[Match]
@@ -35,26 +39,25 @@ class QueryResult:
 
 
 def queries_of(probe: Probe) -> list[Query]:
-    """One for each voice, since a tape side may hold several."""
+    """Return a query for each voice in a probe, since a tape side may hold several."""
     title, voices = words.title(probe.recording, probe.path), probe.voices
     if not voices:
         return [Query(probe, None, title)]
     several = len(voices) > 1
     whole = not several and (not probe.recording or probe.recording.parts == probe.parts)
-    return [
-        Query(
-            probe,
-            part,
-            title if whole else f"Voice {n} of {len(voices)}, " * several + f"{words.span(part)} in {title}",
-        )
-        for n, part in enumerate(voices, 1)
-    ]
+    if whole:
+        return [Query(probe, voices[0], title)]
+    queries = []
+    for number, part in enumerate(voices, 1):
+        where = f"{words.span(part)} in {title}"
+        queries.append(Query(probe, part, f"Voice {number} of {len(voices)}, {where}" if several else where))
+    return queries
 
 
 def run_query(
     library: Library, query: Query, right: Collection[Match], wrong: Collection[Match]
 ) -> QueryResult:
-    """On a worker. Results marked wrong stay at the end, where the mark can be taken off again."""
+    """Search the library, on a worker. Results marked wrong stay at the end, where they can be unmarked."""
     probe, part, snapshot = query.probe, query.part, library.snapshot()
     audio = None if probe.problem else load_audio(library, probe)
     if part is None:

@@ -33,6 +33,8 @@ from vocalorg.library.recognition.search import Match
 
 
 class QueryView(QFrame):
+    """The query panel: a drop target while it is idle, and otherwise a query's clip, verdict and results."""
+
     rows_dropped = Signal(object)
     closed = Signal()
     naming_wanted = Signal()

@@ -14,7 +14,8 @@ from vocalorg.gui.naming import SELECTION_MENU
 from vocalorg.gui.playback import Playback
 from vocalorg.gui.review.view import ReviewView
 from vocalorg.gui.session import Session
-from vocalorg.gui.widgets.prompts import NameField, ask_text, pop_up
+from vocalorg.gui.widgets.fields import NameField
+from vocalorg.gui.widgets.prompts import ask_text, pop_up
 from vocalorg.library import Control, Grouping, Library, Part, Singer, Snapshot, State, Suggestion
 
 
@@ -30,6 +31,8 @@ def known_part(snapshot: Snapshot, asked: Suggestion) -> Part | None:
 
 
 class ReviewController(QObject):
+    """Keeps the queue of suggestions up to date, and stores the person's answers."""
+
     counted = Signal(int)
 
     def __init__(self, view: ReviewView, session: Session, actions: Actions, playback: Playback) -> None:

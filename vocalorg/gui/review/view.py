@@ -16,6 +16,8 @@ from vocalorg.library import Suggestion
 
 
 class Card(QFrame):
+    """A titled box with a small player for one part."""
+
     def __init__(self, playback: Playback, heading: str) -> None:
         super().__init__()
         self.setProperty("role", "card")
@@ -27,6 +29,8 @@ class Card(QFrame):
 
 
 class ReviewView(TabPage):
+    """The Review tab: one suggestion beside a known recording of that singer, above the queue."""
+
     def __init__(self, session: Session, actions: Actions, playback: Playback) -> None:
         super().__init__()
         self.question, self.reason = ElidedLabel("", "title"), ElidedLabel("", "muted")

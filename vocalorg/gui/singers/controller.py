@@ -1,18 +1,18 @@
 """Keeps the Singers tab up to date, and carries out what is asked of a singer."""
 
 from PySide6.QtCore import QObject, QTimer
-from PySide6.QtWidgets import QLineEdit
 
 from vocalorg.engine import Lane
+from vocalorg.errors import VocalorgError
 from vocalorg.gui import words
 from vocalorg.gui.actions import Actions, Command
 from vocalorg.gui.browser.listing import natural
 from vocalorg.gui.naming import SELECTION_MENU
 from vocalorg.gui.playback import Playback
-from vocalorg.gui.session import Session
+from vocalorg.gui.session import LIST_JOB, Session
 from vocalorg.gui.singers.view import SingerSummary, SingersView, SungItem, length_of
-from vocalorg.gui.widgets.basics import accessible
-from vocalorg.gui.widgets.prompts import NameField, ask, ask_text, pop_up
+from vocalorg.gui.widgets.fields import NameField, TextField
+from vocalorg.gui.widgets.prompts import ask, ask_text, pop_up
 from vocalorg.gui.words import folded
 from vocalorg.library import Part, Singer, Snapshot
 from vocalorg.library.decisions.singers import NameTakenError
@@ -30,30 +30,43 @@ SINGER_MENU = (
 )
 
 
-def summarise_singers(snapshot: Snapshot, search: str, column: int, descending: bool) -> list[SingerSummary]:
+def summarise_singers(
+    snapshot: Snapshot, search: str, sorting: tuple[int, bool], *, always: int | None
+) -> list[SingerSummary]:
+    """Return the rows of the list of singers. The singer whose id is `always` is never left out."""
+    hidden = {
+        key for recording in snapshot.recordings.values() if not recording.paths for key in recording.singers
+    }
     found = []
     for key, singer in snapshot.singers.items():
-        if search not in folded(f"{singer.label} {singer.notes}"):
+        if key != always and search not in folded(f"{singer.label} {singer.notes}"):
             continue
         recordings, sung_items = snapshot.recordings_by_singer.get(key, []), list[SungItem]()
         for recording in recordings:
-            sung_items += [p for p in recording.parts if any(name.singer == key for name in p.names)] or [
-                recording
-            ]
-        found.append(SingerSummary(singer, len(recordings), sum(map(length_of, sung_items)), sung_items))
-    found.sort(key=lambda r: (not r.singer.name, natural(r.singer.label)), reverse=descending and not column)
+            parts = [part for part in recording.parts if any(name.singer == key for name in part.names)]
+            sung_items += parts or [recording]
+        seconds = sum(map(length_of, sung_items))
+        found.append(SingerSummary(singer, len(recordings), seconds, sung_items, has_hidden=key in hidden))
+    column, descending = sorting
+    found.sort(
+        key=lambda row: (not row.singer.name, natural(row.singer.label)), reverse=descending and not column
+    )
     if column:
-        found.sort(key=lambda r: r.recordings if column == 1 else r.seconds, reverse=descending)
+        found.sort(key=lambda row: row.recordings if column == 1 else row.seconds, reverse=descending)
     return found
 
 
 class SingersController(QObject):
+    """Lists the singers, stores their notes, and renames, merges and forgets them."""
+
     def __init__(self, view: SingersView, session: Session, actions: Actions, playback: Playback) -> None:
         super().__init__(view)
         self._view, self._session = view, session
         self._search, self._reorder = "", True
         self._listed: Snapshot | None = None
         self._noted: Singer | None = None
+        self._merged_into: int | None = None
+        """The id of the singer to select when the selected one disappears in a merge."""
         self._typing = QTimer(self, singleShot=True, interval=NOTES_MS)
         self._typing.timeout.connect(self._store_notes)
         view.notes.textChanged.connect(lambda: view.notes.document().isModified() and self._typing.start())
@@ -80,12 +93,12 @@ class SingersController(QObject):
         actions.bind(Command.FORGET_SINGER, self._forget, self.singer)
 
     def singer(self) -> Singer | None:
-        """The one on show."""
+        """Return the selected singer, or None if there is none or the Singers tab is hidden."""
         chosen = self._view.list.current if self._view.isVisible() else None
         return self._session.snapshot.singers.get(chosen.singer.id) if chosen else None
 
     def search(self, text: str) -> None:
-        self._search = folded(text.strip())
+        self._search, self._merged_into = folded(text.strip()), None
         self._arrange()
 
     def _arrange(self) -> None:
@@ -93,10 +106,16 @@ class SingersController(QObject):
         self._refresh()
 
     def _refresh(self) -> None:
-        if self._view.isVisible():
-            self._listed = self._session.snapshot
-            wanted = self._listed, self._search, *self._view.list.sorting
-            self._session.run(Lane.LISTS, lambda *_: summarise_singers(*wanted), self._show, key="singers")
+        if not self._view.isVisible():
+            return
+        self._listed = snapshot = self._session.snapshot
+        search, sorting, always = self._search, self._view.list.sorting, self._merged_into
+        self._session.run(
+            Lane.LISTS,
+            lambda *_: summarise_singers(snapshot, search, sorting, always=always),
+            self._show,
+            key=LIST_JOB,
+        )
 
     def _show(self, rows: list[SingerSummary]) -> None:
         view, place, before = (
@@ -107,6 +126,8 @@ class SingersController(QObject):
         view.pages.setCurrentIndex(int(bool(self._session.snapshot.singers)))
         view.list.show_rows(rows, [row.singer.id for row in rows], steady=not self._reorder)
         if self._reorder or not view.list.count_selected:
+            if not view.list.count_selected and self._merged_into:
+                view.list.select([self._merged_into], quietly=True)
             if not view.list.count_selected:
                 view.list.select_row(place, quietly=True)
             self._choose()
@@ -134,6 +155,12 @@ class SingersController(QObject):
         view, shown = self._view, self._view.list.current
         sung_items = shown.sung_items if shown else []
         view.detail.setEnabled(shown is not None)
+        if shown is None:
+            view.sung_items.empty = ""
+        elif shown.has_hidden:
+            view.sung_items.empty = "This singer's recordings are in a folder that was removed."
+        else:
+            view.sung_items.empty = "No recording has this singer's name."
         view.sung_items.show_rows(
             sung_items, [w.id.packed if isinstance(w, Part) else -w.id for w in sung_items], steady=steady
         )
@@ -185,12 +212,12 @@ class SingersController(QObject):
                 "If they are one person, merge them. Two people who share a name can be kept apart.",
                 (
                     "Merge them",
-                    lambda: self._session.decide(lambda it: it.singers.merge(singer, into=error.other)),
+                    lambda: self._merge_into(singer, error.other),
                 ),
                 ("Keep both", lambda: rename(name, namesake=True)),
             )
 
-        field = accessible(QLineEdit(), "New name")
+        field = TextField("New name")
         ask_text(self._view, f"A new name for “{singer.label}”:", field, "Rename", rename, singer.name or "")
 
     def _merge(self) -> None:
@@ -198,7 +225,10 @@ class SingersController(QObject):
             return
 
         def merge(name: str) -> None:
-            self._session.decide(lambda it: it.singers.merge(singer, into=it.snapshot().known_singer(name)))
+            try:
+                self._merge_into(singer, self._session.snapshot.known_singer(name))
+            except VocalorgError as error:
+                self._session.warned.emit(str(error))
 
         others = [other.label for other in self._session.snapshot.singers.values() if other.id != singer.id]
         likely = self._view.alike.current
@@ -206,11 +236,15 @@ class SingersController(QObject):
         ask_text(
             self._view,
             question,
-            NameField(lambda: others),
+            NameField(lambda: others, allow_new=False),
             "Merge",
             merge,
             likely.singer.label if likely else "",
         )
+
+    def _merge_into(self, singer: Singer, target: Singer) -> None:
+        self._merged_into = target.id
+        self._session.decide(lambda library: library.singers.merge(singer, into=target))
 
     def _forget(self) -> None:
         if singer := self.singer():
@@ -221,6 +255,6 @@ class SingersController(QObject):
                 "history and its backups. This cannot be undone. The recordings stay.",
                 (
                     "Forget for good",
-                    lambda: self._session.decide(lambda it: it.forget(singer), said="Forgotten"),
+                    lambda: self._session.decide(lambda library: library.forget(singer), said="Forgotten"),
                 ),
             )

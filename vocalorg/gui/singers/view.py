@@ -1,4 +1,4 @@
-"""The singers, beside one's recordings, notes and likenesses."""
+"""The list of singers, beside the selected singer's recordings, notes and most similar singers."""
 
 from dataclasses import dataclass, replace
 
@@ -28,15 +28,19 @@ from vocalorg.library.recognition.search import Candidate
 from vocalorg.timeline import clock
 
 SungItem = Part | Recording
-"""A whole recording where the singer was named in no one part of it."""
+"""A part in which a singer is named, or a whole recording if they were named only somewhere in it."""
 
 
 @dataclass(frozen=True)
 class SingerSummary:
+    """One row of the list of singers: how much a singer sings, and where."""
+
     singer: Singer
     recordings: int
     seconds: float
     sung_items: list[SungItem]
+    has_hidden: bool
+    """Whether the singer is also named in recordings whose folder was removed from the library."""
 
 
 def length_of(item: SungItem) -> float:
@@ -44,6 +48,8 @@ def length_of(item: SungItem) -> float:
 
 
 class SingersView(TabPage):
+    """The Singers tab: the list of singers beside the details of the selected one."""
+
     def __init__(self, session: Session, actions: Actions) -> None:
         super().__init__()
         self._session = session
@@ -68,14 +74,13 @@ class SingersView(TabPage):
                 Column("Length", lambda item: Cell(clock(length_of(item)), Tone.MUTED), 66, right=True),
             ],
             role="boxed",
-            empty="This singer's recordings are in a folder that was removed.",
         )
         self.sung_items.setDragEnabled(True)
         self.alike = Table[Candidate](
             "Singers who sound most alike",
             [
                 Column("Sounds most like", lambda other: Cell(other.singer.label)),
-                Column("Likeness", lambda other: words.strength_cell(other.strength, other.score), 96),
+                Column("Similarity", lambda other: words.strength_cell(other.strength, other.score), 96),
             ],
             several=False,
             role="boxed",

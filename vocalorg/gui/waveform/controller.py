@@ -26,6 +26,8 @@ SETTLE_MS = 120
 
 
 class WaveformController(QObject):
+    """Keeps the waveform and the clock in step with playback, and carries out the transport's commands."""
+
     def __init__(self, view: WaveformView, session: Session, actions: Actions, playback: Playback) -> None:
         super().__init__(view)
         self._view, self._session, self._actions, self._playback = view, session, actions, playback
@@ -72,9 +74,7 @@ class WaveformController(QObject):
         elif not audio.waveform:
             problem = audio.item.problem if isinstance(audio.item, Location | Probe) else None
             state = "is not in the library" if isinstance(audio.item, Probe) else "has not been analysed yet"
-            self._view.show_message(
-                words.sentence(problem or f"This file {state}. Space plays it all the same.")
-            )
+            self._view.show_message(words.sentence(problem or f"This file {state}. Press Space to play it."))
         else:
             plot = self._view.show_plot()
             plot.editable = audio.recording is not None
@@ -150,7 +150,7 @@ class WaveformController(QObject):
         self._playback.seek(time)
 
     def _point(self, time: float) -> None:
-        """In the overview: move the view if it is zoomed in, and otherwise the playhead."""
+        """Follow a click in the overview: move the view if it is zoomed in, and otherwise the playhead."""
         if (plot := self._drawn()) and plot.waveform and plot.seen.length < plot.waveform.duration * 0.999:
             plot.look_at(Span(time - plot.seen.length / 2, time + plot.seen.length / 2))
         else:

@@ -10,7 +10,8 @@ from vocalorg.gui.actions import Actions, Command
 from vocalorg.gui.playback import Playback
 from vocalorg.gui.session import Session
 from vocalorg.gui.waveform.view import WaveformView
-from vocalorg.gui.widgets.prompts import NameField, ask_text, pop_up
+from vocalorg.gui.widgets.fields import NameField
+from vocalorg.gui.widgets.prompts import ask_text, pop_up
 from vocalorg.library import Part, Passage, Recording
 from vocalorg.library.analysis.file_analysis import corrections
 from vocalorg.timeline import Segment, SegmentKind, Span
@@ -38,6 +39,8 @@ MENU = (
 
 
 class WaveformEditing(QObject):
+    """Turns the commands and drags on the waveform into corrections of segments and parts."""
+
     def __init__(self, view: WaveformView, session: Session, actions: Actions, playback: Playback) -> None:
         super().__init__(view)
         self._view, self._session, self._actions, self._playback = view, session, actions, playback

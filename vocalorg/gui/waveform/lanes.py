@@ -20,6 +20,8 @@ SEGMENTS_HEIGHT = 16
 
 
 class Lanes(pg.GraphicsObject):
+    """The single graphics item that paints the parts above the waveform and the segments below it."""
+
     def __init__(self, box: pg.ViewBox) -> None:
         super().__init__()
         self._box = box

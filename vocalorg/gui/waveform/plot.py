@@ -25,6 +25,8 @@ SHADES = ("#0b0c14", "#3b1b6b", "#9c2e7f", "#ee6a4e", "#fdf3b8")
 
 
 class TimeAxis(pg.AxisItem):
+    """An axis that marks round times as minutes and seconds."""
+
     def tickSpacing(self, first: float, last: float, size: float) -> list[tuple[float, int]]:
         return [(next((s for s in STEPS if s * size >= 80 * (last - first)), STEPS[-1]), 0)]
 
@@ -34,6 +36,8 @@ class TimeAxis(pg.AxisItem):
 
 
 class WaveformPlot(pg.GraphicsView):
+    """The zoomable waveform or spectrogram, which reports clicks and drags as times and spans."""
+
     clicked = Signal(float)
     part_clicked = Signal(object)
     selected = Signal(object)
@@ -78,6 +82,7 @@ class WaveformPlot(pg.GraphicsView):
 
     @property
     def seen(self) -> Span:
+        """The span of time that is in view."""
         return Span(*self._box.viewRange()[0])
 
     def show_waveform(self, waveform: DrawableWaveform, *, keep_view: bool) -> None:
@@ -99,7 +104,7 @@ class WaveformPlot(pg.GraphicsView):
             self._selection.setRegion((span.start, span.end))
 
     def show_spectrogram(self, image: NDArray[np.uint8] | None, span: Span) -> None:
-        """None returns to the waveform."""
+        """Show a spectrogram of a span in place of the waveform, or the waveform again if `image` is None."""
         if image is None:
             self._picture.clear()
         else:
@@ -157,7 +162,10 @@ class WaveformPlot(pg.GraphicsView):
         return self.seen.start + min(max(x / self._box.width(), 0), 1) * self.seen.length
 
     def _boundary_at(self, event: QMouseEvent) -> int | None:
-        """The segment that starts under the mouse. Above their lane, only uncrowded ones can be caught."""
+        """Return the index of the segment that starts under the mouse.
+
+        Crowded ones count only in their lane.
+        """
         if not self.waveform or not self.editable or len(self.waveform.segments) < 2:
             return None
         x, edges = event.position().x(), self.waveform.edges

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 
 class WaveformView(QFrame):
+    """The transport buttons above the waveform and its overview."""
+
     plot_made = Signal(object)
 
     def __init__(self, actions: Actions) -> None:
@@ -62,6 +64,7 @@ class WaveformView(QFrame):
         self.overview.show_waveform(None)
 
     def show_plot(self) -> "WaveformPlot":
+        """Show and return the plot, which is made on first use because its imports are slow."""
         if self.plot is None:
             from vocalorg.gui.waveform.plot import WaveformPlot
 

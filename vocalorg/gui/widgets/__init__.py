@@ -1,1 +1,1 @@
-"""Parts that several views are built from."""
+"""Widgets that several views are built from."""

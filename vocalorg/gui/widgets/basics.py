@@ -32,7 +32,7 @@ Margins = int | tuple[int, int, int, int]
 
 
 def plain_tooltip(text: str) -> str:
-    """Tooltips guess whether they hold markup, so give them markup that spells out the text."""
+    """Return a tooltip that shows the text literally, since Qt would otherwise guess whether it is markup."""
     return f"<p style='white-space: pre-wrap'>{html.escape(text)}</p>" if text else ""
 
 
@@ -50,11 +50,13 @@ def slider(name: str, lowest: int, highest: int) -> QSlider:
 
 
 def escape_mnemonics(text: str) -> str:
-    """For a menu or a button, where an ampersand would mark a shortcut."""
+    """Double each ampersand, which would otherwise mark a shortcut in a menu or on a button."""
     return text.replace("&", "&&")
 
 
 class Label(QLabel):
+    """A label that shows plain text. `role` selects its style in the style sheet."""
+
     def __init__(self, text: str = "", role: str = "", *, wrap: bool = False, centred: bool = False) -> None:
         super().__init__()
         self.setTextFormat(Qt.TextFormat.PlainText)
@@ -68,7 +70,7 @@ class Label(QLabel):
 
 
 class ElidedLabel(Label):
-    """One line that gives up its middle or its end when there is no room."""
+    """A one-line label that shortens its end, or its middle, when there is no room for all of it."""
 
     def __init__(self, text: str = "", role: str = "", *, middle: bool = False) -> None:
         super().__init__(text, role)
@@ -86,6 +88,8 @@ class ElidedLabel(Label):
 
 
 class IconWidget(QWidget):
+    """An icon of a fixed size whose colour follows the theme."""
+
     def __init__(self, name: str, tone: Tone = Tone.MUTED, size: int = 18) -> None:
         super().__init__()
         self.setFixedSize(size, size)
@@ -101,6 +105,7 @@ class IconWidget(QWidget):
 
 
 def button(text: str, clicked: Callable[[], object], *, icon: str = "", role: str = "") -> QPushButton:
+    """Return a push button that calls `clicked`. `role` selects its style in the style sheet."""
     made = QPushButton(escape_mnemonics(text), autoDefault=False)
     made.setProperty("role", role)
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # a click leaves the keyboard in the list
@@ -113,6 +118,7 @@ def button(text: str, clicked: Callable[[], object], *, icon: str = "", role: st
 
 
 def tool(icon: str, name: str, clicked: Callable[[], object]) -> QToolButton:
+    """Return an icon button that calls `clicked`, with `name` as its tooltip and accessible name."""
     made = QToolButton()
     made.setToolTip(name)
     made.setAccessibleName(name)
@@ -123,10 +129,12 @@ def tool(icon: str, name: str, clicked: Callable[[], object]) -> QToolButton:
 
 
 def row(*items: LayoutItem, margins: Margins = 0, spacing: int = 6, grow: LayoutItem = None) -> QBoxLayout:
+    """Lay items out from left to right. The item given as `grow` takes the spare room."""
     return _filled(QHBoxLayout(), items, margins, spacing, grow)
 
 
 def column(*items: LayoutItem, margins: Margins = 0, spacing: int = 6, grow: LayoutItem = None) -> QBoxLayout:
+    """Lay items out from top to bottom. The item given as `grow` takes the spare room."""
     return _filled(QVBoxLayout(), items, margins, spacing, grow)
 
 
@@ -148,6 +156,7 @@ def _filled(
 
 
 def frame(layout: QLayout, role: str = "") -> QFrame:
+    """Wrap a layout in a widget. `role` selects its style in the style sheet."""
     made = QFrame()
     made.setProperty("role", role)
     made.setLayout(layout)
@@ -155,7 +164,7 @@ def frame(layout: QLayout, role: str = "") -> QFrame:
 
 
 def splitter(name: str, *panes: tuple[QWidget, int, int], vertical: bool = False) -> QSplitter:
-    """Each pane comes with its first size and its share of further room. `name` is how it is remembered."""
+    """Return a splitter of (widget, first size, stretch) panes. Its sizes are saved under `name`."""
     made = QSplitter(Qt.Orientation.Vertical if vertical else Qt.Orientation.Horizontal)
     made.setObjectName(name)
     made.setHandleWidth(1)
@@ -168,7 +177,7 @@ def splitter(name: str, *panes: tuple[QWidget, int, int], vertical: bool = False
 
 
 class Banner(QFrame):
-    """A sentence on a tinted ground, with what can be done about it. It is hidden while it says nothing."""
+    """A message on a tinted background, with buttons that act on it. It is hidden while it has no text."""
 
     def __init__(
         self, icon: str, *buttons: QWidget, warning: bool = False, below: bool = False, flush: bool = False
@@ -194,7 +203,7 @@ class Banner(QFrame):
 
 
 class EmptyState(QFrame):
-    """What stands in for a view with nothing to show, and says what to do."""
+    """The icon, title and advice that stand in for a view which has nothing to show."""
 
     def __init__(self, icon: str, title: str, advice: str, *buttons: QWidget) -> None:
         super().__init__()
@@ -206,7 +215,10 @@ class EmptyState(QFrame):
 
 
 class TabPage(QWidget):
-    """A tab's view. It is brought up to date only while it can be seen."""
+    """The view of one tab.
+
+    It signals when it is shown or hidden, so that it is updated only while visible.
+    """
 
     shown = Signal()
     hidden = Signal()

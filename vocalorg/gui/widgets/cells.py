@@ -17,18 +17,20 @@ Align = Qt.AlignmentFlag
 
 @dataclass(frozen=True, slots=True)
 class Cell:
+    """The text, icons and colours of one cell of a list."""
+
     text: str = ""
     tone: Tone = Tone.TEXT
-    """A suggestion is also set in italics."""
+    """The colour of the text. Text in the tone of a suggestion is also set in italics."""
     icon: str = ""
     icon_tone: Tone = Tone.MUTED
     dot: int | None = None
     """The number of a cluster, whose colour is shown."""
     hint: str = ""
-    """Fainter, after the text, if there is room."""
+    """Fainter text that follows the main text if there is room."""
     below: str = ""
     count: str = ""
-    """At the right edge."""
+    """Text at the right edge, which is never shortened."""
     badge: str = ""
     """An icon at the right edge."""
     badge_tone: Tone = Tone.MUTED
@@ -39,6 +41,7 @@ class Cell:
 
     @property
     def spoken(self) -> str:
+        """All the text of the cell, for screen readers and tooltips."""
         return ", ".join(filter(None, (self.text, self.hint, self.below, self.count)))
 
 
@@ -93,7 +96,7 @@ def _blob(painter: QPainter, shape: QRectF, fill: QColor) -> None:
 
 
 def _write(painter: QPainter, area: QRect, text: str, tone: Tone, *, right: bool = False) -> int:
-    """Returns the width used."""
+    """Draw text, shortened to fit the area, and return the width that it took."""
     if not text:
         return 0
     metrics = painter.fontMetrics()

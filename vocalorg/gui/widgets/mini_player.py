@@ -12,6 +12,8 @@ from vocalorg.library import Part
 
 
 class MiniPlayer(QWidget):
+    """A small waveform with a play button. It shows the playhead while its file is the one that is loaded."""
+
     def __init__(self, playback: Playback, name: str, height: int) -> None:
         super().__init__()
         self._playback = playback

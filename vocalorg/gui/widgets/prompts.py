@@ -1,18 +1,19 @@
-"""Questions for a person. None blocks: each calls back once it is answered."""
+"""Dialogs that ask the person something. None blocks: each calls back once it is answered."""
 
-import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QPoint, QStringListModel, Qt
-from PySide6.QtWidgets import QCompleter, QDialog, QFileDialog, QLineEdit, QMenu, QPushButton, QWidget
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QDialog, QFileDialog, QMenu, QPushButton, QWidget
 
 from vocalorg.gui.actions import Actions, Command
 from vocalorg.gui.widgets.basics import STRETCH, Label, LayoutItem, button, column, row
-from vocalorg.gui.words import folded
+from vocalorg.gui.widgets.fields import TextField
 
 
 class Dialog(QDialog):
+    """The base of every dialog. It belongs to the window of its parent, and is deleted when it closes."""
+
     def __init__(self, parent: QWidget, title: str) -> None:
         super().__init__(parent.window())
         self.setWindowTitle(title)
@@ -21,12 +22,13 @@ class Dialog(QDialog):
     def arrange(
         self, *items: LayoutItem, buttons: Sequence[LayoutItem], grow: LayoutItem = None, width: int = 440
     ) -> None:
+        """Lay items out in a column above a row of buttons."""
         self.setLayout(column(*items, 6, row(STRETCH, *buttons), margins=18, spacing=10, grow=grow))
         self.setMinimumWidth(width)
         self.resize(width, max(self.heightForWidth(width), self.minimumSizeHint().height()))
 
     def choice(self, text: str, then: Callable[[], object]) -> QPushButton:
-        """A button that closes the dialog, and then acts."""
+        """Return a button that closes the dialog and then calls `then`."""
 
         def chosen() -> None:
             if self.isVisible():  # Enter may reach it both from a field and as the default button
@@ -39,7 +41,10 @@ class Dialog(QDialog):
 def ask(
     parent: QWidget, title: str, text: str, *choices: tuple[str, Callable[[], object]], leave: str = "Cancel"
 ) -> QDialog:
-    """Enter takes the way out, so that nothing is erased by habit."""
+    """Ask a question with a button for each choice.
+
+    Enter presses `leave`, so that nothing is lost by habit.
+    """
     dialog = Dialog(parent, "vocalorg")
     way_out, body = button(leave, dialog.reject), Label(text, wrap=True)
     body.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
@@ -51,35 +56,19 @@ def ask(
     return dialog
 
 
-class _WholeList(QCompleter):
-    """Offers all that its model holds, since Qt's own matching minds accents and word order."""
-
-    def splitPath(self, path: str) -> list[str]:
-        return [""]
-
-
-class NameField(QLineEdit):
-    """Completes the names that the library has, so that “Smith, Zoe” is offered “Zoë Smith”."""
-
-    def __init__(self, names: Callable[[], list[str]]) -> None:
-        super().__init__()
-        self._names, self._model = names, QStringListModel(self)
-        self.setAccessibleName("Singer's name")
-        self.setCompleter(_WholeList(self._model, self))
-        self.textEdited.connect(self._offer)
-
-    def _offer(self, typed: str) -> None:
-        pieces = re.split(r"[\s,.-]+", folded(typed))
-        self._model.setStringList([name for name in self._names() if all(map(folded(name).count, pieces))])
-
-
 def ask_text(
-    parent: QWidget, question: str, field: QLineEdit, verb: str, then: Callable[[str], object], text: str = ""
+    parent: QWidget, question: str, field: TextField, verb: str, then: Callable[[str], object], text: str = ""
 ) -> None:
+    """Ask for a line of text, starting from `text`, and pass the answer to `then`."""
     dialog = Dialog(parent, verb)
-    go = dialog.choice(verb, lambda: then(field.text()))
+    go = button(verb, field.submit)
+
+    def submitted(answer: str) -> None:
+        dialog.accept()
+        then(answer)
+
+    field.submitted.connect(submitted)
     field.textChanged.connect(lambda typed: go.setEnabled(bool(typed.strip())))
-    field.returnPressed.connect(go.click)  # with completions on show, Enter never reaches the dialog
     go.setEnabled(False)
     field.setText(text)
     field.selectAll()
@@ -126,7 +115,7 @@ def _file_dialog(
 
 
 def pop_up(parent: QWidget, actions: Actions, items: Sequence[Command | None], at: QPoint) -> None:
-    """A context menu of those actions that apply now."""
+    """Show a context menu of those commands that apply now."""
     actions.refresh()
     menu = actions.fill(QMenu(parent), items, only_enabled=True)
     menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)

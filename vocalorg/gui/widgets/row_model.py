@@ -19,15 +19,17 @@ ROOT = QModelIndex()
 
 @dataclass(frozen=True)
 class Column(Generic[T]):
+    """A column of a list: its title, and the function that makes its cell from a row's item."""
+
     title: str
     cell: Callable[[T], Cell]
     width: int = 0
-    """In pixels, or 0 to take the room that is left."""
+    """The width in pixels, or 0 to take the room that is left."""
     right: bool = False
 
 
 def steady_order(shown: IntArray, wanted: IntArray) -> IntArray:
-    """Places in `wanted` that keep the keys of `shown` in their order, and put newcomers last."""
+    """Return indices into `wanted` that keep the keys of `shown` in their order, and put new keys last."""
     if np.array_equal(shown, wanted[: len(shown)]):
         return np.arange(len(wanted))
     kept = positions(shown, wanted)
@@ -38,7 +40,7 @@ def steady_order(shown: IntArray, wanted: IntArray) -> IntArray:
 
 
 class RowModel(QAbstractTableModel, Generic[T]):
-    """Row n is `items[order[n]]`, and `keys[n]` finds it again among later items."""
+    """The model of a `Table`. Row n shows `items[order[n]]`, and `keys[n]` identifies it across updates."""
 
     def __init__(self, columns: Sequence[Column[T]], parent: QObject) -> None:
         super().__init__(parent)
@@ -48,7 +50,7 @@ class RowModel(QAbstractTableModel, Generic[T]):
         self.keys: IntArray = np.zeros(0, int)
 
     def replace(self, items: Sequence[T], order: IntArray, keys: IntArray) -> bool:
-        """Returns whether the rows that were there are where they were."""
+        """Replace all the rows, and return whether the earlier rows have kept their places."""
         before = len(self.keys)
         steady = np.array_equal(self.keys, keys[:before])
         if not steady:

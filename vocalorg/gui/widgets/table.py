@@ -30,11 +30,11 @@ from vocalorg.gui.widgets.row_model import Column, RowModel, steady_order
 T = TypeVar("T")
 Select = QItemSelectionModel.SelectionFlag
 SCATTERED = 400
-"""Separate stretches of selected rows that are kept when a list is sorted; Qt is quadratic in them."""
+"""The most separate ranges of selected rows that survive sorting. Qt's time is quadratic in their number."""
 
 
 class DraggedRows(QMimeData):
-    """Rows on their way to another view of this window."""
+    """The items of rows that are being dragged to another view of this window."""
 
     FORMAT = "application/x-vocalorg-rows"
 
@@ -45,13 +45,15 @@ class DraggedRows(QMimeData):
 
 
 class Table(QTableView, Generic[T]):
+    """A list of items with one or more columns, which keeps its selection when its rows are replaced."""
+
     selection_changed = Signal()
     """A person changed the selection, or came back to it."""
     opened = Signal()
     menu_wanted = Signal(object)
     sort_wanted = Signal()
     dropped = Signal(object, object)
-    """The row that others were dropped on, and those others."""
+    """Emitted with the item of the row that was dropped on, and the items that were dropped."""
 
     def __init__(
         self,
@@ -70,6 +72,8 @@ class Table(QTableView, Generic[T]):
         self.selectable: Callable[[T], bool] = lambda item: True
         self._quiet = False
         self._target = -1
+        self._vacated: int | None = None
+        """Where the cursor's row was before it left the list. The arrow keys go on from there."""
         self.setModel(self.rows)
         self.setAccessibleName(name)
         self.setProperty("role", role)
@@ -105,7 +109,7 @@ class Table(QTableView, Generic[T]):
 
     @property
     def sorting(self) -> tuple[int, bool]:
-        """The column, or -1, and whether it descends."""
+        """The column that is sorted by, or -1 for none, and whether the order is descending."""
         header = self.horizontalHeader()
         return header.sortIndicatorSection(), header.sortIndicatorOrder() is Qt.SortOrder.DescendingOrder
 
@@ -117,7 +121,7 @@ class Table(QTableView, Generic[T]):
         order: IntArray | None = None,
         steady: bool = False,
     ) -> None:
-        """Show `items`, or those in `order`. If `steady`, rows that are on show keep their places."""
+        """Show `items`, or those in `order`. If `steady`, the rows already shown keep their places."""
         order = np.arange(len(items)) if order is None else order
         wanted = order if keys is None else np.asarray(keys, np.int64)[order]
         if steady:
@@ -125,6 +129,11 @@ class Table(QTableView, Generic[T]):
             order, wanted = order[places], wanted[places]
         chosen, row = self.rows.keys[self._selected_rows()], self.currentIndex().row()
         current, scrolled = self.rows.keys[max(row, 0) : row + 1], self.verticalScrollBar().value()
+        place, self._vacated = self._vacated, None
+        if place is None and row >= 0 and not np.isin(current, wanted).any():
+            place = row
+        if steady and place is not None:
+            self._vacated = int(np.isin(self.rows.keys[:place], wanted).sum())
         self._quiet = True
         if not self.rows.replace(items, order, wanted):
             self.select(chosen, current=current, quietly=True)
@@ -135,6 +144,11 @@ class Table(QTableView, Generic[T]):
                 self.scrollToTop()
         self._quiet = False
         self.viewport().update()
+
+    def hand_over_row(self, key: int, *, to: int) -> None:
+        """At the next steady `show_rows`, give this row's place and selection to the key `to`."""
+        keys = self.rows.keys
+        self.rows.keys = np.where(keys == key, to, np.where(keys == to, key, keys))
 
     def __len__(self) -> int:
         return len(self.rows.order)
@@ -171,6 +185,7 @@ class Table(QTableView, Generic[T]):
     def select(
         self, keys: IntArray | Sequence[int], *, current: IntArray | None = None, quietly: bool = False
     ) -> None:
+        """Select the rows with these keys. Unless `quietly`, emit `selection_changed`."""
         found = np.isin(self.rows.keys, keys)
         edges = np.flatnonzero(np.diff(found, prepend=False, append=False)).reshape(-1, 2)
         selection, last = QItemSelection(), self.rows.columnCount() - 1
@@ -190,20 +205,28 @@ class Table(QTableView, Generic[T]):
         self.select(self.rows.keys[row : row + 1], quietly=quietly)
 
     def selectionChanged(self, selected: QItemSelection, deselected: QItemSelection) -> None:
+        if self.selectionModel().hasSelection():
+            self._vacated = None
         self.viewport().update()
         if not self._quiet:
             self.selection_changed.emit()
 
     def selectedIndexes(self) -> list[QModelIndex]:
-        """Qt asks at every move of the mouse, only to learn whether there is something to drag."""
+        """Return at most one index.
+
+        Qt calls this at every mouse move, only to learn whether a drag can start.
+        """
         return [self.currentIndex()] if self.selectionModel().hasSelection() else []
 
     def keyboardSearch(self, search: str) -> None:
-        """Letters are shortcuts here."""
+        """Do nothing, because letters are shortcuts in this window."""
 
     def moveCursor(self, action: QTableView.CursorAction, modifiers: Qt.KeyboardModifier) -> QModelIndex:
         ends = {self.CursorAction.MoveHome: 0, self.CursorAction.MoveEnd: len(self) - 1}
         row = ends[action] if action in ends else super().moveCursor(action, modifiers).row()
+        if self._vacated is not None and action not in ends:
+            row = self._vacated - 1 if action is self.CursorAction.MoveUp else self._vacated
+            row = max(min(row, len(self) - 1), 0)
         step = -1 if action is self.CursorAction.MoveUp else 1
         while 0 <= row < len(self) and not self.selectable(self.rows.item(row)):
             row += step

@@ -18,7 +18,10 @@ def kind_colour(kind: SegmentKind) -> QColor:
 
 
 class DrawableWaveform:
-    """A waveform made ready to draw. It reads every segment, so make it on a worker."""
+    """A waveform with its segments as arrays, ready to draw.
+
+    It reads every segment, so make it on a worker.
+    """
 
     def __init__(self, waveform: Waveform) -> None:
         self.segments, self.peaks = waveform.segments, waveform.peaks
@@ -29,7 +32,9 @@ class DrawableWaveform:
         self._scale = 1 / max(highs.max(initial=0), -lows.min(initial=0), 1e-3)
 
     def columns(self, span: Span, count: int) -> tuple[FloatArray, FloatArray, FloatArray, IntArray]:
-        """The time, lowest and highest value from -1 to 1, and kind of each of `count` columns."""
+        """Return the time, the lowest and highest value (-1 to 1) and the segment kind of `count` pixel
+        columns.
+        """
         times = span.start + (np.arange(count) + 0.5) * span.length / count
         known, lows, highs = self.peaks.view(span.start, span.end, count)
         if len(known):
@@ -43,6 +48,8 @@ class DrawableWaveform:
 
 
 class WaveformStrip(QWidget):
+    """A small picture of a whole recording, which reports the time that is clicked or dragged over."""
+
     pointed = Signal(float)
     """A time that was clicked or dragged over."""
 
@@ -58,7 +65,7 @@ class WaveformStrip(QWidget):
         self._picture: tuple[object, QPixmap] | None = None
 
     def show_waveform(self, waveform: DrawableWaveform | None, span: Span | None = None) -> None:
-        """What lies outside `span` is veiled."""
+        """Show a waveform, dimming what lies outside `span`."""
         self.waveform, self._span = waveform, span
         self.update()
 

@@ -12,11 +12,13 @@ from vocalorg.library.recognition.results import Cluster, Curve, Grouping, Propo
 from vocalorg.library.recognition.suggestions import most_useful_first, suggestions
 from vocalorg.library.recognition.voice_index import Voices, strength
 from vocalorg.matching.constraints import Constraints, group_sums, renumbered
-from vocalorg.matching.labels import lasting_numbers
+from vocalorg.matching.labels import lasting_numbers, membership_hashes
 from vocalorg.matching.neighbours import nearest
 
 OUTLYING = 0.75
 """A member under this share of its cluster's median typicality is doubtful, unless it is a strong match."""
+FORMER_CLUSTERS = 20_000
+"""How many clusters that no longer exist are remembered, so that an undo can give their numbers back."""
 NEARLY = 0.85
 """Clusters whose mean cosine is this share of what would have joined them are proposed as one singer."""
 
@@ -92,9 +94,19 @@ def _numbers(voices: Voices, labels: IntArray, shown: BoolArray, *, remember: bo
     unused = int(memo["unused"]) if memo else 1
     compact = np.full(len(labels), -1)
     compact[shown] = renumbered(labels[shown])
-    numbers = np.r_[lasting_numbers(compact, earlier, unused=unused), 0][compact]
-    if remember and not np.array_equal(numbers, earlier):
-        memo = {"keys": keys, "numbers": numbers, "unused": np.array(max(unused, numbers.max() + 1))}
+    hashes = membership_hashes(compact, keys)
+    known = memo["known"] if memo and "known" in memo else np.zeros((0, 2), np.int64)  # rows of hash, number
+    restored = np.r_[known[:, 1], 0][positions(hashes, known[:, 0])]
+    of_clusters = lasting_numbers(compact, earlier, unused=unused, restored=restored)
+    numbers = np.r_[of_clusters, 0][compact]
+    if remember and not (np.array_equal(numbers, earlier) and np.array_equal(of_clusters, restored)):
+        former = known[~np.isin(known[:, 0], hashes)][:FORMER_CLUSTERS]
+        memo = {
+            "keys": keys,
+            "numbers": numbers,
+            "unused": np.array(max(unused, numbers.max() + 1)),
+            "known": np.r_[np.c_[hashes, of_clusters], former],
+        }
         voices.index.cache.save_memo("clusters", memo)
     return numbers
 

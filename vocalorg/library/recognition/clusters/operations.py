@@ -13,10 +13,12 @@ from vocalorg.errors import VocalorgError
 from vocalorg.library.decisions import naming
 from vocalorg.library.decisions.history import Edit, History
 from vocalorg.library.decisions.singers import merge
+from vocalorg.library.decisions.unheard import name_unheard
 from vocalorg.library.model.names import tidy_name
 from vocalorg.library.model.progress import Control
 from vocalorg.library.model.records import Part, Singer, State
 from vocalorg.library.recognition.results import GRAINS, Cluster, Grouping
+from vocalorg.library.recognition.search import Search
 from vocalorg.library.recognition.voice_index import VoiceKeeper
 from vocalorg.library.storage.store import Store
 from vocalorg.wording import counted
@@ -25,9 +27,23 @@ if TYPE_CHECKING:
     from vocalorg.library.recognition.clusters.clustering import Partitioner
 
 
+VOICE_CHECK_PARTS = 20
+"""How many of a cluster's most typical members are compared with a singer before it takes their name."""
+
+
+class DifferentVoiceError(VocalorgError):
+    """A cluster was about to get the name of a singer whom none of its typical members sounds like."""
+
+    def __init__(self, singer: Singer) -> None:
+        self.singer = singer
+        super().__init__(
+            f"This cluster does not sound like “{singer.label}”. Listen to both before joining them."
+        )
+
+
 class Clusters:
-    def __init__(self, store: Store, history: History, keeper: VoiceKeeper) -> None:
-        self._store, self._history, self._keeper = store, history, keeper
+    def __init__(self, store: Store, history: History, keeper: VoiceKeeper, search: Search) -> None:
+        self._store, self._history, self._keeper, self._search = store, history, keeper, search
         self._lock = threading.Lock()
         self._partitioner: Partitioner | None = None
 
@@ -60,10 +76,20 @@ class Clusters:
                 voices, constraints, labels, place_all=count is not None, curve=curve, grain=grain
             )
 
-    def name(self, cluster: Cluster, singer: Singer | str) -> int:
-        """Name the members that are neither doubtful nor decided. Returns how many got the name."""
+    def name(
+        self, cluster: Cluster, singer: Singer | str, *, replace: bool = False, check_voice: bool = False
+    ) -> int:
+        """Name the members that are neither doubtful nor decided, as unheard. Return how many got the name.
+
+        With `replace`, the name also takes the place of other unheard names. With `check_voice`,
+        `DifferentVoiceError` is raised if the singer's voice is known and the cluster is unlike it.
+        """
+        if check_voice:
+            self._check_voice(cluster, singer)
         with self._history.edit() as edit:
             bound = _bound(edit, cluster)
+            typical = cluster.members[: cluster.sure]
+            replaced = _unheard(edit, typical) if replace else []
             renamed = 0
             if bound and not bound.name:
                 renamed = sum(bool(part.names) for part in _current(edit, cluster.members))
@@ -75,14 +101,28 @@ class Clusters:
                     singer = edit.singer(singer)
                     label = singer.label
                     merge(edit, bound, singer)
-            elif _undecided(edit, cluster.members[: cluster.sure], None):
+            elif replaced or _undecided(edit, typical, None):
                 singer = edit.singer(singer)
                 label = singer.label
+                renamed = name_unheard(
+                    edit, [part for part in replaced if not _ruled_out(part, singer)], singer
+                )
             else:
                 return 0
-            named = renamed + _accept(edit, cluster.members[: cluster.sure], singer)
+            named = renamed + _accept(edit, typical, singer)
             edit.label = f"Name {counted(named, 'part')} of a cluster “{label}”"
         return named
+
+    def _check_voice(self, cluster: Cluster, singer: Singer | str) -> None:
+        snapshot = self._store.snapshot()
+        known = snapshot.singer_called(singer) if isinstance(singer, str) else singer
+        if known is None or not self._search.has_profile(known):
+            return
+        if cluster.singer and cluster.singer.id == known.id:
+            return
+        typical = cluster.members[: min(cluster.sure, VOICE_CHECK_PARTS)]
+        if max(self._search.verify(known, typical)) < self._search.threshold(known):
+            raise DifferentVoiceError(known)
 
     def merge(self, clusters: Sequence[Cluster]) -> None:
         """Say that clusters are one singer. Refused if people gave them different names."""
@@ -111,20 +151,22 @@ class Clusters:
     def move(self, parts: Sequence[Part], *, to: Cluster | None, out_of: Cluster | None = None) -> None:
         """Put parts in another cluster or, with None, in a new one of their own.
 
-        Give the cluster that they come `out_of`, or its other members may follow them.
+        Give the cluster that they come `out_of`, or its other members may follow them. One part that is
+        moved to a named cluster is confirmed; any other move is stored as unheard.
         """
         with self._history.edit() as edit:
             if out_of and _leaves_some(out_of, parts):
                 _settle(edit, out_of, without=parts)
             singer = _settle(edit, to, without=parts) if to else edit.new_singer(None)
-            naming.name(edit, parts, singer)
+            give_name = naming.name if len(parts) == 1 and singer.name else name_unheard
+            give_name(edit, parts, singer)
             edit.label = f"Move {counted(len(parts), 'part')} to “{singer.label}”"
 
     def split(self, cluster: Cluster, parts: Sequence[Part]) -> None:
         """Make some members a cluster of their own."""
         with self._history.edit() as edit:
             _settle(edit, cluster, without=_some_of(cluster, parts))
-            naming.name(edit, parts, edit.new_singer(None))
+            name_unheard(edit, parts, edit.new_singer(None))
             edit.label = f"Split {counted(len(parts), 'part')} off a cluster"
 
     def take_out(self, cluster: Cluster, parts: Sequence[Part]) -> None:
@@ -158,12 +200,19 @@ def _bound(edit: Edit, cluster: Cluster) -> Singer | None:
     return edit.snapshot.singers[fresh[0].names[0].singer or 0] if fresh else None
 
 
+def _ruled_out(part: Part, singer: Singer) -> bool:
+    return any(said.singer == singer.id for said in part.rejections)
+
+
 def _undecided(edit: Edit, parts: Sequence[Part], singer: Singer | None) -> list[Part]:
     return [
-        part
-        for part in _current(edit, parts)
-        if not part.names and not (singer and any(said.singer == singer.id for said in part.rejections))
+        part for part in _current(edit, parts) if not part.names and not (singer and _ruled_out(part, singer))
     ]
+
+
+def _unheard(edit: Edit, parts: Sequence[Part]) -> list[Part]:
+    """Return the parts that have names, none of which is confirmed or imported."""
+    return [part for part in _current(edit, parts) if {name.state for name in part.names} == {State.ACCEPTED}]
 
 
 def _accept(edit: Edit, parts: Sequence[Part], singer: Singer) -> int:
