@@ -59,11 +59,11 @@ def make(corpus: Path, folder: Path, count: int, method: str = DEFAULT_METHOD) -
         )
         library.use_method(method)
         library.snapshot()
-        cache, rows, part_models, prints = library.store.cache, [], [], []
+        cache, rows, part_models, prints = library._store.cache, [], [], []
         for number, (singer, voice) in enumerate(zip(singers, voices)):
             source, key = real[singer % len(real)], hashlib.sha256(b"%d" % number).hexdigest()[:32]
             path = folder / "share" / f"box {number // FILES_IN_A_FOLDER:04}" / f"transfer {number:05}.opus"
-            analysis = small.store.cache.path_of(source.content_hash)
+            analysis = small._store.cache.path_of(source.content_hash)
             for old, new in ((source.path, path), (analysis, cache.path_of(key))):
                 new.parent.mkdir(parents=True, exist_ok=True)
                 os.link(old, new)
@@ -77,7 +77,7 @@ def make(corpus: Path, folder: Path, count: int, method: str = DEFAULT_METHOD) -
         cache.save_part_models(part_models)
         Fingerprints(library.folder).save(prints)
         library.scan(folder / "share")
-        with library.store.catalogue.writing() as db:
+        with library._store.catalogue.writing() as db:
             for key, duration, path in rows:
                 query = "INSERT INTO recordings (content_hash, duration) VALUES (?, ?)"
                 recording = db.execute(query, (key, duration)).lastrowid

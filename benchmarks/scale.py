@@ -23,7 +23,7 @@ def measure(folder: Path, song: Path, new_songs: Path) -> dict[str, float]:
         library = Library(folder)
         snapshot = library.snapshot()
     search = library.search
-    for memo in library.store.cache.folder.glob("*.npz"):
+    for memo in folder.glob("cache/*/*.npz"):
         memo.unlink()
     with timed("cluster, count unknown"):
         grouping = library.clusters.find()

@@ -74,7 +74,7 @@ def test_new_weights_analyse_again_and_keep_decisions(library, collection, work,
         assert later.singers_of(collection.songs(0)[0]) == ["Mary Doyle"]
         later.add()
         work(later)
-        assert list((later.folder / "cache").glob("*/")) == [later.store.cache.folder]
+        assert list((later.folder / "cache").glob("*/")) == [later._store.cache.folder]
 
 
 @pytest.mark.parametrize("damage", ["deleted", "overwritten", "cut short"])
@@ -115,7 +115,7 @@ def test_a_kill_at_any_moment_leaves_whole_actions(library, collection, work, de
         done = 1 + len(child.stdout.read().split())
 
     with Library(library.folder) as later:
-        later.store.catalogue.check()
+        later._store.catalogue.check()
         later.add()
         snapshot = later.snapshot()
         (name,) = {label for part in snapshot.parts[9:12] for label in snapshot.labels(part)}
@@ -128,7 +128,7 @@ def test_a_kill_at_any_moment_leaves_whole_actions(library, collection, work, de
 
 
 def test_a_full_disk_refuses_the_action_whole_and_says_so(library, collection, work):
-    with library.store.catalogue.reading() as db:
+    with library._store.catalogue.reading() as db:
         (pages,) = db.execute("PRAGMA page_count").fetchone()
         db.execute(f"PRAGMA max_page_count = {pages}")
 

@@ -26,8 +26,14 @@ PROBLEMS_SHOWN = 10
     "--jobs", type=click.IntRange(1, 256), metavar="N", help="Files at a time; one a core if not given."
 )
 @click.option("--scheduler", metavar="ADDRESS", help="Use a Dask cluster whose workers see the same files.")
+@click.option("--reread", is_flag=True, help="Read every file again, even if it seems unchanged.")
 def add(
-    call: Call, paths: Sequence[Path], method: str | None, jobs: int | None, scheduler: str | None
+    call: Call,
+    paths: Sequence[Path],
+    method: str | None,
+    jobs: int | None,
+    scheduler: str | None,
+    reread: bool,
 ) -> None:
     """Add folders and files, and analyse what is new.
 
@@ -40,7 +46,9 @@ def add(
     with call.library(create=bool(paths)) as library, call.progress() as control:
         if not paths and not library.snapshot().folders:
             raise VocalorgError("The library is empty. Say what to add: vocalorg add FOLDER.")
-        added = library.add(*paths, method=method, jobs=jobs, scheduler=scheduler, control=control)
+        added = library.add(
+            *paths, method=method, jobs=jobs, scheduler=scheduler, reread=reread, control=control
+        )
         snapshot = library.snapshot()
     problems = [{"path": e.path, "problem": e.problem} for e in snapshot.entries.values() if e.problem]
     warnings = [{"path": e.path, "warning": e.warning} for e in snapshot.entries.values() if e.warning]

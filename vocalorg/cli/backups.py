@@ -17,7 +17,7 @@ def back_up(call: Call) -> None:
     """
     with call.library() as library:
         library.back_up()
-        backups = library.store.catalogue.backups()
+        backups = library.backups()
     rows = [{"path": str(backup.path), "when": backup.when.isoformat()} for backup in backups]
     cells = ((f"{backup.when.astimezone():%Y-%m-%d %H:%M}", backup.path) for backup in backups)
     call.answer(rows, table(["When", "Backup"], cells))
@@ -30,11 +30,11 @@ def restore_backup(call: Call, backup: Path | None) -> None:
 
     Close the window first. The catalogue that is replaced is kept beside the new one.
     """
-    from vocalorg.library.storage import backups
+    from vocalorg import library
 
-    backup = backup or next((found.path for found in backups.backups_of(call.folder)), None)
+    backup = backup or next((found.path for found in library.backups_of(call.folder)), None)
     if backup is None:
         raise VocalorgError(f"This computer has no backup of {call.folder}. If you have one, give its path.")
-    kept = backups.restore_backup(call.folder, backup)
+    kept = library.restore_backup(call.folder, backup)
     lines = [f"Restored {backup}.", *([f"The catalogue that was there is now {kept}."] if kept else [])]
     call.answer({"restored": str(backup.absolute()), "kept": kept and str(kept)}, lines)

@@ -101,14 +101,14 @@ def _library(call: Call) -> str:
     if not call.folder.exists():
         return f"{call.folder} (not made yet)"
     with call.library() as library:
-        library.store.catalogue.check()
+        library.check()
         snapshot = library.snapshot()
     files, singers = counted(len(snapshot.entries), "file"), counted(len(snapshot.singers), "singer")
     return f"{call.folder}: {files}, {singers}, {snapshot.method}"
 
 
 def _backups(call: Call) -> str:
-    from vocalorg.library.storage.backups import backup_folder, backups_of
+    from vocalorg.library import backup_folder, backups_of
 
     found = backups_of(call.folder)
     latest = (

@@ -167,7 +167,7 @@ def _clip_voices(
 ) -> list[tuple[int, FloatArray]]:
     recording = trial.examples[example].recording
     try:
-        analysis = trial.library.store.analysis(recording, trial.control.checkpoint)
+        analysis = trial.library.cached_analysis(recording, control=trial.control)
     except (ReadError, UnreadableAudioError):  # gone from the cache, and offline
         return []
     segments = corrected_segments(analysis, recording.decisions)

@@ -35,7 +35,7 @@ def measure_segmentation(
     """Of the method's own segments: people's corrections do not count for it."""
     counts, chosen = np.zeros((2, 2), int), some(list(truth), MOST_RECORDINGS)
     for key in watched(chosen, control, "Comparing segments"):
-        analysis = library.store.analysis(snapshot.recordings[key], control.checkpoint)
+        analysis = library.cached_analysis(snapshot.recordings[key], control=control)
         counts += frame_counts(truth[key], spans_of(analysis.segments, SegmentKind.VOCAL), analysis.duration)
     unsung, sung = (Share(int(counts[n, n]), int(counts[n].sum())) for n in (0, 1))
     return Segmentation(len(chosen), sung, unsung)

@@ -18,6 +18,8 @@ from vocalorg.wording import counted
 
 
 class Adding(QObject):
+    """Runs the library's scans and its analysis as jobs, and tells the status bar how they are going."""
+
     changed = Signal()
     begun = Signal()
     """A person has asked for another scan."""
@@ -26,7 +28,7 @@ class Adding(QObject):
         super().__init__(window)
         self._session = session
         self._job: Job | None = None
-        self._again = False
+        self._scanned_meanwhile = False
         self.scans: list[Job] = []
         self.progress: Progress | None = None
         session.opened.connect(self._opened)
@@ -65,16 +67,11 @@ class Adding(QObject):
         if self.waiting:
             self._analyse()
 
-    def add(self, paths: Sequence[Path]) -> None:
-        """With no paths, look again in all that the library has."""
+    def add(self, paths: Sequence[Path], *, reread: bool = False) -> None:
+        """Scan these paths, or with none the whole library, and then analyse what is pending."""
 
         def work(library: Library, control: Control) -> Scan:
-            before = library.snapshot().folders
-            scan = library.scan(*paths, control=control)
-            if not scan.found:  # a folder of photographs should not stay in the list
-                for folder in library.snapshot().folders.keys() - before.keys():
-                    library.remove_folder(folder)
-            return scan
+            return library.scan(*paths, reread=reread, control=control)
 
         def done(scan: Scan) -> None:
             ended()
@@ -106,7 +103,8 @@ class Adding(QObject):
         self._session.said.emit(f"Found {counted(scan.found, 'audio file')}: {told}{others}")
 
     def _analyse(self) -> None:
-        self._again = self.running
+        # A run takes in files that arrive meanwhile, but it may have ended without this thread knowing yet.
+        self._scanned_meanwhile = self.running
         if self.running:
             return
         engine, cores = self._session.engine, self._session.engine.cores
@@ -119,7 +117,7 @@ class Adding(QObject):
             if read := tally.analysed + tally.recognised + tally.failed:
                 failures = f", of which {tally.failed:,} could not be read" if tally.failed else ""
                 self._session.said.emit(f"Finished {counted(read, 'file')}{failures}")
-            if self._again:
+            if self._scanned_meanwhile:
                 self._analyse()
 
         def failed(error: BaseException) -> None:

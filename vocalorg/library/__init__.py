@@ -16,10 +16,15 @@ from vocalorg.library.model.records import (
 from vocalorg.library.model.snapshot import Snapshot
 from vocalorg.library.recognition.results import Cluster, Grouping, Suggestion
 from vocalorg.library.recognition.search import Probe
+from vocalorg.library.storage.backups import CATALOGUE, Backup, backup_folder, backups_of, restore_backup
+from vocalorg.library.storage.catalogue import DamagedCatalogueError
 
 __all__ = [
+    "CATALOGUE",
+    "Backup",
     "Cluster",
     "Control",
+    "DamagedCatalogueError",
     "Grouping",
     "Library",
     "Location",
@@ -35,4 +40,7 @@ __all__ = [
     "Status",
     "Strength",
     "Suggestion",
+    "backup_folder",
+    "backups_of",
+    "restore_backup",
 ]

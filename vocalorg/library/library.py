@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Self
 
 from vocalorg.errors import VocalorgError
+from vocalorg.library.analysis.file_analysis import CachedAnalysis
 from vocalorg.library.decisions import forgetting, naming
 from vocalorg.library.decisions.corrections import Corrections
 from vocalorg.library.decisions.history import History
@@ -16,11 +17,13 @@ from vocalorg.library.decisions.singers import Singers
 from vocalorg.library.decisions.unheard import name_unheard
 from vocalorg.library.ingest import scanning
 from vocalorg.library.ingest.analysis_queue import AnalysisQueue, Tally
-from vocalorg.library.ingest.dask_cluster import dask_executor
+from vocalorg.library.ingest.dask_cluster import dask_workers
+from vocalorg.library.ingest.file_changes import is_unchanged
 from vocalorg.library.ingest.scanning import Scan
+from vocalorg.library.ingest.workers import Workers
 from vocalorg.library.model.paths import default_library
 from vocalorg.library.model.progress import Control, cores
-from vocalorg.library.model.records import AnyPath, Passage, Recording, Singer
+from vocalorg.library.model.records import AnyPath, Passage, Recording, Singer, Status
 from vocalorg.library.model.snapshot import Snapshot
 from vocalorg.library.recognition.clusters.operations import Clusters
 from vocalorg.library.recognition.results import Suggestion
@@ -35,6 +38,8 @@ from vocalorg.wording import counted
 
 @dataclass(frozen=True)
 class Added:
+    """What `Library.add` found, and what became of the files that it read."""
+
     scan: Scan
     tally: Tally
 
@@ -51,14 +56,14 @@ class Library:
     ) -> None:
         """`person` goes on the record of each decision, and defaults to the login name."""
         self.folder = Path(folder).resolve() if folder else default_library()
-        self.store = Store(self.folder, create=create, person=person)
-        self._keeper = VoiceKeeper(self.store)
-        self.history = History(self.store)
+        self._store = Store(self.folder, create=create, person=person)
+        self._keeper = VoiceKeeper(self._store)
+        self.history = History(self._store)
         self.singers = Singers(self.history)
-        self.corrections = Corrections(self.store, self.history)
-        self.search = Search(self.store, self._keeper)
-        self.clusters = Clusters(self.store, self.history, self._keeper, self.search)
-        self.exported_files = ExportedFiles(self.store.catalogue)
+        self.corrections = Corrections(self._store, self.history)
+        self.search = Search(self._store, self._keeper)
+        self.clusters = Clusters(self._store, self.history, self._keeper, self.search)
+        self.exported_files = ExportedFiles(self._store.catalogue)
 
     def __enter__(self) -> Self:
         return self
@@ -67,42 +72,43 @@ class Library:
         self.close()
 
     def interrupt(self) -> None:
-        """Before waiting for other threads in order to close: stop what their own `Control` would not."""
-        self.store.shared_work.cancel()
+        """Stop the work that all callers share. Call it before waiting for other threads to end."""
+        self._store.shared_work.cancel()
 
     def close(self) -> None:
+        """Back up the catalogue if a person has changed it, and close it."""
         try:
-            if self.store.worked:
-                self.store.worked = False
-                self.store.catalogue.back_up_if_due(closing=True)
+            if self._store.worked:
+                self._store.worked = False
+                self._store.catalogue.back_up_if_due(closing=True)
         finally:
-            self.store.catalogue.close()
+            self._store.catalogue.close()
 
     @property
     def person(self) -> str:
         """Who goes on the record of each decision. Setting None returns to the login name."""
-        return self.store.person
+        return self._store.person
 
     @person.setter
     def person(self, name: str | None) -> None:
-        self.store.person = person_or_login(name)
+        self._store.person = person_or_login(name)
 
     def revision(self) -> int:
         """A number that rises with every change, by any program. It is cheaper than a snapshot."""
-        return self.store.catalogue.revision()
+        return self._store.catalogue.revision()
 
     def snapshot(self) -> Snapshot:
         """The library as it is now. It is the same object until something changes."""
-        return self.store.snapshot()
+        return self._store.snapshot()
 
     def voices(self) -> Voices:
         """The snapshot's parts as arrays."""
         return self._keeper.current()
 
     def use_method(self, name: str) -> None:
-        """Decisions stay. Recordings that this method has not analysed become pending."""
-        if load_method(name).name != self.store.catalogue.setting("method"):
-            self.store.catalogue.set_setting("method", name)
+        """Choose the library's method. Decisions stay, and what it has not analysed becomes pending."""
+        if load_method(name).name != self._store.catalogue.setting("method"):
+            self._store.catalogue.set_setting("method", name)
 
     def add(
         self,
@@ -110,45 +116,54 @@ class Library:
         method: str | None = None,
         jobs: int | None = None,
         scheduler: str | None = None,
+        reread: bool = False,
         control: Control | None = None,
     ) -> Added:
         """Scan folders and files, and analyse whatever is new. With no paths, rescan the whole library.
 
-        `scheduler` is the address of a Dask cluster to do the analysis.
+        `scheduler` is the address of a Dask cluster to do the analysis. `reread` is as for `scan`.
         """
-        scan = self.scan(*paths, control=control)
+        scan = self.scan(*paths, reread=reread, control=control)
         if method:
             self.use_method(method)
         if not scheduler:
             return Added(scan, self.analyse(jobs=jobs, control=control))
-        with dask_executor(scheduler) as (executor, threads):
-            return Added(
-                scan, self.analyse(executor=executor, jobs=jobs or threads, remote=True, control=control)
-            )
+        with dask_workers(scheduler, jobs) as workers:
+            return Added(scan, AnalysisQueue(self._store, workers, control or Control()).run())
 
-    def scan(self, *paths: AnyPath, control: Control | None = None) -> Scan:
-        """The first half of `add`: afterwards new files are listed as pending."""
-        return scanning.scan(self.store.catalogue, paths or None, (control or Control()).checkpoint)
+    def scan(self, *paths: AnyPath, reread: bool = False, control: Control | None = None) -> Scan:
+        """List new and changed files as pending, which is the first half of `add`.
+
+        Files given by name, and with `reread` all files, are read again even if they seem unchanged.
+        """
+        checkpoint = (control or Control()).checkpoint
+        return scanning.scan(
+            self._store.catalogue, paths or None, checkpoint, reread_all=reread, reread_named=True
+        )
 
     def analyse(
         self,
         *,
         executor: Executor | None = None,
         jobs: int | None = None,
-        remote: bool = False,
         control: Control | None = None,
         only: Collection[str] | None = None,
     ) -> Tally:
-        """The second half of `add`. `jobs` is how many workers the executor has; by default, threads."""
-        with _threads(executor, jobs) as workers:
-            queue = AnalysisQueue(
-                self.store, workers, control or Control(), jobs=jobs or cores(), remote=remote
-            )
-            return queue.run(only)
+        """Analyse the pending files, and those that arrive meanwhile, which is the second half of `add`.
+
+        `jobs` is how many workers the executor has. Without an executor, threads are started.
+        """
+        with _threads(executor, jobs) as threads:
+            workers = Workers(threads, jobs or cores())
+            return AnalysisQueue(self._store, workers, control or Control()).run(only)
+
+    def cached_analysis(self, recording: Recording, *, control: Control | None = None) -> CachedAnalysis:
+        """Return a recording's segments and evidence. Its file is analysed again if the cache lacks them."""
+        return self._store.analysis(recording, control.checkpoint if control else None)
 
     def remove_folder(self, folder: int) -> None:
         """Hide a folder's recordings. Their names are kept, and return if it is added again."""
-        scanning.hide_folder(self.store.catalogue, folder)
+        scanning.hide_folder(self._store.catalogue, folder)
 
     def probes(
         self, paths: Iterable[AnyPath], *, executor: Executor | None = None, control: Control | None = None
@@ -165,8 +180,8 @@ class Library:
         for file in files:
             if os.path.isdir(file):
                 raise VocalorgError(f"{file} is a folder. Give the files in it instead.")
-        if files:
-            self.scan(*files, control=control)
+        if not all(map(self._is_analysed, files)):
+            scanning.scan(self._store.catalogue, files, (control or Control()).checkpoint)
             self.analyse(control=control, only=set(files))
         snapshot = self.snapshot()
         recordings = []
@@ -180,6 +195,13 @@ class Library:
                 )
             recordings.append(snapshot.recordings[location.recording])
         return recordings
+
+    def _is_analysed(self, path: str) -> bool:
+        """Whether a file is online, analysed and unchanged, so that nothing need be written to use it."""
+        location = self.snapshot().locations_by_path.get(path)
+        if location is None or location.status in (Status.PENDING, Status.OFFLINE, Status.UNREADABLE):
+            return False
+        return os.path.exists(path) and is_unchanged(self._store.catalogue, location)
 
     def name(
         self,
@@ -204,7 +226,7 @@ class Library:
         return changed
 
     def tag(self, singer: Singer | str, *paths: AnyPath, also: bool = False) -> int:
-        """`name` for whole files, which are added if need be."""
+        """Name the singer of whole files, as `name` does. The files are added if need be."""
         return self.name([recording.whole for recording in self.recordings_of(paths)], singer, also=also)
 
     def reject(self, passages: Passage | Sequence[Passage], singer: Singer) -> int:
@@ -242,7 +264,7 @@ class Library:
         return changed
 
     def singers_of(self, path: AnyPath) -> list[str]:
-        """Whom people have named in a file."""
+        """Return the labels of the singers whom people have named in a file."""
         snapshot = self.snapshot()
         recording = snapshot.recording_at(path)
         return snapshot.labels(recording) if recording else []
@@ -251,19 +273,27 @@ class Library:
         """Erase a singer or recordings for good, backups included. No audio file is touched."""
         try:
             if isinstance(what, Singer):
-                forgetting.forget_singer(self.store, what)
+                forgetting.forget_singer(self._store, what)
             else:
-                forgetting.forget_recordings(self.store, what)
+                forgetting.forget_recordings(self._store, what)
         finally:
             self._keeper.reset()
 
     def back_up(self, *, only_if_due: bool = False) -> Backup | None:
         """Copy the catalogue, and return the latest backup. Closing after a change makes one anyway."""
         if not only_if_due:
-            self.store.catalogue.back_up()
-        elif self.store.worked:
-            self.store.catalogue.back_up_if_due()
-        return next(iter(self.store.catalogue.backups()), None)
+            self._store.catalogue.back_up()
+        elif self._store.worked:
+            self._store.catalogue.back_up_if_due()
+        return next(iter(self.backups()), None)
+
+    def backups(self) -> list[Backup]:
+        """Return this library's backups, newest first."""
+        return self._store.catalogue.backups()
+
+    def check(self) -> None:
+        """Read the whole catalogue, and raise `DamagedCatalogueError` if any of it is unsound."""
+        self._store.catalogue.check()
 
 
 def _several(passages: Passage | Sequence[Passage]) -> Sequence[Passage]:
@@ -272,7 +302,7 @@ def _several(passages: Passage | Sequence[Passage]) -> Sequence[Passage]:
 
 @contextmanager
 def _threads(executor: Executor | None, jobs: int | None) -> Iterator[Executor]:
-    """The executor given, or else threads of our own."""
+    """Yield the executor that was given, or else a pool of threads that ends with the block."""
     if executor:
         yield executor
     else:

@@ -219,7 +219,7 @@ def test_named_audio_that_is_overwritten_by_other_audio_is_a_problem_until_someb
 def test_a_copy_is_found_after_the_originals_analysis_has_gone(library, collection, master, tmp_path):
     library.tag("Mary Doyle", master)
     kept = shutil.move(master, tmp_path)
-    library.store.cache.path_of(recording(library, master).content_hash).unlink()
+    library._store.cache.path_of(recording(library, master).content_hash).unlink()
 
     copy = copy_of(kept, collection.folder / "copy.wav")
     library.add()
@@ -230,7 +230,7 @@ def test_a_copy_is_found_after_the_originals_analysis_has_gone(library, collecti
 def test_fingerprints_are_taken_from_an_earlier_versions_cache(library, master):
     library.tag("Mary Doyle", master)
     old, cache = (
-        library.store.cache.path_of(recording(library, master).content_hash),
+        library._store.cache.path_of(recording(library, master).content_hash),
         library.folder / "cache",
     )
     earlier = cache / f"{library.snapshot().method}-earlier-1" / old.parent.name

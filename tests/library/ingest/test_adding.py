@@ -202,7 +202,7 @@ def test_scanning_many_folders_reads_the_catalogue_no_more_often_than_one(tmp_pa
             write(box / "a.wav", silence(0.1))
         statements = []
         with Library(tmp_path / f"library {count}") as library:
-            with library.store.catalogue.reading() as db:
+            with library._store.catalogue.reading() as db:
                 db.set_trace_callback(statements.append)
             assert library.scan(*boxes).new == library.scan().found == count
         return sum(s.startswith("SELECT") and "FROM locations" in s for s in statements)

@@ -1,10 +1,11 @@
 """The loop that finds pending files, has an executor analyse them, and stores the results."""
 
 import logging
+import threading
 import time
 from collections import deque
-from collections.abc import Callable, Collection
-from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
+from collections.abc import Collection
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -14,11 +15,11 @@ from vocalorg.errors import CancelledError, ReadError, UnreadableAudioError, Voc
 from vocalorg.library.analysis.file_analysis import (
     FileAnalysis,
     PartModels,
-    analyse_file,
     model_parts,
 )
 from vocalorg.library.ingest.find_copies import find_copies
 from vocalorg.library.ingest.locations import record_result
+from vocalorg.library.ingest.workers import Workers
 from vocalorg.library.model.progress import Control, Progress
 from vocalorg.library.model.records import Location, Status
 from vocalorg.library.model.snapshot import Snapshot
@@ -32,9 +33,11 @@ log = logging.getLogger(__name__)
 
 @dataclass
 class Tally:
+    """How many files a run analysed, recognised as known audio, and could not read."""
+
     analysed: int = 0
     recognised: int = 0
-    """Moved, renamed, retagged or identical to another file, and so not analysed again."""
+    """Files that were moved, renamed, retagged or identical to another, and so not analysed again."""
     failed: int = 0
 
 
@@ -47,14 +50,13 @@ class _QueuedFile:
 
 
 class AnalysisQueue:
-    """One run. `remote` workers share no memory, so they finish the file in hand when cancelled."""
+    """One run of the analysis over a library's pending files."""
 
-    def __init__(
-        self, store: Store, executor: Executor, control: Control, *, jobs: int, remote: bool
-    ) -> None:
-        self._store, self._executor, self._control = store, executor, control
-        self._jobs, self._remote = jobs, remote
-        with store.catalogue.lock:
+    def __init__(self, store: Store, workers: Workers, control: Control) -> None:
+        self._store, self._workers, self._control = store, workers, control
+        self._stopped = threading.Event()
+        """Stops this run's workers after an error. The `Control` is the caller's, who may use it again."""
+        with store.catalogue.reading():
             store.snapshot()
             self._encoder, self._cache = store.encoder, store.cache
         self._tally = Tally()
@@ -63,8 +65,8 @@ class AnalysisQueue:
         self._running: dict[Future[FileAnalysis], _QueuedFile] = {}
         self._finished: list[tuple[_QueuedFile, FileAnalysis | VocalorgError]] = []
         self._part_models: list[tuple[str, str, PartModels]] = []
-        self._familiar_sizes: set[int] = set()
-        self._familiar_ends: dict[str, set[str]] = {}
+        self._known_sizes: set[int] = set()
+        self._known_ends: dict[str, set[str]] = {}
         self._bytes = self._bytes_done = self._done = 0
         self._elapsed = 0.0
 
@@ -72,17 +74,23 @@ class AnalysisQueue:
         """Analyse all that is pending, including files that arrive meanwhile; or `only` these paths."""
         from threadpoolctl import threadpool_limits
 
-        with threadpool_limits(1):
-            while snapshot := self._find_work(only):
-                self._work(snapshot)
-        if self._done:
-            self._control.report(Progress(self._done, self._done, "Looking for copies", 1.0))
-        find_copies(self._store.catalogue, self._control.checkpoint)
+        snapshot = self._find_work(only)
+        while True:
+            with threadpool_limits(1):
+                while snapshot:
+                    self._work(snapshot)
+                    snapshot = self._find_work(only)
+            if self._done:
+                self._control.report(Progress(self._done, self._done, "Looking for copies", 1.0))
+            find_copies(self._store.catalogue, self._control.checkpoint)
+            if not (snapshot := self._find_work(only)):
+                break
         if self._tally.analysed:
             self._cache.drop_outdated()
         return self._tally
 
     def _find_work(self, only: Collection[str] | None) -> Snapshot | None:
+        """Queue the pending files that this run has not seen. Return None if there are none."""
         with self._store.catalogue.reading() as db:
             snapshot = self._store.snapshot()
             pending = [
@@ -97,8 +105,8 @@ class AnalysisQueue:
             rows = db.execute("SELECT id, size, unread, ends_hash, recording FROM locations").fetchall()
         for _, size, _, ends_hash, key in rows:
             if ends_hash and key and (recording := snapshot.recordings[key]).status is not Status.PENDING:
-                self._familiar_sizes.add(size)
-                self._familiar_ends.setdefault(ends_hash, set()).add(recording.content_hash)
+                self._known_sizes.add(size)
+                self._known_ends.setdefault(ends_hash, set()).add(recording.content_hash)
         facts = {key: (size, bool(unread)) for key, size, unread, *_ in rows}
         for location in sorted(pending, key=lambda location: location.id):
             self._seen.add(location.id)
@@ -113,8 +121,9 @@ class AnalysisQueue:
                 if self._control.paused:
                     self._commit()
                 self._control.checkpoint()
+                self._workers.check()
                 # One file in reserve for each worker keeps it busy while results are stored.
-                if self._waiting and len(self._running) < 2 * self._jobs:
+                if self._waiting and len(self._running) < 2 * self._workers.count:
                     self._start(self._waiting.popleft(), snapshot)
                 else:
                     for future in wait(self._running, 0.1, FIRST_COMPLETED).done:
@@ -126,7 +135,7 @@ class AnalysisQueue:
                     self._report()
                     stored = time.monotonic()
         except BaseException:
-            self._control.cancel()
+            self._stopped.set()
             for future in self._running:
                 future.cancel()
             raise
@@ -143,18 +152,20 @@ class AnalysisQueue:
             self._tally.recognised += 1
             return
         known = {earlier.content_hash} if earlier and earlier.status is not Status.PENDING else set()
-        if queued.size in self._familiar_sizes:
+        if queued.size in self._known_sizes:
             with suppress(VocalorgError):  # the analysis will say what is wrong
-                known |= self._familiar_ends.get(stamp(queued.location.path).ends_hash, set())
-        checkpoint: Callable[[float], None] | None = None if self._remote else partial(self._passing, queued)
-        future = self._executor.submit(
-            analyse_file, queued.location.path, self._encoder.name, known, checkpoint
-        )
+                known |= self._known_ends.get(stamp(queued.location.path).ends_hash, set())
+        checkpoint = partial(self._worker_checkpoint, queued)
+        future = self._workers.submit(queued.location.path, self._encoder.name, known, checkpoint)
         self._running[future] = queued
 
-    def _passing(self, queued: _QueuedFile, share: float) -> None:
+    def _worker_checkpoint(self, queued: _QueuedFile, share: float) -> None:
+        """Note a worker's progress, hold it while the run is paused, and stop it when the run ends."""
         queued.share = share
-        self._control.checkpoint()
+        while self._control.paused and not self._stopped.is_set():
+            self._stopped.wait(0.05)
+        if self._stopped.is_set() or self._control.cancelled:
+            raise CancelledError("Stopped. What was finished is kept.")
 
     def _collect(self, future: Future[FileAnalysis]) -> None:
         queued = self._running.pop(future)
@@ -164,8 +175,10 @@ class AnalysisQueue:
         except CancelledError:
             raise
         except (UnreadableAudioError, ReadError) as error:
+            self._workers.check((queued.location.path, error))
             result = error
         except Exception as error:  # one file that trips the analysis must not stop a night's work
+            self._workers.check((queued.location.path, error))
             log.exception("Analysis of %r failed", queued.location.path)
             result = ReadError(f"Analysis failed ({error!r}). It is tried again at the next scan.")
         if isinstance(result, VocalorgError):
@@ -182,7 +195,7 @@ class AnalysisQueue:
         self._done, self._bytes_done = self._done + 1, self._bytes_done + queued.size
 
     def _commit(self) -> None:
-        """The cache first, so that the catalogue never points to a result that is not there."""
+        """Store finished results, the cache first, so that the catalogue never points to a missing one."""
         finished, part_models = self._finished, self._part_models
         self._finished, self._part_models = [], []
         if not finished and not part_models:

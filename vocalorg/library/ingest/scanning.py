@@ -4,47 +4,36 @@ import os
 import sqlite3
 import unicodedata
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
 
 from vocalorg.audio.files import is_audio_name, is_housekeeping
 from vocalorg.errors import VocalorgError
+from vocalorg.library.ingest.file_changes import (
+    COLUMNS,
+    UNLISTED,
+    FileState,
+    StoredFile,
+    files_to_read_again,
+    has_changed,
+    state_of,
+)
 from vocalorg.library.model.paths import data_folder, holder_among, listed_path
 from vocalorg.library.model.records import AnyPath
 from vocalorg.library.storage.catalogue import Catalogue
 
-UNLISTED = -1
-"""The size stored for something that could not even be looked at."""
-
-
-class Found(NamedTuple):
-    size: int
-    mtime_ns: int
-    problem: str | None = None
-
-
-class Known(NamedTuple):
-    id: int
-    folder: int
-    size: int
-    mtime_ns: int
-    problem: str | None
-    unread: int
-    online: int
-    hidden: int
-    recording: int | None
-
 
 @dataclass
 class Scan:
+    """How many audio files a scan found, how many of them are new or changed, and how many it missed."""
+
     found: int = 0
     new: int = 0
     changed: int = 0
     offline: int = 0
     skipped: list[str] = field(default_factory=list)
-    """Files that are not audio, going by their names."""
+    """The files that were left out because their names are not those of audio files."""
 
 
 def check_outside(library: Path, paths: Iterable[AnyPath]) -> None:
@@ -58,7 +47,7 @@ def check_outside(library: Path, paths: Iterable[AnyPath]) -> None:
 
 
 def check_new_collection(library: Path, paths: Sequence[AnyPath]) -> None:
-    """What `scan` would refuse, found out before a library is made for it."""
+    """Refuse the paths that `scan` would refuse, before a library is made for them."""
     check_outside(library, paths)
     for path in () if library.exists() else paths:
         if not os.path.lexists(path):
@@ -71,40 +60,61 @@ def _absent(path: AnyPath) -> VocalorgError:
     )
 
 
-def scan(catalogue: Catalogue, paths: Sequence[AnyPath] | None, checkpoint: Callable[[], None]) -> Scan:
-    """Scan these folders and files, adding them to the library; or, with None, all that it has."""
-    folders, files = _chosen(catalogue, paths)
+def scan(
+    catalogue: Catalogue,
+    paths: Sequence[AnyPath] | None,
+    checkpoint: Callable[[], None],
+    *,
+    reread_all: bool = False,
+    reread_named: bool = False,
+) -> Scan:
+    """Scan these folders and files, adding them to the library; or, with None, all that it has.
+
+    `reread_all` makes every file pending even if it seems unchanged, and `reread_named` the files in `paths`.
+    """
+    with catalogue.reading() as db:
+        known, roots, revision = _known(db), _roots(db), catalogue.revision()
+    folders, files = _chosen(catalogue.folder, paths, known, roots)
     result = Scan()
     walked = {folder: _walk(folder, result.skipped, checkpoint) for folder in folders}
-    looked = {path: _look(path) for path in files if os.path.lexists(path)}
+    looked = {path: state_of(path) for path in files if os.path.lexists(path)}
+    holder = holder_among(walked)
+    for path in known:
+        # A file that was added by name is looked at whatever its extension.
+        if not is_audio_name(path) and (folder := holder(path)) and os.path.isfile(path):
+            walked[folder][path] = state_of(path)
+    seen = looked | {path: state for found in walked.values() for path, state in found.items()}
+    reread = set(seen) if reread_all else files_to_read_again(seen, known, checkpoint)
+    if reread_named:
+        reread.update(listed_path(path, roots) for path in paths or ())
     # One transaction for all, since reading the catalogue once a folder would take folders times files.
     with catalogue.writing() as db:
-        known, roots, holder = _known(db), _roots(db), holder_among(walked)
+        if catalogue.revision() != revision:
+            known, roots = _known(db), _roots(db)
         root_of, asked = holder_among(roots), set(files if paths else ())
 
         def claim(folder: str, *, whole: bool) -> tuple[int, str]:
-            """The library's folder that this one belongs to, which is itself if no other holds it."""
+            """Return the id and path of the library's folder that holds this one, adding it if none does."""
             root = root_of(folder)
-            return (roots[root], root) if root else (_enter(db, folder, whole=whole), folder)
+            return (roots[root], root) if root else (_add_folder(db, folder, whole=whole), folder)
 
-        under: dict[str | None, dict[str, Known]] = defaultdict(dict)
+        under: dict[str | None, dict[str, StoredFile]] = defaultdict(dict)
         for path, row in known.items():
             under[holder(path)][path] = row
         owners = {}
         for folder, found in walked.items():
+            if not found and not under[folder]:
+                continue  # a folder of photographs does not join the library
             owners[folder], root = claim(folder, whole=True)
-            # A file that was added by name is looked at whatever its extension.
-            odd = (p for p in under[folder] if p not in found and not is_audio_name(p) and os.path.isfile(p))
-            found |= {path: _look(path) for path in odd}
             _drop_strays(db, found, under[folder])
-            _record(db, owners[folder], root, found, under[folder], result)
-        _absorb(db, owners)
+            _record(db, (owners[folder], root), found, under[folder], reread=reread, result=result)
+        _hide_inner_folders(db, owners)
         for path in files:
             found = {path: looked[path]} if path in looked else {}
             rows = {path: known[path]} if path in known else {}
             if path not in asked:
                 _drop_strays(db, found, rows)
-            _record(db, *claim(os.path.dirname(path), whole=False), found, rows, result)
+            _record(db, claim(os.path.dirname(path), whole=False), found, rows, reread=reread, result=result)
         db.execute(
             "UPDATE folders SET hidden = 1 WHERE NOT whole AND NOT hidden "
             "AND NOT EXISTS (SELECT 1 FROM locations WHERE folder = folders.id AND NOT replaced)"
@@ -114,14 +124,14 @@ def scan(catalogue: Catalogue, paths: Sequence[AnyPath] | None, checkpoint: Call
     return result
 
 
-def _chosen(catalogue: Catalogue, paths: Sequence[AnyPath] | None) -> tuple[list[str], list[str]]:
-    """The folders and the files to scan, none of which lies in another."""
-    with catalogue.reading() as db:
-        known, roots = _known(db), _roots(db)
+def _chosen(
+    library: Path, paths: Sequence[AnyPath] | None, known: Mapping[str, StoredFile], roots: Mapping[str, int]
+) -> tuple[list[str], list[str]]:
+    """Return the folders and the files to scan, none of which lies in another."""
     if paths is None:
         folders, files = list(roots), [path for path, row in known.items() if not row.hidden]
     else:
-        check_outside(catalogue.folder, paths)
+        check_outside(library, paths)
         folders, files = [], []
         for path in (listed_path(path, roots) for path in paths):
             if os.path.isdir(path) or path in roots:
@@ -140,7 +150,7 @@ def _chosen(catalogue: Catalogue, paths: Sequence[AnyPath] | None) -> tuple[list
 
 
 def audio_files(paths: Iterable[AnyPath], checkpoint: Callable[[], None]) -> list[AnyPath]:
-    """The paths given, with each folder replaced by the audio files in it."""
+    """Return the paths given, with each folder replaced by the audio files in it."""
     files: list[AnyPath] = []
     for path in paths:
         files += _walk(os.path.abspath(path), [], checkpoint) if os.path.isdir(path) else [path]
@@ -148,21 +158,17 @@ def audio_files(paths: Iterable[AnyPath], checkpoint: Callable[[], None]) -> lis
 
 
 def hide_folder(catalogue: Catalogue, folder: int) -> None:
+    """Hide a folder and its files. Their rows stay, so that their names return with them."""
     with catalogue.writing() as db:
         db.execute("UPDATE folders SET hidden = 1, whole = 0 WHERE id = ?", (folder,))
         db.execute("UPDATE locations SET hidden = 1 WHERE folder = ?", (folder,))
 
 
-def _look(file: str | os.DirEntry[str]) -> Found:
-    try:
-        status = os.stat(file) if isinstance(file, str) else file.stat()
-    except OSError as error:
-        return Found(UNLISTED, 0, f"Cannot be opened: {error.strerror}.")
-    return Found(status.st_size, status.st_mtime_ns)
+def _walk(top: str, skipped: list[str], checkpoint: Callable[[], None]) -> dict[str, FileState]:
+    """Find the audio files under a folder, and add the paths of all other files to `skipped`.
 
-
-def _walk(top: str, skipped: list[str], checkpoint: Callable[[], None]) -> dict[str, Found]:
-    """Links to folders are followed last, and no folder twice, so files keep their own paths."""
+    Links to folders are followed last, and no folder twice, so that files keep their own paths.
+    """
     found, visited, waiting = {}, set(), deque([top])
     while waiting:
         checkpoint()
@@ -176,7 +182,7 @@ def _walk(top: str, skipped: list[str], checkpoint: Callable[[], None]) -> dict[
         except FileNotFoundError:
             continue
         except OSError as error:
-            found[folder] = Found(UNLISTED, 0, f"This folder cannot be opened: {error.strerror}.")
+            found[folder] = FileState(UNLISTED, 0, f"This folder cannot be opened: {error.strerror}.")
             continue
         folders = []
         for item in items:
@@ -187,28 +193,30 @@ def _walk(top: str, skipped: list[str], checkpoint: Callable[[], None]) -> dict[
             elif item.is_symlink() and os.path.isdir(item.path):
                 waiting.append(item.path)
             elif is_audio_name(item.name):
-                found[item.path] = _look(item)
+                found[item.path] = state_of(item)
             else:
                 skipped.append(item.path)
         waiting.extendleft(reversed(folders))
     return found
 
 
-def _known(db: sqlite3.Connection) -> dict[str, Known]:
+def _known(db: sqlite3.Connection) -> dict[str, StoredFile]:
+    """Return every file that the catalogue holds, by its path."""
     roots = {key: os.fsdecode(path) for key, path in db.execute("SELECT id, path FROM folders")}
     prefixes = {key: os.path.join(root, "") for key, root in roots.items()}
-    rows = db.execute(f"SELECT path, {', '.join(Known._fields)} FROM locations WHERE NOT replaced")
+    rows = db.execute(f"SELECT path, {COLUMNS} FROM locations WHERE NOT replaced")
     return {
-        prefixes[row[2]] + os.fsdecode(row[0]) if row[0] else roots[row[2]]: Known(*row[1:]) for row in rows
+        prefixes[row[2]] + os.fsdecode(row[0]) if row[0] else roots[row[2]]: StoredFile(*row[1:])
+        for row in rows
     }
 
 
 def _roots(db: sqlite3.Connection) -> dict[str, int]:
-    """The folders that were added whole, with their ids."""
+    """Return the ids of the folders that were added whole, by their paths."""
     return {os.fsdecode(path): key for key, path in db.execute("SELECT id, path FROM folders WHERE whole")}
 
 
-def _enter(db: sqlite3.Connection, folder: str, *, whole: bool) -> int:
+def _add_folder(db: sqlite3.Connection, folder: str, *, whole: bool) -> int:
     stored = os.fsencode(folder)
     db.execute(
         "INSERT INTO folders (path, whole) VALUES (?, ?) "
@@ -218,15 +226,15 @@ def _enter(db: sqlite3.Connection, folder: str, *, whole: bool) -> int:
     return db.execute("SELECT id FROM folders WHERE path = ?", (stored,)).fetchone()[0]
 
 
-def _absorb(db: sqlite3.Connection, owners: Mapping[str, int]) -> None:
-    """Folders inside those that were added whole have handed them their files."""
+def _hide_inner_folders(db: sqlite3.Connection, owners: Mapping[str, int]) -> None:
+    """Hide the folders that lie inside `owners`, which have taken over their files."""
     holder = holder_among(owners)
     for key, path in db.execute("SELECT id, path FROM folders WHERE NOT hidden").fetchall():
         if (folder := holder(os.fsdecode(path))) and owners[folder] != key:
             db.execute("UPDATE folders SET hidden = 1, whole = 0 WHERE id = ?", (key,))
 
 
-def _drop_strays(db: sqlite3.Connection, found: dict[str, Found], known: dict[str, Known]) -> None:
+def _drop_strays(db: sqlite3.Connection, found: dict[str, FileState], known: dict[str, StoredFile]) -> None:
     """Forget files that neither look like audio nor proved to be: the covers and notes of `add box/*`."""
     for path, row in list(known.items()):
         if row.recording is None and not row.unread and not is_audio_name(path):
@@ -237,17 +245,20 @@ def _drop_strays(db: sqlite3.Connection, found: dict[str, Found], known: dict[st
 
 def _record(
     db: sqlite3.Connection,
-    folder: int,
-    root: str,
-    found: dict[str, Found],
-    known: dict[str, Known],
+    owner: tuple[int, str],
+    found: dict[str, FileState],
+    known: dict[str, StoredFile],
+    *,
+    reread: Container[str],
     result: Scan,
 ) -> None:
+    """Store the differences between `found` and `known`. `owner` is the id and path of their folder."""
+    folder, root = owner
     prefix = len(os.path.join(root, ""))
     missing = {path: row for path, row in known.items() if path not in found}
     # macOS and a NAS spell the accents of one name differently.
     respelt = {unicodedata.normalize("NFC", path): path for path in missing}
-    added, updated = [], []
+    added, updated, statuses = [], [], []
     for path, file in found.items():
         row = known.get(path)
         moved = False
@@ -256,12 +267,15 @@ def _record(
         if row is None:
             added.append((folder, os.fsencode(path[prefix:]), *file))
             continue
-        changed = (row.size, row.mtime_ns) != file[:2]
+        changed = has_changed(file, row)
         result.changed += changed
         # A file that is still unread had a read error, and gets another try.
-        unread = changed or row.unread
+        unread = changed or row.unread or path in reread
         problem = file.problem if unread else row.problem
-        if changed or moved or (folder, problem, 1, 0) != (row.folder, row.problem, row.online, row.hidden):
+        if (file.file_id, file.ctime_ns) != (row.file_id, row.ctime_ns):
+            statuses.append((file.file_id, file.ctime_ns, row.id))
+        as_before = (folder, problem, unread) == (row.folder, row.problem, row.unread)
+        if changed or moved or not as_before or row.hidden or not row.online:
             updated.append((folder, os.fsencode(path[prefix:]), *file[:2], problem, unread, 1, row.id))
     for path, row in missing.items():
         if row.size == UNLISTED and row.recording is None:
@@ -276,8 +290,11 @@ def _record(
         "online = ?, hidden = 0 WHERE id = ?",
         updated,
     )
+    db.executemany("UPDATE locations SET file_id = ?, ctime_ns = ? WHERE id = ?", statuses)
     db.executemany(
-        "INSERT INTO locations (folder, path, size, mtime_ns, problem) VALUES (?, ?, ?, ?, ?)", added
+        "INSERT INTO locations (folder, path, size, mtime_ns, problem, file_id, ctime_ns) "
+        "VALUES (?, ?, ?, ?, ?, ?, ?)",
+        added,
     )
     result.found += len(found)
     result.new += len(added)
