@@ -53,9 +53,7 @@ def test_an_import_is_previewed_and_replaces_a_name_only_on_request(
     assert library.singers_of(collection.songs(0)[0]) == ["Soprano"]
 
 
-def test_tags_are_hints_until_adopted_and_one_that_may_be_wrong_is_listed(
-    named, user, library, collection
-):
+def test_tags_are_hints_until_adopted_and_one_that_may_be_wrong_is_listed(named, user, library, collection):
     path, table = collection.folder / "tagged.flac", user.window.browser.table
     with sf.SoundFile(path, "w", SAMPLE_RATE, 1) as file:
         file.title, file.artist = "The Title", "Alto"

@@ -31,20 +31,25 @@ def cluster(call: Call, count: int | None, grain: int) -> None:
 
 
 def rows(grouping: "Grouping") -> list[dict[str, Any]]:
+    """Make a row for each part of each file. A copy's rows repeat those of the file that was clustered."""
     snapshot, found = grouping.snapshot, []
     groups = [(cluster.number, cluster.members, cluster.sure) for cluster in grouping.clusters]
     for number, parts, sure in [*groups, (None, grouping.alone, len(grouping.alone))]:
         for place, part in enumerate(parts):
             suggestion = grouping.suggestions.get(part.id)
             row = {
-                "start": round(part.start, 3),
-                "end": round(part.end, 3),
                 "cluster": number,
                 "doubtful": place >= sure,
                 "singers": snapshot.names(part),
                 "suggested": suggestion and suggestion.singer.name,
             }
-            found += [{"path": path} | row for path in snapshot.recordings[part.recording].paths]
+            recording = snapshot.recordings[part.recording]
+            for key in snapshot.copies.get(recording.id, (recording.id,)):
+                if same := snapshot.same_part(part, key):
+                    span = {"start": round(same.start, 3), "end": round(same.end, 3)}
+                    for path in snapshot.recordings[key].paths:
+                        copy_of = None if path == recording.path else recording.path
+                        found.append({"path": path} | span | row | {"copy_of": copy_of})
     return found
 
 

@@ -15,7 +15,7 @@ def singers(call: Call) -> None:
         {
             "singer": singer.label,
             "id": singer.uid,
-            "recordings": len(snapshot.recordings_by_singer.get(singer.id, ())),
+            "recordings": len(snapshot.performances_by_singer.get(singer.id, ())),
             "notes": singer.notes,
         }
         for singer in sorted(snapshot.singers.values(), key=lambda singer: singer.label.casefold())

@@ -6,7 +6,7 @@ import shutil
 import pytest
 import soundfile as sf
 
-from tests.collection import part_of, silence, sung, write
+from tests.collection import STRANGER, part_of, silence, sung, write
 from vocalorg import Library
 from vocalorg.library import Passage, exchange
 from vocalorg.timeline import SegmentKind
@@ -257,3 +257,13 @@ def test_a_dump_carries_names_to_a_copy_whose_original_is_gone(library, master, 
         assert timeline(rebuilt, master) == [[], ["Tom Walsh"]]
         assert recording(rebuilt, master).parts[1].start == pytest.approx(19, abs=0.05)
     assert {row.verdict for row in exchange.preview(library, dump).rows} == {"unchanged"}
+
+
+def test_a_part_and_its_own_copy_are_no_cluster(library, collection):
+    stranger = write(collection.folder / "stranger.flac", sung(STRANGER, 100))
+    copy_of(stranger, collection.folder / "stranger.mp3")
+    library.add()
+
+    grouping = library.clusters.find()
+
+    assert list(grouping.alone) == [part_of(library, stranger)]

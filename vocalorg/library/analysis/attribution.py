@@ -56,8 +56,8 @@ def inherit(recording: int, performance: Performance, stored: Iterable[Decision]
 def attribute(recording: int, models: PartModels, decisions: Sequence[Decision]) -> Attribution:
     """Make a recording's parts from their models, and give each its names and rejections."""
     parts = [
-        Part(start, end, recording, sung, sample, voice_number, voice)
-        for (start, end, sung, sample, voice_number), voice in zip(models.parts, models.voices)
+        Part(part.start, part.end, recording, part.sung, part.sample, part.voice_number, voice)
+        for part, voice in zip(models.parts, models.voices)
     ]
     said = [decision for decision in decisions if decision.kind is Kind.SINGER]
     if not said:

@@ -1,8 +1,8 @@
-"""From a file and a method to a result. Pure, so it runs on any thread or machine."""
+"""Analysing one file with one method. It touches no library, so it runs on any thread or machine."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -26,18 +26,23 @@ SHORTEST = 3.0
 
 @dataclass(frozen=True)
 class CachedAnalysis:
-    """All that decoding a file taught us. This is what the cache keeps."""
+    """All that is kept from decoding a file, from which its parts can be modelled again without the file."""
 
     segments: tuple[Segment, ...]
+    """What the method took for singing, speech and neither, before any correction."""
     evidence: Arrays
+    """The method's timed evidence of the voice, in a form that only the method understands."""
     peaks: Arrays
+    """The waveform's peaks and levels."""
     fingerprint: Arrays
+    """The levels by which copies of the recording are recognised."""
 
     @property
     def duration(self) -> float:
         return self.segments[-1].end
 
     def to_arrays(self) -> Arrays:
+        """Flatten the analysis into named arrays for one file. `from_arrays` reverses this."""
         groups = {"evidence": self.evidence, "peaks": self.peaks, "fingerprint": self.fingerprint}
         return {
             "segments": np.array([(s.start, s.end, KINDS.index(s.kind)) for s in self.segments]),
@@ -57,16 +62,28 @@ class CachedAnalysis:
         return cls(tuple(Segment(start, end, KINDS[int(kind)]) for start, end, kind in rows), **groups)
 
 
+class ModelledPart(NamedTuple):
+    """Where one part lies in its recording. The fields are those of `Part`, and all times are in seconds."""
+
+    start: float
+    end: float
+    sung: float
+    sample: float
+    voice_number: int
+
+
 @dataclass(frozen=True)
 class PartModels:
     """A recording's parts and their voices, given a person's corrections."""
 
     sung: float
-    parts: tuple[tuple[float, float, float, float, int], ...]
-    """Each one's start, end, seconds sung, start of its sample, and turn."""
+    """Seconds of singing in the whole recording."""
+    parts: tuple[ModelledPart, ...]
     voices: tuple[bytes, ...]
+    """The method's model of each part's voice, as float32."""
 
     def status(self, duration: float) -> Status:
+        """The status of a recording of this length that has these parts."""
         if self.parts:
             return Status.ANALYSED
         return Status.TOO_SHORT if duration < SHORTEST else Status.NO_VOCALS
@@ -74,7 +91,7 @@ class PartModels:
 
 @dataclass(frozen=True)
 class FileAnalysis:
-    """What a file holds. `analysis` and `models` are None if its audio was known already."""
+    """The result of reading one file. `analysis` and `models` are None if its audio was known already."""
 
     content_hash: str
     stamp: Stamp
@@ -82,7 +99,7 @@ class FileAnalysis:
     analysis: CachedAnalysis | None = None
     models: PartModels | None = None
     version: str | None = None
-    """Of the method that made them, which on another machine may not be ours."""
+    """The version of the encoder that made the analysis, which on another machine may differ from ours."""
     warning: str | None = None
     """What is amiss with the file although it could be read, such as that it is cut short."""
     former: FormerReading | None = None
@@ -136,11 +153,12 @@ def analyse_file(
 
 
 def corrections(decisions: Sequence[Decision]) -> list[Decision]:
-    """The decisions that an outline depends on, oldest first."""
+    """Pick out the decisions that change a recording's segments or parts, keeping their order."""
     return [decision for decision in decisions if decision.kind in (Kind.SEGMENT, Kind.PART)]
 
 
 def corrected_segments(analysis: CachedAnalysis, decisions: Sequence[Decision]) -> tuple[Segment, ...]:
+    """Lay people's corrections over the method's segments. A later correction covers an earlier one."""
     segments = analysis.segments
     for decision in decisions:
         if decision.kind is Kind.SEGMENT:
@@ -151,6 +169,7 @@ def corrected_segments(analysis: CachedAnalysis, decisions: Sequence[Decision]) 
 def voice_in(
     analysis: CachedAnalysis, segments: Sequence[Segment], span: Span, encoder: Encoder
 ) -> bytes | None:
+    """Model the voice that sings within a span, or return None if there is too little singing."""
     sung, unsung = (spans_of(segments, kind, span) for kind in (SegmentKind.VOCAL, SegmentKind.NON_VOCAL))
     if total_length(sung) < LEAST_SINGING:
         return None
@@ -159,6 +178,7 @@ def voice_in(
 
 
 def model_parts(analysis: CachedAnalysis, encoder: Encoder, decisions: Sequence[Decision] = ()) -> PartModels:
+    """Cut a recording into parts, as corrected by these decisions, and model the voice of each."""
     segments = corrected_segments(analysis, decisions)
     pinned = [Span(decision.start, decision.end) for decision in decisions if decision.kind is Kind.PART]
     parts, voices = [], []
@@ -167,12 +187,12 @@ def model_parts(analysis: CachedAnalysis, encoder: Encoder, decisions: Sequence[
         if voice := voice_in(analysis, segments, turn, encoder):
             sung = spans_of(segments, SegmentKind.VOCAL, turn)
             parts.append(
-                (
-                    turn.start,
-                    turn.end,
-                    total_length(sung),
-                    sample_start(sung, windows),
-                    turn.number,
+                ModelledPart(
+                    start=turn.start,
+                    end=turn.end,
+                    sung=total_length(sung),
+                    sample=sample_start(sung, windows),
+                    voice_number=turn.number,
                 )
             )
             voices.append(voice)

@@ -16,6 +16,7 @@ SAMPLE_SECONDS = 6.0
 
 
 def sung_windows(windows: Windows | None, segments: Sequence[Segment]) -> Windows | None:
+    """Keep the windows of voice evidence that lie in singing. A method without windows gives None."""
     if windows is None:
         return None
     sung = inside(windows.times, spans_of(segments, SegmentKind.VOCAL))
@@ -25,14 +26,14 @@ def sung_windows(windows: Windows | None, segments: Sequence[Segment]) -> Window
 def turns_of(
     segments: Sequence[Segment], decibels: FloatArray, sung: Windows | None, *, pinned: Sequence[Span]
 ) -> list[Turn]:
-    """The recording's turns, in order. A span that a person pinned is one turn with a number of its own."""
+    """Cut a recording into spans of one voice. A span that a person pinned gets a voice number of its own."""
     between = rests(segments, decibels, hop=LEVEL_SECONDS)
     found = None if sung is None else changes(sung.times, sung.vectors, sung.weights, between)
     return pin(turns(between, found), pinned)
 
 
 def sample_start(spans: Sequence[Span], sung: Windows | None) -> float:
-    """Where, in a part's sung spans, a few seconds start that are clear and most like the rest."""
+    """Find the start of the few seconds, within a part's sung spans, that are clearest and most typical."""
     first, last = np.searchsorted(sung.times, [spans[0].start, spans[-1].end]) if sung else (0, 0)
     if sung is None or first == last:
         return max(spans, key=lambda span: span.length).start

@@ -17,7 +17,7 @@ import numpy as np
 
 from vocalorg.arrays import Arrays
 from vocalorg.errors import VocalorgError
-from vocalorg.library.analysis.file_analysis import CachedAnalysis, PartModels
+from vocalorg.library.analysis.file_analysis import CachedAnalysis, ModelledPart, PartModels
 from vocalorg.library.storage.backups import check
 from vocalorg.library.storage.catalogue import BUSY_SECONDS
 from vocalorg.library.storage.fingerprints import Fingerprints
@@ -210,7 +210,9 @@ def _unpack(body: bytes) -> PartModels:
     sung, count = HEADER.unpack_from(body)
     first = HEADER.size + count * PART.size
     if count == 1:  # nearly every recording, and worth a short cut when 50,000 are loaded
-        return PartModels(sung, (PART.unpack_from(body, HEADER.size),), (body[first:],))
+        return PartModels(sung, (ModelledPart(*PART.unpack_from(body, HEADER.size)),), (body[first:],))
     width = (len(body) - first) // max(count, 1)
     voices = tuple(body[first + n * width : first + (n + 1) * width] for n in range(count))
-    return PartModels(sung, tuple(PART.iter_unpack(body[HEADER.size : first])), voices)
+    return PartModels(
+        sung, tuple(map(ModelledPart._make, PART.iter_unpack(body[HEADER.size : first]))), voices
+    )

@@ -17,11 +17,12 @@ from vocalorg.audio.fingerprint import BANDS
 from vocalorg.errors import VocalorgError
 from vocalorg.library.storage.catalogue import BUSY_SECONDS
 
-# The signature stands before the long column, so that reading all signatures reads no fingerprint.
+# With the index, reading all signatures reads no page that holds a fingerprint.
 _SETUP = """
     PRAGMA secure_delete = ON;
     CREATE TABLE IF NOT EXISTS fingerprints (
         content_hash TEXT PRIMARY KEY, signature BLOB NOT NULL, bands BLOB NOT NULL);
+    CREATE INDEX IF NOT EXISTS signatures ON fingerprints (content_hash, signature);
 """
 
 
