@@ -7,11 +7,16 @@ from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy
 checkout = Path(SPECPATH).parent
 sys.path.insert(0, str(checkout))
 
+manual = [
+    (str(checkout / "README.md"), "vocalorg/manual"),
+    (str(checkout / "docs" / "*.md"), "vocalorg/manual/docs"),
+    (str(checkout / "resources" / "screenshots" / "*.png"), "vocalorg/manual/resources/screenshots"),
+]
 analysis = Analysis(
     [str(checkout / "vocalorg" / "__main__.py")],
     pathex=[str(checkout)],
     hiddenimports=collect_submodules("vocalorg"),
-    datas=collect_data_files("vocalorg") + copy_metadata("vocalorg"),
+    datas=collect_data_files("vocalorg") + copy_metadata("vocalorg") + manual,
     # Optional imports of our dependencies, which a developer's environment may happen to satisfy.
     excludes=[
         *("torch", "onnx", "onnxscript", "sympy", "dask", "distributed", "matplotlib", "pandas", "PIL"),

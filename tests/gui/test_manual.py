@@ -8,6 +8,7 @@ def test_help_opens_the_manual_and_its_links_lead_to_other_pages(start, tmp_path
     user.menu(Command.MANUAL)
     manual = user.dialog
     assert manual.text.toPlainText().startswith("A first collection")
+    assert manual.text.verticalScrollBar().value() == 0
 
     manual.text.anchorClicked.emit(QUrl("window.md#keys"))
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QUrl
-from PySide6.QtGui import QDesktopServices, QImage, QTextBlock, QTextCursor, QTextDocument, QTextTable
+from PySide6.QtGui import QColor, QDesktopServices, QImage, QTextBlock, QTextCursor, QTextDocument, QTextTable
 from PySide6.QtWidgets import QTextBrowser, QWidget
 
 from vocalorg.gui import theme
@@ -68,7 +68,7 @@ class ManualDialog(Dialog):
             picture.setDevicePixelRatio(ratio)
             document.addResource(QTextDocument.ResourceType.ImageResource, QUrl(link), picture)
         self._add_spacing()
-        self.text.verticalScrollBar().setValue(0)
+        self.text.moveCursor(QTextCursor.MoveOperation.Start)
 
     def _headings(self) -> Iterator[QTextBlock]:
         block = self.text.document().begin()
@@ -88,8 +88,12 @@ class ManualDialog(Dialog):
             if isinstance(table, QTextTable):
                 table_style = table.format()
                 table_style.setCellPadding(5)
+                table_style.setTopMargin(8)
+                table_style.setBottomMargin(8)
+                table_style.setBorder(1)
+                table_style.setBorderStyle(table_style.BorderStyle.BorderStyle_Solid)
                 table_style.setBorderCollapse(True)
-                table_style.setBorderBrush(theme.faded(theme.current().line, 1))
+                table_style.setBorderBrush(QColor(theme.current().line))
                 table.setFormat(table_style)
         self.text.document().markContentsDirty(0, self.text.document().characterCount())
 
