@@ -162,8 +162,11 @@ def test_the_context_menu_shows_a_file_in_the_file_manager(user, table, collecti
     assert opened == [(collection.folder / "box 2").as_posix()]
 
 
-def test_copies_are_listed_together_until_a_person_says_otherwise(user, table, library, collection):
+def test_a_performance_is_listed_once_until_a_person_says_otherwise(user, table, library, collection):
     user.drop_files(write(collection.folder / "quieter.wav", sung(0, 0) * 0.5))
+    assert len(table) == 14
+    assert "quieter.wav" in user.cells(table)
+    user.select(user.window.browser.sidebar, "share")
     user.sort_by(table, "Title")
     assert user.cells(table)[2:5] == ["quieter.wav", "song 01.flac", "song 02.flac"]
     user.sort_by(table, "Title")

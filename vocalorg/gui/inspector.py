@@ -56,7 +56,7 @@ class Inspector(QScrollArea):
         asked = [
             words.open_suggestion(snapshot, session.grouping, part) for part in parts_of(snapshot, [item])
         ]
-        copies = snapshot.copies.get(recording.id) if recording else None
+        copies = recording and (snapshot.copies.get(recording.id), recording.id in snapshot.performances)
         singers = [*map(snapshot.singers.get, recording.singers)] if recording else []
         shown = item, recording, singers, copies, [(a.singer, a.strength) for a in asked if a]
         if shown == self._shown:
@@ -164,7 +164,9 @@ class Inspector(QScrollArea):
             line = ElidedLabel(words.file_name(other), middle=True)
             line.setToolTip(plain_tooltip(readable(other)))
             yield line
-        if len(group) > 1:
+        if recording.id in snapshot.performances:
+            if len(group) == 1:
+                yield ElidedLabel("An earlier file, now overwritten or removed", "muted")
             apart = self._deciding(lambda library: library.corrections.not_a_copy(recording.id))
             yield row(button("This is not a copy", apart, role="link"), STRETCH)
 

@@ -55,7 +55,7 @@ class NamingController(QObject):
         actions.bind(
             Command.NOT_A_COPY,
             self._not_a_copy,
-            lambda: (r := self._one()) and r.id in session.snapshot.copies,
+            lambda: (r := self._one()) and r.id in session.snapshot.performances,
         )
         actions.bind(Command.IDENTIFIER, self._identify, self._one)
         actions.bind(Command.REVEAL, self._reveal, lambda: path_of(session.snapshot, session.focus))

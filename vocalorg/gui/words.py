@@ -153,6 +153,7 @@ def weakest_state(names: Sequence[Decision]) -> State:
 
 def open_suggestion(snapshot: Snapshot, grouping: Grouping | None, part: Part) -> Suggestion | None:
     """Return the suggestion for a part, unless a person has decided about the part since it was made."""
+    part = (part.recording in snapshot.copies and snapshot.representative(part)) or part
     asked = grouping.suggestions.get(part.id) if grouping else None
     if asked is None or asked.singer.id not in snapshot.singers:
         return None

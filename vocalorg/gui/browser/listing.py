@@ -87,6 +87,10 @@ class TextCache:
         return found
 
 
+LISTS_OF_FILES = (Filter.PROBLEMS, Filter.COPIES, Filter.FOLDER)
+"""These lists have a row for every file. The others show a performance once."""
+
+
 class Listing:
     """The files of one snapshot as arrays, from which filtered and sorted rows are taken quickly."""
 
@@ -108,26 +112,44 @@ class Listing:
         self._folders = np.array([location.folder for location in self.entries], np.int64)
         self._statuses = np.array([STATUS_RANKS[location.status] for location in self.entries], np.int64)
         self._orders: dict[tuple[int, bool], IntArray] = {}
-        self.counts = Counter({Scope(f): int(self._mask(Scope(f)).sum()) for f in FIXED_FILTERS})
+        self.counts = Counter(
+            {Scope(f): int(self._once(self._mask(Scope(f)), f).sum()) for f in FIXED_FILTERS}
+        )
         for folder, count in zip(*np.unique(self._folders, return_counts=True)):
             self.counts[Scope(Filter.FOLDER, int(folder))] = int(count)
-        for singer, recordings in snapshot.recordings_by_singer.items():
-            self.counts[Scope(Filter.SINGER, singer)] = sum(len(recording.paths) for recording in recordings)
+        for singer, recordings in snapshot.performances_by_singer.items():
+            self.counts[Scope(Filter.SINGER, singer)] = len(recordings)
 
     def rows(self, scope: Scope, search: str, column: int, descending: bool) -> IntArray:
         """Return the indices in `entries` of the rows to show.
 
-        Copies follow the first of their performance.
+        In a list that has every file, copies follow the first of their performance.
         """
         if (column, descending) not in self._orders:
             keys = self.ids if column < 0 else self._sort_keys(FileColumn(column))
             ranked = np.argsort(keys, kind="stable")[:: -1 if descending else 1]
-            self._orders[column, descending] = ranked[np.argsort(self._first_copy(ranked), kind="stable")]
+            self._orders[column, descending] = ranked
         mask, order = self._mask(scope), self._orders[column, descending]
         for word in folded(search).split():
             singers = [key for key, singer in self.snapshot.singers.items() if word in folded(singer.label)]
             mask = mask & (np.array([word in text for text in self.texts], bool) | self._sung_by(singers))
-        return order[mask[order]]
+        shown = order[self._once(mask, scope.filter)[order]]
+        return shown[np.argsort(self._first_copy(shown), kind="stable")]
+
+    def _once(self, mask: BoolArray, kind: Filter) -> BoolArray:
+        """Keep only the best of each performance's files in `mask`, unless the list is one of files."""
+        if kind in LISTS_OF_FILES:
+            return mask
+        candidates = self._best_first[mask[self._best_first]]
+        _, firsts = np.unique(self._performances[candidates], return_index=True)
+        kept = np.zeros_like(mask)
+        kept[candidates[firsts]] = True
+        return kept
+
+    @cached_property
+    def _best_first(self) -> IntArray:
+        """The indices of all files: readable ones first, and then representatives before their copies."""
+        return np.lexsort((self._keys != self._performances, self._has(Status.OFFLINE, Status.UNREADABLE)))
 
     @cached_property
     def texts(self) -> list[str]:
@@ -189,7 +211,7 @@ class Listing:
                 return self._has(Status.ANALYSED) & ~self._sung_by(named)
             case Filter.SUGGESTED:
                 return np.isin(
-                    self._keys, [key[0] for key in self.grouping.suggestions] if self.grouping else []
+                    self._performances, [key[0] for key in self.grouping.suggestions] if self.grouping else []
                 )
             case Filter.NO_VOCALS:
                 return self._has(Status.NO_VOCALS, Status.TOO_SHORT)
@@ -221,7 +243,7 @@ class Listing:
                     held = np.array([part.recording for part in self.grouping.snapshot.parts], np.int64)
                     placed = (self.grouping.numbers > 0) & (held < len(numbers))
                     np.minimum.at(numbers, held[placed], self.grouping.numbers[placed].astype(float))
-                return numbers[self._keys]
+                return numbers[self._performances.clip(min=0)]
             case FileColumn.LENGTH:
                 return np.array([r.duration if r else -1.0 for r in self._recordings])
             case FileColumn.SUNG:

@@ -97,7 +97,9 @@ class BrowserView(TabPage):
         recording, grouping = self._recording(location), self._session.grouping
         if not recording or not grouping:
             return Cell()
-        numbers = sorted({c.number for part in recording.parts if (c := grouping.cluster_of.get(part.id))})
+        snapshot = self._session.snapshot
+        parts = snapshot.recordings[snapshot.performance(recording.id)].parts
+        numbers = sorted({c.number for part in parts if (c := grouping.cluster_of.get(part.id))})
         return Cell(", ".join(map(str, numbers)), dot=numbers[0]) if numbers else Cell()
 
     def _length(self, location: Location) -> Cell:

@@ -23,7 +23,7 @@ def known_part(snapshot: Snapshot, asked: Suggestion) -> Part | None:
     """The best evidence of a singer's voice: a part that a person heard, with much singing."""
     parts = [
         part
-        for recording in snapshot.recordings_by_singer.get(asked.singer.id, ())
+        for recording in snapshot.performances_by_singer.get(asked.singer.id, ())
         for part in recording.parts
         if [name.singer for name in part.names] == [asked.singer.id] and part.id != asked.part.id
     ]

@@ -41,7 +41,7 @@ def summarise_singers(
     for key, singer in snapshot.singers.items():
         if key != always and search not in folded(f"{singer.label} {singer.notes}"):
             continue
-        recordings, sung_items = snapshot.recordings_by_singer.get(key, []), list[SungItem]()
+        recordings, sung_items = snapshot.performances_by_singer.get(key, []), list[SungItem]()
         for recording in recordings:
             parts = [part for part in recording.parts if any(name.singer == key for name in part.names)]
             sung_items += parts or [recording]

@@ -92,7 +92,7 @@ class WaveformController(QObject):
         snapshot, grouping = self._session.snapshot, self._session.grouping
         if not part.recording:
             return Cell(f"Voice {part.voice_number + 1} of this file", theme.Tone.MUTED)
-        cluster = grouping.cluster_of.get(part.id) if grouping else None
+        cluster = grouping.cluster_of.get((snapshot.representative(part) or part).id) if grouping else None
         number, who = cluster.number if cluster else 0, words.who(snapshot, grouping, part)
         hint = f"Cluster {number}" if number else ""
         return replace(who, dot=number, hint=hint) if who.text else Cell(hint or "Unnamed voice", dot=number)
