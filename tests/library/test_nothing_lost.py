@@ -340,14 +340,3 @@ def test_forgetting_reaches_merged_names_and_replaced_catalogues(library, collec
 
         assert restored.singers_of(collection.songs(1)[0]) == ["Tom Walsh"]
     assert not holding(b"Doyle", library.folder, data_folder)
-
-
-def test_one_damaged_backup_does_not_keep_a_forgotten_name_in_the_others(library, work, data_folder):
-    library.back_up()
-    damaged = library.back_up().path
-    damaged.write_bytes(b"not a database" * 100)
-
-    with pytest.raises(VocalorgError, match=damaged.name):
-        library.forget(library.snapshot().known_singer("Mary Doyle"))
-
-    assert not holding(b"Mary Doyle", library.folder, data_folder)

@@ -57,6 +57,7 @@ class Library:
         """`person` goes on the record of each decision, and defaults to the login name."""
         self.folder = Path(folder).resolve() if folder else default_library()
         self._store = Store(self.folder, create=create, person=person)
+        forgetting.finish_interrupted(self._store)
         self._keeper = VoiceKeeper(self._store)
         self.history = History(self._store)
         self.singers = Singers(self.history)
@@ -270,7 +271,10 @@ class Library:
         return snapshot.labels(recording) if recording else []
 
     def forget(self, what: Singer | Sequence[Recording]) -> None:
-        """Erase a singer or recordings for good, backups included. No audio file is touched."""
+        """Erase a singer or recordings for good, backups included. No audio file is touched.
+
+        A singer who is named in no other recordings goes with them.
+        """
         try:
             if isinstance(what, Singer):
                 forgetting.forget_singer(self._store, what)

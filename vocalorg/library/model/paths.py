@@ -12,23 +12,30 @@ from vocalorg.library.model.records import AnyPath
 
 
 def data_folder() -> Path:
-    """Holds the default library, the backups and the demo."""
+    """Return the folder that holds the default library, the backups and the demo."""
     return Path(os.environ.get("VOCALORG_DATA") or user_data_path("vocalorg", appauthor=False)).resolve()
 
 
+def window_log() -> Path:
+    """Return the file in which the window logs unexpected errors."""
+    return data_folder() / "window.log"
+
+
 def default_library() -> Path:
+    """Return the folder of the library that is used when no other is given."""
     return data_folder() / "library"
 
 
 def demo_folder() -> Path:
-    """Holds the demo's songs and, in `library`, a library of its own."""
+    """Return the folder that holds the demo's songs and, in `library`, a library of its own."""
     return data_folder() / "demo"
 
 
 def listed_path(path: AnyPath, roots: Container[str] = ()) -> str:
-    """The path as a scan lists it: folders are resolved, but a linked file keeps its own name.
+    """Return a path as a scan lists it: folders are resolved, but a linked file keeps its own name.
 
-    So does a link that leads out of `roots`, the folders that were added whole, since their scans follow it.
+    `roots` are the folders that were added whole. A link that leads out of one of them keeps its name too,
+    since that folder's scan follows the link.
     """
     if os.path.isdir(path):
         real = os.path.realpath(path)
@@ -43,7 +50,7 @@ def listed_path(path: AnyPath, roots: Container[str] = ()) -> str:
 
 
 def holder_among(folders: Container[str]) -> Callable[[str], str | None]:
-    """Finds which of these folders a path is or lies in, as quickly among thousands as among two."""
+    """Return a function that says which of these folders a path is or lies in, quickly among thousands."""
 
     @cache
     def holder(path: str) -> str | None:
@@ -56,9 +63,10 @@ def holder_among(folders: Container[str]) -> Callable[[str], str | None]:
 
 
 def is_under(path: str, folder: str) -> bool:
+    """Whether a path is this folder or lies in it, going by their spelling alone."""
     return path == folder or path.startswith(os.path.join(folder, ""))
 
 
 def readable(path: AnyPath) -> str:
-    """A path fit to show or print: bytes that are not UTF-8 become replacement marks."""
+    """Return a path as text that can be shown. Bytes that are not UTF-8 become replacement marks."""
     return os.fspath(path).encode(errors=sys.getfilesystemencodeerrors()).decode(errors="replace")

@@ -10,23 +10,27 @@ from typing import TypeVar
 from vocalorg.errors import CancelledError
 
 REPORT_EVERY = 0.1
-"""Seconds. A report for each of 50,000 rows would flood the window."""
+"""Seconds between reports. A report for each of 50,000 rows would flood the window."""
 
 T = TypeVar("T")
 
 
 @dataclass(frozen=True)
 class Progress:
+    """How far some slow work has come: `done` of `total` items."""
+
     done: int
     total: int
     current: str
     """The file being read, or what else is being done."""
     share: float
-    """From 0 to 1, by bytes where they are known."""
+    """The share that is done, from 0 to 1. It is measured in bytes where sizes are known."""
     seconds_left: float | None = None
 
 
 class Control:
+    """Lets a caller watch, pause and cancel slow work from any thread. Only the caller ever cancels it."""
+
     def __init__(self, on_progress: Callable[[Progress], None] | None = None) -> None:
         self._on_progress = on_progress
         self._cancelled = False
@@ -53,7 +57,7 @@ class Control:
         self._running.set()
 
     def checkpoint(self, _share: float = 0.0) -> None:
-        """Called by the work: waits while paused, and raises `CancelledError` once cancelled."""
+        """Wait while paused, and raise `CancelledError` once cancelled. The work calls this often."""
         self._running.wait()
         if self._cancelled:
             raise CancelledError("Stopped. What was finished is kept.")
@@ -64,6 +68,7 @@ class Control:
 
 
 def watched(items: Collection[T], control: Control, doing: str) -> Iterator[T]:
+    """Yield the items, reporting progress under the words `doing`, and pausing or stopping when told to."""
     due = 0.0
     for done, item in enumerate(items):
         if (now := time.monotonic()) >= due:
@@ -74,5 +79,5 @@ def watched(items: Collection[T], control: Control, doing: str) -> Iterator[T]:
 
 
 def cores() -> int:
-    """How many this process may use."""
+    """Return the number of processor cores that this process may use."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -90,6 +90,13 @@ def replaced_catalogues(library: Path) -> list[Path]:
     return [path for path in sorted(library.glob(REPLACED.format("*"))) if path.stat().st_size]
 
 
+def copies_of_catalogue(library: Path) -> list[Path]:
+    """Return every other catalogue file of this path: backups, replaced catalogues and unfinished copies."""
+    folder = backup_folder(library)
+    unfinished = [*folder.glob("*.partial"), *library.glob("catalogue.partial")]
+    return [*sorted(folder.glob("*.sqlite")), *replaced_catalogues(library), *unfinished]
+
+
 def restore_backup(library: Path, backup: Path) -> Path | None:
     """Put a backup in place of a closed library's catalogue. Returns where the old one was kept."""
     try:
