@@ -9,17 +9,17 @@ FloatArray: TypeAlias = NDArray[np.floating[Any]]
 IntArray: TypeAlias = NDArray[np.integer[Any]]
 BoolArray: TypeAlias = NDArray[np.bool_]
 Arrays: TypeAlias = dict[str, NDArray[Any]]
-"""Named numeric arrays: what can be cached without pickling."""
+"""Numeric arrays by name, which can be cached without pickling."""
 
 
 def unit(vectors: FloatArray) -> FloatArray:
-    """Scale the last axis to length one. Zero vectors stay zero."""
+    """Scale each vector along the last axis to length one. Zero vectors stay zero."""
     lengths = np.sqrt(np.einsum("...i,...i->...", vectors, vectors))[..., None]
     return vectors / np.maximum(lengths, 1e-12)
 
 
 def row_keys(rows: FloatArray) -> IntArray:
-    """A 64-bit hash of each float32 row, by which cached work finds the row again."""
+    """Return a 64-bit hash of each row of a float32 matrix, by which cached results find the row again."""
     words = np.ascontiguousarray(rows, np.float32).view(np.uint32)
     factors = np.arange(1, words.shape[1] + 1, dtype=np.uint64) * np.uint64(0x9E3779B97F4A7C15)
     factors = (factors ^ (factors >> np.uint64(29))) * np.uint64(0xBF58476D1CE4E5B9) | np.uint64(1)
@@ -27,7 +27,7 @@ def row_keys(rows: FloatArray) -> IntArray:
 
 
 def positions(keys: IntArray, among: IntArray) -> IntArray:
-    """Where each key stands in `among`, or -1."""
+    """Return the index in `among` of each key, or -1 for a key that is not there."""
     if not len(among):
         return np.full(len(keys), -1)
     order = np.argsort(among, kind="stable")
@@ -36,6 +36,6 @@ def positions(keys: IntArray, among: IntArray) -> IntArray:
 
 
 def members_of(labels: IntArray) -> list[IntArray]:
-    """The indices that share each label, in order of label."""
+    """Return one array of indices for each distinct label, in ascending order of label."""
     order = np.argsort(labels, kind="stable")
     return np.split(order, np.flatnonzero(np.diff(labels[order])) + 1) if len(labels) else []

@@ -2,7 +2,7 @@
 
 
 class VocalorgError(Exception):
-    """Root of every expected failure. The message is one line: the file, the cause and what to do."""
+    """The base class of every expected failure. Its message names the file, the cause and what to do."""
 
 
 class UnreadableAudioError(VocalorgError):

@@ -1,4 +1,4 @@
-"""How loops are compiled. Importing this module imports numba, so import its users late."""
+"""The decorator that compiles numerical loops. It imports numba, which is slow, so import its users late."""
 
 import os
 from collections.abc import Callable

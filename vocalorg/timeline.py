@@ -10,17 +10,21 @@ from vocalorg.arrays import BoolArray, FloatArray, IntArray
 
 
 class SegmentKind(StrEnum):
+    """What is heard in a segment: singing, speech, or neither."""
+
     NON_VOCAL = "non-vocal"
     VOCAL = "vocal"
     SPEECH = "speech"
 
 
 KINDS = tuple(SegmentKind)
-"""The kinds by their number in arrays."""
+"""The segment kinds, in the order of the numbers that stand for them in arrays."""
 
 
 @dataclass(frozen=True, slots=True)
 class Span:
+    """A stretch of time from `start` to `end`, in seconds."""
+
     start: float
     end: float
 
@@ -29,17 +33,22 @@ class Span:
         return self.end - self.start
 
     def overlap(self, other: "Span") -> float:
-        """Seconds that the two have in common."""
+        """Return the seconds that this span and the other have in common."""
         return max(0.0, min(self.end, other.end) - max(self.start, other.start))
 
 
 @dataclass(frozen=True, slots=True)
 class Segment(Span):
+    """A span in which one kind of sound is heard."""
+
     kind: SegmentKind
 
 
 def segments_from_frames(kinds: IntArray, *, hop: float, duration: float) -> tuple[Segment, ...]:
-    """Join frames, each an index into `KINDS`, into segments that cover 0 to `duration`."""
+    """Join runs of equal frames into segments that cover 0 to `duration` seconds.
+
+    `kinds` has one index into `KINDS` for each frame, and frames are `hop` seconds apart.
+    """
     kinds = kinds[: int(np.ceil(duration / hop - 1e-6))]
     if not len(kinds):
         return (Segment(0.0, duration, SegmentKind.NON_VOCAL),)
@@ -49,7 +58,7 @@ def segments_from_frames(kinds: IntArray, *, hop: float, duration: float) -> tup
 
 
 def spans_of(segments: Iterable[Segment], kind: SegmentKind, within: Span | None = None) -> list[Span]:
-    """The stretches of one kind, cut to `within`."""
+    """Return the spans of the segments of one kind, cut to `within` if it is given."""
     within = within or Span(0.0, np.inf)
     return [
         Span(max(segment.start, within.start), min(segment.end, within.end))
@@ -59,17 +68,18 @@ def spans_of(segments: Iterable[Segment], kind: SegmentKind, within: Span | None
 
 
 def total_length(spans: Iterable[Span]) -> float:
+    """Return the sum of the spans' lengths, in seconds."""
     return sum(span.length for span in spans)
 
 
 def inside(times: FloatArray, spans: Sequence[Span]) -> BoolArray:
-    """Which times lie in one of the spans, which are in order and do not overlap."""
+    """Return, for each time, whether it lies in one of the spans. These must be in order and not overlap."""
     edges = [edge for span in spans for edge in (span.start, span.end)]
     return np.searchsorted(edges, times, side="right") % 2 == 1
 
 
 def overwrite(segments: Sequence[Segment], correction: Segment) -> tuple[Segment, ...]:
-    """Lay a correction over segments, joining neighbours of one kind."""
+    """Return the segments with `correction` in place of what it covers, joining neighbours of one kind."""
     start, end = max(correction.start, segments[0].start), min(correction.end, segments[-1].end)
     if end <= start:
         return tuple(segments)
@@ -88,7 +98,7 @@ def overwrite(segments: Sequence[Segment], correction: Segment) -> tuple[Segment
 
 
 def clock(seconds: float) -> str:
-    """A time as people read it: 3:07 or 1:02:45."""
+    """Format seconds as people read a time, such as 3:07 or 1:02:45."""
     minutes, second = divmod(round(seconds), 60)
     hours, minute = divmod(minutes, 60)
     return f"{hours}:{minute:02}:{second:02}" if hours else f"{minute}:{second:02}"

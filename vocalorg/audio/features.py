@@ -1,5 +1,6 @@
 """Spectral features, computed the same way on a stream as on a whole signal."""
 
+import math
 from collections.abc import Iterable, Iterator
 
 import numpy as np
@@ -9,11 +10,14 @@ from vocalorg.arrays import FloatArray
 from vocalorg.audio import SAMPLE_RATE
 
 FRAMES_AT_ONCE = 128
-"""Few enough that a batch of spectra stays in the processor's cache."""
+"""Frames transformed in one batch: few enough that their spectra stay in the processor's cache."""
 
 
 def mel_filters(*, size: int, bands: int, lowest: float) -> FloatArray:
-    """Weights of shape (size // 2 + 1, bands). librosa is slow to import, so methods ship the result."""
+    """Return mel filter weights of shape (size // 2 + 1, bands), from `lowest` hertz upwards.
+
+    `size` is the length of the Fourier transform. librosa is slow to import, so methods ship the result.
+    """
     import librosa
 
     return np.ascontiguousarray(librosa.filters.mel(sr=SAMPLE_RATE, n_fft=size, n_mels=bands, fmin=lowest).T)
@@ -22,9 +26,10 @@ def mel_filters(*, size: int, bands: int, lowest: float) -> FloatArray:
 def band_power(
     blocks: Iterable[FloatArray], *, window: FloatArray, hop: int, filters: FloatArray
 ) -> Iterator[FloatArray]:
-    """Power per band, in pieces of shape (frames, bands), whatever the blocks' sizes.
+    """Yield the power in each band as arrays of shape (frames, bands), whatever the blocks' sizes.
 
-    Frame t is centred on the middle of samples t * hop to (t + 1) * hop; n samples give ceil(n / hop).
+    Frame t is centred on the middle of samples t * hop to (t + 1) * hop, so n samples give ceil(n / hop)
+    frames. `filters` has shape (len(window) // 2 + 1, bands).
     """
     from scipy.fft import rfft
 
@@ -48,7 +53,7 @@ def band_power(
             power = frames(held)
             held = held[len(power) * hop :]
             yield power
-    remaining = -(-(len(held) - lead) // hop)
+    remaining = math.ceil((len(held) - lead) / hop)
     if remaining > 0:
         yield frames(np.pad(held, (0, (remaining - 1) * hop + size - len(held))))
 

@@ -8,7 +8,7 @@ from vocalorg.arrays import Arrays, FloatArray
 from vocalorg.audio import SAMPLE_RATE
 
 PEAKS_PER_SECOND = 80
-"""Two bytes each, which makes 38 KB of a four-minute song."""
+"""Each peak takes two bytes, so a four-minute song takes 38 KB."""
 PEAKS_PER_LEVEL = 8
 LEVEL_SECONDS = PEAKS_PER_LEVEL / PEAKS_PER_SECOND
 QUIETEST_DB = -100.0
@@ -22,17 +22,21 @@ _ZOOM_STEP = 16
 
 
 class PeakMeter:
+    """Measures the peaks and levels of a stream of samples, block by block, for `Peaks` to read."""
+
     def __init__(self) -> None:
         self._held: FloatArray = np.zeros(0, np.float32)
         self._measured: list[Arrays] = []
 
     def feed(self, block: FloatArray) -> None:
+        """Measure the next block of mono samples at `SAMPLE_RATE`."""
         samples = np.concatenate([self._held, block], dtype=np.float32)
         whole = len(samples) - len(samples) % _LEVEL_SAMPLES
         self._measured.append(_measure(samples[:whole]))
         self._held = samples[whole:]
 
     def result(self) -> Arrays:
+        """Return the lowest sample, highest sample and level of each short interval, in a byte each."""
         pieces = [*self._measured, _measure(self._held)]
         return {name: np.concatenate([piece[name] for piece in pieces]) for name in pieces[0]}
 
@@ -49,7 +53,7 @@ def _measure(samples: FloatArray) -> Arrays:
 
 
 def _compress(values: FloatArray) -> np.ndarray:
-    """A square-root scale, so that a quiet transfer keeps its shape in one byte."""
+    """Encode samples as int8 on a square-root scale, so that a quiet transfer keeps its shape."""
     return np.rint(127 * np.sign(values) * np.sqrt(np.abs(values).clip(max=1))).astype(np.int8)
 
 
@@ -63,6 +67,8 @@ def _decibels(codes: np.ndarray) -> FloatArray:
 
 
 class Peaks:
+    """A recording's waveform at any zoom, and its levels, read from the arrays of a `PeakMeter`."""
+
     def __init__(self, arrays: Arrays) -> None:
         self._levels = arrays["levels"]
         self._scales = [(arrays["lows"], arrays["highs"])]
@@ -77,13 +83,13 @@ class Peaks:
 
     @property
     def decibels(self) -> FloatArray:
-        """The level of every `LEVEL_SECONDS`, from `QUIETEST_DB` up to full scale at 0."""
+        """The level in decibels of each interval of `LEVEL_SECONDS`, from `QUIETEST_DB` up to 0."""
         return _decibels(self._levels)
 
     def view(self, start: float, end: float, columns: int) -> tuple[FloatArray, FloatArray, FloatArray]:
-        """The middle time and the lowest and highest sample of up to `columns` columns.
+        """Return the middle time, the lowest sample and the highest sample of each column of a picture.
 
-        There are fewer when the view is so close that each shows one stored peak.
+        There are fewer than `columns` when the view is so close that each column shows one stored peak.
         """
         start, end = max(start, 0.0), min(end, self.duration)
         if end <= start or columns < 1:
@@ -104,7 +110,7 @@ class Peaks:
         )
 
     def level(self, start: float, end: float) -> float:
-        """The root mean square of a passage without its pauses. Full scale is 1, and silence 0."""
+        """Return the root mean square of a passage without its pauses. Full scale is 1, and silence 0."""
         first, last = np.clip([start, end], 0, self.duration) / LEVEL_SECONDS
         codes = self._levels[int(first) : math.ceil(last)]
         if not codes.any():

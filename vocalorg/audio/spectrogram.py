@@ -17,24 +17,27 @@ BANDS = 128
 LOWEST = 50.0
 SIZE = 1024
 RANGE_DB = 75.0
-"""From the picture's loudest point down to black."""
+"""The decibels from the picture's loudest point down to black."""
 LONGEST_IN_FULL = 600.0
-"""Seconds. Of a longer passage, only `SOUNDINGS` stretches of `SOUNDING_SECONDS` are decoded."""
-SOUNDINGS = 150
-SOUNDING_SECONDS = 2.0
+"""Of a passage longer than these seconds, only `SAMPLED_STRETCHES` short stretches are decoded."""
+SAMPLED_STRETCHES = 150
+SAMPLED_SECONDS = 2.0
 
 
 def spectrogram(path: AnyPath, start: float, end: float, *, columns: int) -> NDArray[np.uint8]:
-    """An image of shape (BANDS, columns) on the mel scale, from 50 Hz in row 0 to 8 kHz. 255 is loudest."""
+    """Return a passage's mel spectrogram as an image of shape (BANDS, columns).
+
+    Row 0 is 50 Hz and the last row 8 kHz. The loudest point has the value 255.
+    """
     power = np.zeros((columns, BANDS), np.float32)
-    count = 1 if end - start <= LONGEST_IN_FULL else min(SOUNDINGS, columns)
+    count = 1 if end - start <= LONGEST_IN_FULL else min(SAMPLED_STRETCHES, columns)
     with open_named(path) as sound:
         if columns and end > max(start, 0):
             step = (end - start) / columns
             blank = int(np.ceil(max(-start, 0) / step))
             for first, last in pairwise(np.unique(np.linspace(blank, columns, count + 1).astype(int))):
                 time, seconds = start + first * step, (last - first) * step
-                seconds = seconds if end - start <= LONGEST_IN_FULL else min(seconds, SOUNDING_SECONDS)
+                seconds = seconds if end - start <= LONGEST_IN_FULL else min(seconds, SAMPLED_SECONDS)
                 blocks = passage_blocks(sound, time, time + seconds, rate=SAMPLE_RATE, channels=1)
                 power[first:last] = _columns((block[:, 0] for block in blocks), seconds, last - first)
     decibels = 10 * np.log10(power.T / max(power.max(initial=0), 1e-6) + 1e-12)
@@ -42,7 +45,7 @@ def spectrogram(path: AnyPath, start: float, end: float, *, columns: int) -> NDA
 
 
 def _columns(blocks: Iterable[FloatArray], seconds: float, columns: int) -> FloatArray:
-    """Mean power in equal shares of the time, and none where the recording has ended."""
+    """Return the mean power in equal shares of the time, as (columns, BANDS). It is 0 after the sound ends."""
     per_column = seconds * SAMPLE_RATE / columns
     hop = int(np.clip(per_column, SIZE // 32, SIZE // 2))
     edges = (np.arange(columns + 1) * per_column / hop).astype(int)

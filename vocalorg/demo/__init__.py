@@ -12,14 +12,14 @@ from vocalorg.errors import VocalorgError
 
 COLLECTION_NAME = "Synthetic songs"
 CLIP_NAME = "Synthetic clip - who is this.flac"
-"""It lies beside the collection's folder."""
+"""The file name of the clip to identify, which lies beside the collection's folder."""
 CLIP_SINGER = 0
 SONGS_EACH = 5
 SONG_SECONDS = 30.0
 
 
 def demo_songs() -> dict[str, int]:
-    """Each file's name, and its singer's place in `SINGERS`."""
+    """Return the index in `SINGERS` of each demo song's singer, by the song's file name."""
     singers = list(range(len(SINGERS))) * SONGS_EACH
     random.Random(0).shuffle(singers)
     return {f"Synthetic song {number:02}.flac": singer for number, singer in enumerate(singers, 1)}

@@ -15,27 +15,32 @@ _TABLE = 2048
 
 @dataclass(frozen=True, slots=True)
 class Arrangement:
+    """The key, scale and tempo that a song's band and singer share."""
+
     key: int
+    """The tonic, in semitones above C."""
     scale: tuple[int, ...]
     beat: float
-    """Seconds."""
+    """The length of a beat in seconds."""
 
     @classmethod
     def draw(cls, random: np.random.Generator) -> "Arrangement":
+        """Choose a key, a scale and a tempo at random."""
         return cls(int(random.integers(12)), _SCALES[random.integers(2)], 60 / random.uniform(76, 126))
 
     def note(self, degree: int) -> int:
-        """The MIDI number of a degree of the scale, counted from the tonic of the lowest octave."""
+        """Return the MIDI number of a degree of the scale, counted from the tonic of the lowest octave."""
         octave, step = divmod(degree, len(self.scale))
         return 12 * octave + self.key + self.scale[step]
 
 
 def hertz(note: FloatArray | float) -> FloatArray:
+    """Convert MIDI note numbers to frequencies."""
     return np.asarray(440 * 2 ** ((note - 69) / 12))
 
 
 def play(arrangement: Arrangement, random: np.random.Generator, count: int) -> FloatArray:
-    """`count` samples of four bars that repeat, with a root mean square of about one."""
+    """Return `count` samples of four bars that repeat, with a root mean square of about one."""
     step = round(arrangement.beat / 2 * SAMPLE_RATE)
     bars = _PROGRESSIONS[random.integers(len(_PROGRESSIONS))]
     loop = np.zeros((len(bars) + 1) * _STEPS_PER_BAR * step, np.float32)
@@ -44,7 +49,8 @@ def play(arrangement: Arrangement, random: np.random.Generator, count: int) -> F
         loop[at * step : at * step + len(sound)] += level * random.uniform(0.8, 1.1) * sound
 
     timbre = random.uniform(0.2, 1, 14) / np.arange(1, 15) ** random.uniform(1, 2)
-    decay, broken = random.uniform(0.15, 0.7), random.random() < 0.5
+    decay = random.uniform(0.15, 0.7)
+    broken = random.random() < 0.5  # Whether a chord's notes are played one after another.
     strokes = [0, *np.flatnonzero(random.random(_STEPS_PER_BAR - 1) < (0.9 if broken else 0.35)) + 1]
     kick, snare, hat = _drums(random)
     drums = random.choice([0.0, 0.6, 1.0, 1.3])
@@ -66,7 +72,7 @@ def play(arrangement: Arrangement, random: np.random.Generator, count: int) -> F
 
 
 def _pluck(note: int, timbre: FloatArray, decay: float, count: int) -> FloatArray:
-    """A struck string, whose upper partials die first."""
+    """Return `count` samples of a plucked string, whose upper partials die first. `decay` is in seconds."""
     frequency = float(hertz(note))
     partials = np.r_[0, timbre[: int(0.45 * SAMPLE_RATE / frequency)]] * -0.5j * _TABLE
     bright = np.fft.irfft(partials, _TABLE).astype(np.float32)
@@ -79,6 +85,7 @@ def _pluck(note: int, timbre: FloatArray, decay: float, count: int) -> FloatArra
 
 
 def _drums(random: np.random.Generator) -> tuple[FloatArray, FloatArray, FloatArray]:
+    """Return the samples of a kick drum, a snare and a hi-hat."""
     times = np.arange(SAMPLE_RATE // 5) / SAMPLE_RATE
     noise = random.standard_normal(len(times))
     kick = np.sin(2 * np.pi * (50 * times - 2.5 * np.exp(-times / 0.025) + 2.5)) * np.exp(-times / 0.05)

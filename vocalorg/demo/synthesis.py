@@ -9,15 +9,69 @@ from vocalorg.demo.voice import Voice, sing
 
 # Picked from many plausible settings as those that the voiceprint method tells apart best.
 _VOICES = (
-    Voice("Synthetic alto", 63, 1.16, (0.91, 4030, 4660), 2800, 0.35, 1.2, (5.0, 0.67)),
-    Voice("Synthetic bass", 48, 0.92, (1.06, 2980, 4160), 3100, 0.35, 0.9, (5.8, 0.66)),
-    Voice("Synthetic soprano", 65, 1.15, (1.06, 4350, 5220), 500, 0.35, 0.9, (5.1, 0.66)),
-    Voice("Synthetic tenor", 60, 1.01, (0.9, 3280, 3940), 2400, 0.55, 0.8, (5.4, 0.29)),
-    Voice("Synthetic treble", 67, 1.38, (1.08, 4840, 5690), 400, 0.35, 1.1, (5.6, 0.58)),
-    Voice("Synthetic baritone", 55, 1.08, (1.02, 3740, 4610), 5000, 0.35, 0.9, (5.1, 0.18)),
+    Voice(
+        "Synthetic alto",
+        middle=63,
+        tract=1.16,
+        upper=(0.91, 4030, 4660),
+        softness=2800,
+        breath=0.35,
+        damping=1.2,
+        vibrato=(5.0, 0.67),
+    ),
+    Voice(
+        "Synthetic bass",
+        middle=48,
+        tract=0.92,
+        upper=(1.06, 2980, 4160),
+        softness=3100,
+        breath=0.35,
+        damping=0.9,
+        vibrato=(5.8, 0.66),
+    ),
+    Voice(
+        "Synthetic soprano",
+        middle=65,
+        tract=1.15,
+        upper=(1.06, 4350, 5220),
+        softness=500,
+        breath=0.35,
+        damping=0.9,
+        vibrato=(5.1, 0.66),
+    ),
+    Voice(
+        "Synthetic tenor",
+        middle=60,
+        tract=1.01,
+        upper=(0.9, 3280, 3940),
+        softness=2400,
+        breath=0.55,
+        damping=0.8,
+        vibrato=(5.4, 0.29),
+    ),
+    Voice(
+        "Synthetic treble",
+        middle=67,
+        tract=1.38,
+        upper=(1.08, 4840, 5690),
+        softness=400,
+        breath=0.35,
+        damping=1.1,
+        vibrato=(5.6, 0.58),
+    ),
+    Voice(
+        "Synthetic baritone",
+        middle=55,
+        tract=1.08,
+        upper=(1.02, 3740, 4610),
+        softness=5000,
+        breath=0.35,
+        damping=0.9,
+        vibrato=(5.1, 0.18),
+    ),
 )
 SINGERS = tuple(voice.label for voice in _VOICES)
-"""A singer's number is their place here."""
+"""The synthetic singers' names. A singer's number is their index here."""
 
 INTRO = 3.0
 """Seconds of backing before the voice, or a fifth of a shorter song."""
@@ -26,7 +80,11 @@ BACKING_LEVEL = 0.04
 
 
 def song(singer: int, seed: int, *, seconds: float = 20.0, backing_seed: int | None = None) -> FloatArray:
-    """float32 mono at `SAMPLE_RATE`. Every song has a backing of its own, unless `backing_seed` picks one."""
+    """Synthesise a song by one of the `SINGERS`, as float32 mono at `SAMPLE_RATE`.
+
+    The same arguments give the same song. Each song has a backing of its own, unless `backing_seed` picks
+    one.
+    """
     random = np.random.default_rng([singer, seed, 1])
     own_backing = int(random.integers(1 << 32))
     arrangement, band = _band(own_backing if backing_seed is None else backing_seed, seconds)
@@ -35,7 +93,7 @@ def song(singer: int, seed: int, *, seconds: float = 20.0, backing_seed: int | N
 
 
 def backing(seed: int, seconds: float = 20.0) -> FloatArray:
-    """What `song` sings over when given this `backing_seed`."""
+    """Synthesise only the accompaniment that `song` uses when it is given this `backing_seed`."""
     return _band(seed, seconds)[1]
 
 

@@ -32,25 +32,28 @@ _BANDWIDTHS = np.array([80, 100, 140, 200, 280, 400, 500], np.float32)
 
 @dataclass(frozen=True, slots=True)
 class Voice:
+    """The settings that make one synthetic singer sound unlike another."""
+
     label: str
     middle: float
-    """The MIDI note about which it sings."""
+    """The MIDI note at the middle of the singer's range."""
     tract: float
-    """Formants relative to an average man's: higher for a shorter vocal tract."""
+    """The factor on an average man's formants, which is higher for a shorter vocal tract."""
     upper: tuple[float, float, float]
-    """The third formant's own factor, and the fourth and fifth in hertz. They differ most between people."""
+    """A further factor on the third formant, then the fourth and fifth in hertz. People differ most here."""
     softness: float
-    """Hertz above which the source falls faster: low for a gentle voice, high for a pressed one."""
+    """The hertz above which the source falls faster: low for a gentle voice, high for a pressed one."""
     breath: float
+    """The level of the breath noise, from 0 to 1."""
     damping: float
-    """The formants' bandwidths, relative to the usual."""
+    """The factor on the formants' usual bandwidths."""
     vibrato: tuple[float, float]
-    """Its rate in hertz and its depth in semitones."""
+    """The vibrato's rate in hertz and its depth in semitones."""
 
 
 @dataclass(frozen=True, slots=True)
 class _Gestures:
-    """What the singer does in each frame."""
+    """The singer's pitch, loudness and articulation, as arrays with one row for each frame."""
 
     note: FloatArray
     held: FloatArray
@@ -64,7 +67,10 @@ class _Gestures:
 def sing(
     voice: Voice, song: Arrangement, random: np.random.Generator, count: int, *, intro: float
 ) -> FloatArray:
-    """`count` samples, with a root mean square of about one while it sings."""
+    """Synthesise `count` samples of singing that starts after `intro` seconds.
+
+    The root mean square is about one while the voice sounds.
+    """
     frames = count // HOP + 2
     gestures = _compose(voice, song, random, frames, intro=intro)
     pulses, breath = _excitation(voice, gestures, random)
@@ -87,8 +93,11 @@ def sing(
 def _compose(
     voice: Voice, song: Arrangement, random: np.random.Generator, frames: int, *, intro: float
 ) -> _Gestures:
-    note, held, voicing, hiss = np.full(frames, voice.middle, float), *np.zeros((3, frames))
-    formants, hiss_centre = np.tile(np.array(_VOWELS[0], float), (frames, 1)), np.full(frames, 1400.0)
+    """Make up a melody and its syllables, in phrases with a breath before each."""
+    note = np.full(frames, voice.middle, float)
+    held, voicing, hiss = np.zeros((3, frames))
+    formants = np.tile(np.array(_VOWELS[0], float), (frames, 1))
+    hiss_centre = np.full(frames, 1400.0)
     centre = min(range(70), key=lambda degree: abs(song.note(degree) - voice.middle))
     degree, time = centre, intro
     while time * FRAME_RATE < frames:
@@ -109,13 +118,20 @@ def _compose(
             formants[onset], voicing[onset], hiss[onset], hiss_centre[onset] = consonant
         time += random.uniform(0.35, 0.6)
     formants = np.stack([_smooth(track, 6) for track in formants.T], axis=1)
-    return _Gestures(_smooth(note, 7), _smooth(held, 7), _smooth(voicing, 3), formants, hiss, hiss_centre)
+    return _Gestures(
+        note=_smooth(note, 7),
+        held=_smooth(held, 7),
+        voicing=_smooth(voicing, 3),
+        formants=formants,
+        hiss=hiss,
+        hiss_centre=hiss_centre,
+    )
 
 
 def _excitation(
     voice: Voice, gestures: _Gestures, random: np.random.Generator
 ) -> tuple[FloatArray, FloatArray]:
-    """A train of pulses with all harmonics equal, and noise that pulses with it."""
+    """Return the glottal source: a train of pulses with all harmonics equal, and noise that pulses with it."""
     frames = len(gestures.note)
 
     def wander(width: int) -> FloatArray:
@@ -137,7 +153,7 @@ def _excitation(
 
 
 def _tract(voice: Voice, gestures: _Gestures, frequencies: FloatArray) -> np.ndarray:
-    """The response of resonators in series, for each frame."""
+    """Return the vocal tract's complex response, as resonators in series, of shape (frames, frequencies)."""
     third, fourth, fifth = voice.upper
     centres = (gestures.formants * voice.tract * (1, 1, third)).astype(np.float32)
     # On high notes singers open the mouth, to keep the first formant above the pitch.

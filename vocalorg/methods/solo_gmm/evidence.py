@@ -15,12 +15,13 @@ from vocalorg.timeline import Span, inside, segments_from_frames
 CHUNK = 15_000
 """Frames segmented at once, so that the models adapt to about a song (five minutes) of a long tape."""
 KEPT = 2
-"""One frame in so many is evidence. Closer frames overlap, and add little."""
+"""One frame in this many is kept as evidence. Closer frames overlap, and add little."""
 DEPTH_STEP = np.float32(0.07)
-"""Of a log energy in one byte: 0.3 dB, over a range of 77 dB."""
+"""The step in which a log energy is stored in one byte: 0.3 dB, which gives a range of 77 dB."""
 
 
 def analyse(blocks: Iterable[FloatArray], filters: FloatArray, segmenter: Segmenter) -> Analysis:
+    """Segment a stream of mono samples, and keep the frames from which any part's voice can be modelled."""
     samples = 0
 
     def counted() -> Iterator[FloatArray]:
@@ -42,7 +43,10 @@ def analyse(blocks: Iterable[FloatArray], filters: FloatArray, segmenter: Segmen
 
 
 def kept_of(power: FloatArray, ratios: FloatArray) -> Arrays:
-    """The evidence of some frames. Bands are kept as depths under the loudest, which no gain changes."""
+    """Pack fine-band power of shape (frames, FINE_BANDS) and its vocal log-likelihood ratios as evidence.
+
+    Each band is stored as its depth below the frame's loudest band, which no gain changes.
+    """
     energies = spectra.log_mel(power[::KEPT])
     peaks = energies.max(axis=1)
     depths = np.minimum((peaks[:, None] - energies) / DEPTH_STEP, 255).round().astype(np.uint8)
@@ -50,7 +54,10 @@ def kept_of(power: FloatArray, ratios: FloatArray) -> Arrays:
 
 
 def frames_in(evidence: Arrays, spans: Sequence[Span]) -> tuple[FloatArray, FloatArray]:
-    """The log mel energies kept of some stretches, and how much more vocal than not each frame sounds."""
+    """Unpack the evidence within the spans.
+
+    Returns log mel energies of shape (frames, VOICE_BANDS), and each frame's vocal log-likelihood ratio.
+    """
     chosen = inside((np.arange(len(evidence["peaks"])) * KEPT + 0.5) * spectra.FRAME_SECONDS, spans)
     energies = evidence["peaks"][chosen, None] - DEPTH_STEP * evidence["depths"][chosen]
     return energies, evidence["ratios"][chosen]

@@ -13,7 +13,7 @@ from vocalorg.kernels import kernel
 F = np.float32
 
 BLOCK = 64
-"""Frames at a time, so that the tables of h stay in the processor's cache."""
+"""The frames handled at a time, few enough that the tables of h stay in the processor's cache."""
 
 LEAST_HAZARD = F(2e-9)
 """The voice's h stops falling here, about 6σ above its mean. Four such factors fit a float32, and
@@ -31,7 +31,7 @@ PEAK = F(1 / np.sqrt(2 * np.pi))
 
 @kernel
 def _normal(z: np.float32) -> np.float32:
-    """The standard normal density, as (e^(x/64))^64: a call to exp would stop the loop vectorising."""
+    """Return the standard normal density, as (e^(x/64))^64: a call to exp would stop the loop vectorising."""
     x = max(z * z * F(-0.5 / 64), F(-0.5))
     y = F(0)
     for coefficient in EXP:
@@ -43,6 +43,7 @@ def _normal(z: np.float32) -> np.float32:
 
 @kernel
 def _mills(z: np.float32) -> np.float32:
+    """Return the Mills ratio (1 − Φ(z)) / N(z), for z ≥ 0."""
     t = F(1) / (F(1) + F(0.3) * z)
     y = F(0)
     for coefficient in MILLS:
@@ -82,14 +83,14 @@ def _tabulate(block: FloatArray, mixture: FloatArray, hazards: FloatArray, masse
 
 @kernel
 def _tables(components: int, bands: int, padding: float) -> tuple[FloatArray, FloatArray]:
-    """Room for `_tabulate`, with the bands padded to a multiple of four."""
+    """Allocate the arrays that `_tabulate` fills, with the bands padded to a multiple of four."""
     hazards = np.full((components, (bands + 3) // 4 * 4, BLOCK), padding, F)
     return hazards, np.ones((components, BLOCK))
 
 
 @kernel
 def _block(frames: FloatArray, first: int) -> FloatArray:
-    """Shape (bands, BLOCK). The last frame repeats to fill it."""
+    """Return the frames from `first` on with shape (bands, BLOCK). The last frame repeats to fill it."""
     block = np.empty((frames.shape[1], BLOCK), F)
     for t in range(BLOCK):
         for band in range(frames.shape[1]):
@@ -99,7 +100,7 @@ def _block(frames: FloatArray, first: int) -> FloatArray:
 
 @kernel
 def _background(block: FloatArray, mixture: FloatArray) -> tuple[FloatArray, FloatArray, FloatArray]:
-    """No background is one silent component, with Φ = 1 and h = 0."""
+    """Tabulate the background. An empty mixture counts as one silent component, with Φ = 1 and h = 0."""
     hazards, masses = _tables(max(1, len(mixture)), len(block), 0.0)
     scale = _tabulate(block, mixture, hazards, masses) if len(mixture) else np.zeros(BLOCK, F)
     return hazards, masses, scale
@@ -107,7 +108,10 @@ def _background(block: FloatArray, mixture: FloatArray) -> tuple[FloatArray, Flo
 
 @kernel
 def _pairs(hs: FloatArray, ms: FloatArray, hb: FloatArray, mb: FloatArray, joint: FloatArray) -> FloatArray:
-    """Fill `joint[i, j, t]` with equation 8, and return its sum over the pairs, both scaled."""
+    """Fill `joint[i, j, t]` with equation 8, and return its sum over the pairs, both scaled.
+
+    `hs` and `ms` are the hazards and masses of the voice, and `hb` and `mb` those of the background.
+    """
     total = np.zeros(BLOCK)
     for i in range(len(hs)):
         for j in range(len(hb)):
@@ -125,7 +129,10 @@ def _pairs(hs: FloatArray, ms: FloatArray, hb: FloatArray, mb: FloatArray, joint
 
 @kernel
 def log_likelihoods(frames: FloatArray, voices: FloatArray, background: FloatArray) -> FloatArray:
-    """Equation 3 for each of a stack of voice models, as the mean of its logarithm per frame."""
+    """Return the mean log-likelihood per frame under each voice model (equation 3).
+
+    `frames` has shape (frames, bands), `voices` is a stack of mixture tables, and `background` is one.
+    """
     result = np.zeros(len(voices))
     hs, ms = _tables(voices.shape[1], frames.shape[1], 1.0)
     joint = np.empty((voices.shape[1], max(1, len(background)), BLOCK))
@@ -144,7 +151,10 @@ def log_likelihoods(frames: FloatArray, voices: FloatArray, background: FloatArr
 def expectations(
     frames: FloatArray, voice: FloatArray, background: FloatArray
 ) -> tuple[FloatArray, FloatArray, FloatArray]:
-    """The E step: per voice component, the sums of equation 9, and of it times equations 13 and 14."""
+    """Do the E step: sum equation 9, and it times equations 13 and 14, over the frames.
+
+    The results have shapes (components,), (components, bands) and (components, bands).
+    """
     bands = frames.shape[1]
     counts, firsts, seconds = (
         np.zeros(len(voice)),

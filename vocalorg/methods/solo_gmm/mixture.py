@@ -9,7 +9,9 @@ from vocalorg.arrays import FloatArray
 
 @dataclass(frozen=True)
 class Moments:
-    """Per component, the sums over frames of its posterior, and of that times E[s] and E[s²]."""
+    """The statistics that EM needs: each component's posterior, and that times E[s] and E[s²], summed over
+    frames.
+    """
 
     counts: FloatArray
     first: FloatArray
@@ -24,16 +26,21 @@ class Moments:
 
 @dataclass(frozen=True)
 class Mixture:
+    """A Gaussian mixture with diagonal covariances, held in one array so that compiled loops can read it."""
+
     table: FloatArray
-    """A float32 row per component: its weight, then its means, then its variances. The properties
-    also read a stack of such tables."""
+    """One float32 row for each component: its weight, then its means, then its variances. The properties also
+    work on a stack of such tables.
+    """
 
     @classmethod
     def of(cls, weights: FloatArray, means: FloatArray, variances: FloatArray) -> "Mixture":
+        """Make a mixture from weights of shape (components,), and means and variances with a row for each."""
         return cls(np.column_stack([weights, means, variances]).astype(np.float32))
 
     @classmethod
     def empty(cls, dimensions: int) -> "Mixture":
+        """Make a mixture with no components, which stands for having no background."""
         return cls(np.zeros((0, 1 + 2 * dimensions), np.float32))
 
     @property
@@ -53,7 +60,7 @@ class Mixture:
         return self.table[..., 1 + self.dimensions :]
 
     def classify(self, frames: FloatArray) -> tuple[FloatArray, FloatArray]:
-        """Each frame's log-likelihood, and the posteriors, of shape (components, frames)."""
+        """Return each frame's log-likelihood, and the posteriors with shape (components, frames)."""
         precisions = 1 / self.variances
         constants = np.log(2 * np.pi * self.variances) + self.means**2 * precisions
         joint = (self.means * precisions) @ frames.T - (0.5 * precisions) @ (frames**2).T
@@ -66,7 +73,7 @@ class Mixture:
         return best + np.log(total), posteriors
 
     def updated(self, moments: Moments, *, relevance: float, least_variance: float) -> "Mixture":
-        """Equations 10 to 12, with each component of this mixture counting as `relevance` frames.
+        """Re-estimate the mixture (equations 10 to 12), each old component counting as `relevance` frames.
 
         That is MAP adaptation. As `relevance` nears zero it is maximum likelihood, except that a component
         with no frames stays where it was.
@@ -79,5 +86,5 @@ class Mixture:
 
 
 def moments_of(frames: FloatArray, posteriors: FloatArray) -> Moments:
-    """The moments of frames that are observed directly."""
+    """Sum the moments of frames that no background hides, given posteriors of shape (components, frames)."""
     return Moments(posteriors.sum(axis=1), posteriors @ frames, posteriors @ frames**2)

@@ -9,18 +9,20 @@ from vocalorg.methods.solo_gmm import spectra
 from vocalorg.methods.solo_gmm.mixture import Mixture, moments_of
 
 STRIDE = 2
-"""The features are smoothed, so every other frame says as much as all of them."""
+"""Only one frame in this many is classified. The features are smoothed, so the others add nothing."""
 
 CLUSTERS = 16
+"""The size of the codebook for vector clustering."""
 SHORTEST = 15
-"""Vector clustering's codebook size, and the strides (0.6 s) in a segment before merging. From 0.4 s to
-0.8 s accuracy was the same."""
+"""The strides (0.6 s) in a segment before merging. From 0.4 s to 0.8 s accuracy was the same."""
 
 ETA = 0.0
-"""η of equation 2: equal odds. Half a unit either way did no better."""
+"""The threshold η of equation 2, set at equal odds. Half a unit either way did no better."""
 
-PHRASE, CLEAR = 50, 0.7
-"""Unless the ratio averages CLEAR over some two seconds, nobody sings, and adapting would only make a
+PHRASE = 50
+"""The strides in two seconds."""
+CLEAR = 0.7
+"""Unless the ratio averages this over some `PHRASE`, nobody sings, and adapting would only make a
 singer of the most voice-like instrument. Every 60 s clip of the development set reaches 1.6."""
 
 RELEVANCE = 64.0
@@ -28,11 +30,11 @@ RELEVANCE = 64.0
 MOST_ADAPTATIONS = 10
 """Boundaries usually settle sooner; a few recordings would alternate between two answers for ever."""
 LEAST_VARIANCE = 0.05
-"""Of features whose variance within a kind is about one."""
+"""The floor on a component's variance, for features whose variance within a kind is about one."""
 
 
 def homogeneous_segments(features: FloatArray) -> IntArray:
-    """First frames of the runs of short segments whose frames mostly fall in the same vector cluster."""
+    """Divide frames into runs that mostly fall in one vector cluster, and return where each starts."""
     from scipy.cluster.vq import vq
 
     codebook = features[np.linspace(0, len(features) - 1, min(CLUSTERS, len(features))).astype(int)]
@@ -46,26 +48,33 @@ def homogeneous_segments(features: FloatArray) -> IntArray:
 
 
 def decide(ratios: FloatArray, firsts: IntArray) -> BoolArray:
-    """Equation 2: a frame is vocal if the mean log-likelihood ratio of its segment exceeds η."""
+    """Call a frame vocal if the mean log-likelihood ratio of its segment exceeds η (equation 2)."""
     lengths = np.diff(firsts, append=len(ratios))
     return np.repeat(np.add.reduceat(ratios, firsts) / lengths > ETA, lengths)
 
 
 @dataclass(frozen=True)
 class Segmenter:
+    """Finds the singing with one Gaussian mixture for vocal frames and one for all others."""
+
     combs: FloatArray
+    """The ripple that a harmonic tone leaves across the fine bands, of shape (FINE_BANDS, pitches)."""
     projection: FloatArray
-    """From `spectra.descriptors` to the few decorrelated features that the mixtures model."""
+    """The matrix from `spectra.descriptors` to the few decorrelated features that the mixtures model."""
     vocal: Mixture
     non_vocal: Mixture
 
     @classmethod
     def of(cls, weights: Arrays) -> "Segmenter":
+        """Make the segmenter from the shipped arrays."""
         vocal, non_vocal = Mixture(weights["vocal"]), Mixture(weights["non_vocal"])
         return cls(weights["combs"], weights["projection"], vocal, non_vocal)
 
     def sung(self, power: FloatArray) -> tuple[BoolArray, FloatArray]:
-        """Which frames of some minutes of fine-band power are vocal, and their log-likelihood ratios."""
+        """Return whether each frame is vocal, and its log-likelihood ratio.
+
+        `power` has shape (frames, FINE_BANDS), and should cover about a song, since the models adapt to it.
+        """
         features = spectra.descriptors(power, self.combs)[::STRIDE] @ self.projection
         live = ~spectra.steady(power)[::STRIDE]
         ratios = self.vocal.classify(features)[0] - self.non_vocal.classify(features)[0]
@@ -75,7 +84,7 @@ class Segmenter:
         return np.repeat(vocal, STRIDE)[: len(power)], np.repeat(ratios, STRIDE)[: len(power)]
 
     def recognise(self, features: FloatArray) -> BoolArray:
-        """Decide, adapt each model to the frames given to it, and repeat until no boundary moves."""
+        """Return which frames are vocal, adapting each model to its frames until no boundary moves."""
         firsts = homogeneous_segments(features)
         vocal_fit, vocal_posteriors = self.vocal.classify(features)
         other_fit, other_posteriors = self.non_vocal.classify(features)

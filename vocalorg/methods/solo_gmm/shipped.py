@@ -13,10 +13,12 @@ WEIGHTS = Path(__file__).with_name("weights.npz")
 
 @cache
 def weights() -> Arrays:
+    """Load the shipped arrays, once."""
     with np.load(WEIGHTS) as archive:
         return dict(archive)
 
 
 @cache
 def digest() -> str:
+    """Return a short hash of the shipped arrays, so that new ones make cached results out of date."""
     return hashlib.sha256(WEIGHTS.read_bytes()).hexdigest()[:8]
