@@ -45,7 +45,7 @@ def spectrogram(path: AnyPath, start: float, end: float, *, columns: int) -> NDA
 
 
 def _columns(blocks: Iterable[FloatArray], seconds: float, columns: int) -> FloatArray:
-    """Return the mean power in equal shares of the time, as (columns, BANDS). It is 0 after the sound ends."""
+    """Return the mean power in equal shares of the time, with shape (columns, BANDS)."""
     per_column = seconds * SAMPLE_RATE / columns
     hop = int(np.clip(per_column, SIZE // 32, SIZE // 2))
     edges = (np.arange(columns + 1) * per_column / hop).astype(int)

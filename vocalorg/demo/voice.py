@@ -131,7 +131,7 @@ def _compose(
 def _excitation(
     voice: Voice, gestures: _Gestures, random: np.random.Generator
 ) -> tuple[FloatArray, FloatArray]:
-    """Return the glottal source: a train of pulses with all harmonics equal, and noise that pulses with it."""
+    """Return the glottal source: pulses with all harmonics equal, and noise that pulses with them."""
     frames = len(gestures.note)
 
     def wander(width: int) -> FloatArray:

@@ -37,7 +37,7 @@ def box(tmp_path):
     return tmp_path.resolve() / "box"
 
 
-def upgraded(box, start=0.0, end=4.0):
+def upgraded(box, start=0.0, end=4.0, *, first=None):
     """Open and scan a library of format 1 in which all the files of `box` are one named recording."""
     files, folder = sorted(box.iterdir()), box.parent / "library"
     (content_hash,) = set(map(former_hash, files))
@@ -59,6 +59,8 @@ def upgraded(box, start=0.0, end=4.0):
             (start, end),
         )
     with Library(folder) as library:
+        if first:  # as when a scan is interrupted after this file
+            library.recordings_of([first])
         library.add()
         return library.snapshot()
 
@@ -105,6 +107,17 @@ def test_a_name_that_may_be_another_tracks_or_files_is_kept_but_not_applied(box,
     assert not any(named_spans(snapshot, path) for path in paths)
     assert len(snapshot.recordings[1].decisions) == 1
     assert all(snapshot.recording_at(path).replaces == 1 for path in paths)
+    assert all(location.needs_attention for location in snapshot.entries.values())
+
+
+def test_a_file_is_read_again_although_its_former_recording_was_right_for_another(box, tmp_path):
+    prompt, late = video(box / "1.mkv", ONE, codec="flac"), video(box / "2.mkv", ONE, delay=3, codec="flac")
+
+    snapshot = upgraded(box, 1, 3, first=prompt)
+
+    assert snapshot.recording_at(prompt).id == 1
+    assert snapshot.recording_at(late).duration == pytest.approx(7, abs=0.1)
+    assert (named_spans(snapshot, prompt), named_spans(snapshot, late)) == ([(1, 3)], [(4, 6)])
 
 
 def test_two_silent_files_do_not_share_a_name(box, tmp_path):

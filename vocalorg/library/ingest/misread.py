@@ -52,12 +52,12 @@ def carry_decisions(db: sqlite3.Connection, former: FormerReading, *, location: 
             _put(db, row if keeps_id else row | {"id": None, "uid": None})
     if is_last_file:
         for change in _rows(db, "SELECT * FROM changes WHERE recording = ? AND target = 'decisions'", old):
-            side = "before" if change["before"] else "after"
-            if rows := carried(json.loads(change[side])):
-                db.execute(
-                    f"UPDATE changes SET recording = ?, {side} = ? WHERE id = ?",
-                    (recording, json.dumps(rows[0]), change["id"]),
-                )
+            for side in "before", "after":
+                if change[side] and (rows := carried(json.loads(change[side]))):
+                    db.execute(
+                        f"UPDATE changes SET recording = ?, {side} = ? WHERE id = ?",
+                        (recording, json.dumps(rows[0]), change["id"]),
+                    )
 
 
 def _present_spans(decision: Row, former: FormerReading, whole: Span, *, is_only_file: bool) -> list[Span]:

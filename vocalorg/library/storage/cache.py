@@ -23,7 +23,7 @@ from vocalorg.library.storage.catalogue import BUSY_SECONDS
 from vocalorg.library.storage.fingerprints import Fingerprints
 from vocalorg.methods.protocol import Encoder
 
-LAYOUT = 1
+LAYOUT = 2
 """Raise it when peaks, fingerprints, the splitting into parts or these files change."""
 HEADER = struct.Struct("<dI")
 PART = struct.Struct("<4dI")

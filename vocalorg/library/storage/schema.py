@@ -147,6 +147,8 @@ _SECOND = [
         PRIMARY KEY (kind, uid))""",
     # The files that this library exported, and so may replace. Both are digests, as a path can hold a name.
     "CREATE TABLE exports (path_digest TEXT PRIMARY KEY, content_digest TEXT NOT NULL)",
+    # Format 1 misread some files, refused others and kept no warnings, so every file is read once more.
+    "UPDATE locations SET unread = 1 WHERE NOT replaced",
 ]
 
 MIGRATIONS: list[list[str]] = [_FIRST, _SECOND]

@@ -51,7 +51,7 @@ def _pooled(values: FloatArray, edges: IntArray) -> FloatArray:
 
 
 def log_mel(power: FloatArray) -> FloatArray:
-    """Convert fine-band power to log energies of shape (frames, VOICE_BANDS), at the recording's own level."""
+    """Convert fine-band power to log energies of shape (frames, VOICE_BANDS), keeping its level."""
     return np.log(_pooled(power, VOICE_EDGES) + np.float32(NOTHING))
 
 
