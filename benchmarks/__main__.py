@@ -19,12 +19,15 @@ SECTIONS = ("analysis", "scale", "solo-gmm-scale", "window")
 
 @dataclass(frozen=True)
 class Run:
+    """The wall-clock time, peak memory and standard output of one finished process."""
+
     seconds: float
     megabytes: float
     output: str
 
 
 def run(*words: object) -> Run:
+    """Run a Python module with these arguments in a process of its own, and measure it."""
     start = time.perf_counter()
     with subprocess.Popen(
         [sys.executable, "-m", *map(str, words)], stdout=subprocess.PIPE, text=True
@@ -39,21 +42,25 @@ def run(*words: object) -> Run:
 
 
 def add(work: Path, path: Path, *options: object) -> Run:
+    """Measure `vocalorg add` of one path into a new library."""
     shutil.rmtree(work / "library", ignore_errors=True)
     return run("vocalorg", "add", path, "--library", work / "library", "--json", *options)
 
 
 def row(*cells: object) -> None:
+    """Print one row of a Markdown table."""
     print("| " + " | ".join(map(str, cells)) + " |", flush=True)
 
 
 def heading(*cells: object) -> None:
+    """Begin a Markdown table with these column titles."""
     print()
     row(*cells)
     row(*["---"] * len(cells))
 
 
 def analysis(work: Path, folders: dict[str, Path]) -> None:
+    """Print how long `add` takes beside decoding alone, with the cache's size and the cost of long tapes."""
     for method in ("solo-gmm", "voiceprint"):  # compile the kernels, as a first run does once
         add(work, next(folders["mp3"].iterdir()), "--method", method)
     heading("`add`, whole command", "Audio", "Cores", "Decoding alone", "`add`", "Ratio")
@@ -87,6 +94,7 @@ def analysis(work: Path, folders: dict[str, Path]) -> None:
 
 
 def scale(libraries: dict[int, Path], folders: dict[str, Path]) -> None:
+    """Print the times of operations and commands on libraries of each size."""
     song = min(folders["mp3"].glob("*-0.mp3"), key=lambda path: abs(path.stat().st_size - 240 * 24_000))
     columns = []
     for library in libraries.values():
@@ -107,6 +115,7 @@ def scale(libraries: dict[int, Path], folders: dict[str, Path]) -> None:
 
 
 def window(libraries: dict[int, Path]) -> None:
+    """Print the window's times on libraries of each size."""
     columns = [json.loads(run("benchmarks.window", library).output) for library in libraries.values()]
     table(
         "Window", libraries, [{name: f"{value:.3g}" for name, value in column.items()} for column in columns]
@@ -114,6 +123,7 @@ def window(libraries: dict[int, Path]) -> None:
 
 
 def table(title: str, libraries: dict[int, Path], columns: list[dict[str, str]]) -> None:
+    """Print a Markdown table with one column of named figures for each size of library."""
     heading(title, *(f"{size:,}" for size in libraries))
     for name in columns[0]:
         row(name, *(column[name] for column in columns))

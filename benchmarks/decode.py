@@ -8,6 +8,7 @@ import av
 
 
 def decode(path: Path) -> int:
+    """Decode a file to mono at 16 kHz, and return its count of samples."""
     resampler = av.AudioResampler("flt", "mono", 16000)
     with av.open(str(path)) as file:
         return sum(

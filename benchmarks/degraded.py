@@ -22,33 +22,40 @@ Random = np.random.Generator
 
 
 def _below(samples: FloatArray, added: FloatArray, decibels: float) -> FloatArray:
+    """Mix `added` into the samples, this many decibels below their level."""
     return samples + added * samples.std() / added.std() * 10 ** (-decibels / 20)
 
 
 def hiss(samples: FloatArray, rng: Random) -> FloatArray:
+    """Add white noise, 15 dB down."""
     return _below(samples, rng.normal(size=len(samples)), 15)
 
 
 def crackle(samples: FloatArray, rng: Random) -> FloatArray:
+    """Add about 30 clicks a second, 15 dB down."""
     clicks = rng.laplace(size=len(samples)) * (rng.random(len(samples)) < 30 / SAMPLE_RATE)
     return _below(samples, signal.lfilter([1], [1, -0.6], clicks), 15)
 
 
 def narrow_band(samples: FloatArray, rng: Random) -> FloatArray:
+    """Keep only the band from 250 to 4,000 Hz."""
     return signal.sosfilt(signal.butter(6, (250, 4000), "bandpass", fs=SAMPLE_RATE, output="sos"), samples)
 
 
 def room(samples: FloatArray, rng: Random) -> FloatArray:
+    """Add the reverberation of a room with a decay of 0.7 s, 3 dB down."""
     tail = rng.normal(size=SAMPLE_RATE) * 10 ** (-3 * np.arange(SAMPLE_RATE) / SAMPLE_RATE / 0.7)
     return _below(samples, signal.oaconvolve(samples, np.r_[np.zeros(160), tail])[: len(samples)], 3)
 
 
 def low_bit_rate(samples: FloatArray, rng: Random) -> FloatArray:
+    """Encode as MP3 at 16 kbit/s, and decode again."""
     with tempfile.TemporaryDirectory() as folder:
         return converted(samples, Version("", "mp3", "mp3", SAMPLE_RATE, 16, decibels=-6), Path(folder))
 
 
 def old_disc(samples: FloatArray, rng: Random) -> FloatArray:
+    """Add hiss and clicks, and narrow the band."""
     return narrow_band(crackle(hiss(samples, rng), rng), rng)
 
 
@@ -63,8 +70,10 @@ DAMAGE: dict[str, Callable[[FloatArray, Random], FloatArray]] = {
 }
 
 
-def heard(samples: FloatArray) -> tuple[FloatArray, float]:
-    """The voiceprint, and the seconds sung. A clip in which none is found is given its whole length's."""
+def voiceprint_of(samples: FloatArray) -> tuple[FloatArray, float]:
+    """Return a clip's voiceprint and its seconds of singing. If none is found, the whole clip gives the
+    voiceprint.
+    """
     method = load_method("voiceprint")
     analysis = method.analyse([samples.astype(np.float32)])
     sung = spans_of(analysis.segments, SegmentKind.VOCAL)
@@ -75,7 +84,7 @@ def heard(samples: FloatArray) -> tuple[FloatArray, float]:
 
 
 def mean_average_precision(cosines: FloatArray, singers: IntArray) -> float:
-    """A clip's own copy does not count."""
+    """Return the mAP of a matrix of similarities between clips, leaving out each clip's own copy."""
     values = []
     for query, order in enumerate(np.argsort(-cosines)):
         ranks = 1 + np.flatnonzero(singers[order[order != query]] == singers[query])
@@ -89,7 +98,7 @@ def main() -> None:
     results = []
     for number, clip in enumerate(clips):
         samples, rng = corpus.samples_of(clip.path), np.random.default_rng(number)
-        results.append([heard(damage(samples, rng)) for damage in DAMAGE.values()])
+        results.append([voiceprint_of(damage(samples, rng)) for damage in DAMAGE.values()])
     voices = np.array([[voice for voice, _ in row] for row in results]).swapaxes(0, 1)
     seconds = np.array([[length for _, length in row] for row in results]).sum(axis=0)
 

@@ -1,4 +1,4 @@
-"""dev/songs as archives hold them: 44.1 kHz stereo MP3 and FLAC, 24-bit 96 kHz WAV, and one long tape."""
+"""The development songs as archives hold them: stereo MP3 and FLAC, 24-bit 96 kHz WAV, and long tapes."""
 
 from pathlib import Path
 
@@ -15,13 +15,17 @@ MP3_ROUNDS = 3
 
 
 def stereo(path: Path, rate: int) -> np.ndarray:
-    """The channels differ, and faint noise fills the top of the band, as it does in a real transfer."""
+    """Return a file as stereo of shape (samples, 2) at `rate` hertz.
+
+    The channels differ, and faint noise fills the top of the band, as in a real transfer.
+    """
     mono = 0.7 * soxr.resample(samples_of(path), SAMPLE_RATE, rate)
     noise = 1e-3 * np.random.default_rng(0).standard_normal((len(mono), 2), np.float32)
     return np.c_[mono, 0.7 * mono + 0.3 * np.roll(mono, rate // 100)] + noise
 
 
 def join_mp3(path: Path, sources: list[Path], *, skip: int = 0) -> None:
+    """Write MP3 files end to end without decoding them, leaving out the first `skip` frames of each."""
     with path.open("wb") as joined:
         for source in sources:
             with av.open(str(source)) as file:
@@ -29,6 +33,7 @@ def join_mp3(path: Path, sources: list[Path], *, skip: int = 0) -> None:
 
 
 def encode(corpus: Path, work: Path) -> dict[str, Path]:
+    """Write the inputs into `work` unless they are there, and return their folders by kind."""
     folders = {name: work / name for name in ("mp3", "flac", "wav", "tape")}
     if (work / "encoded").exists():
         return folders

@@ -26,11 +26,13 @@ NAMED_SHARE = 0.2
 
 
 def singers_of(count: int, rng: np.random.Generator) -> np.ndarray:
+    """Draw a singer's number for each of `count` recordings, so that a few singers have very many."""
     sizes = np.minimum(rng.zipf(1.9, count), max(2, count // 100))
     return rng.permutation(np.repeat(np.arange(count), sizes)[:count])
 
 
 def perturbed(real: np.ndarray, singers: np.ndarray, method: str, rng: np.random.Generator) -> np.ndarray:
+    """Return a made-up voice for each recording: a real one, moved at random."""
     voices = real[singers % len(real)]
     if method != "voiceprint":
         models = models_of(voices)  # views of the rows, whose packed frames stay as they are
@@ -89,6 +91,7 @@ def make(corpus: Path, folder: Path, count: int, method: str = DEFAULT_METHOD) -
 
 
 def name_some(library: Library, singers: np.ndarray) -> None:
+    """Name half the recordings of a fifth of the singers, as one action."""
     parts, named = library.snapshot().parts, {}
     for row in np.flatnonzero(singers < NAMED_SHARE * singers.max()):
         named.setdefault(singers[row], []).append(parts[row])

@@ -11,6 +11,7 @@ from vocalorg import Library
 
 
 def measure(folder: Path, song: Path, new_songs: Path) -> dict[str, float]:
+    """Return the seconds that each operation takes on the library in `folder`, by its name."""
     figures = {}
 
     @contextmanager

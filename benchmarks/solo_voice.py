@@ -27,26 +27,27 @@ Frames = tuple[FloatArray, FloatArray]
 
 
 def frames_of(path: Path) -> Frames | None:
+    """Analyse a file as one part, and return its sung and unsung frames, or None if too little is sung."""
     analysis = load_method("solo-gmm").analyse([corpus.samples_of(path)])
     sung, unsung = (spans_of(analysis.segments, kind) for kind in (SegmentKind.VOCAL, SegmentKind.NON_VOCAL))
     return parts.part_frames(analysis.evidence, sung=sung, unsung=unsung)
 
 
-def whole(frames: Frames | None) -> bool:
-    """Only log mel energies over a background can leave a band out, so the comparison takes none such."""
+def has_all_bands(frames: Frames | None) -> bool:
+    """Whether a recording has frames and lost no band. Only one of the variants could leave a band out."""
     return frames is not None and not channel.lost_bands(frames[0]).any()
 
 
-def strangers(folder: Path) -> list[Frames]:
-    """The pop and rock records of the training set, for each variant's own universal model."""
+def training_records(folder: Path) -> list[Frames]:
+    """Return the frames of the training set's pop and rock records, for each variant's universal model."""
     with (folder / "train" / "mixes.csv").open(encoding="utf-8", newline="") as stream:
         paths = [row["path"] for row in csv.DictReader(stream) if row["genre"] in ("pop", "rock")]
     found = (frames_of(folder / "train" / path) for path in paths)
-    return [frames for frames in found if frames and whole(frames)]
+    return [frames for frames in found if frames and has_all_bands(frames)]
 
 
 def mean_average_precision(rankings: Iterable[FloatArray], singers: IntArray) -> float:
-    """From each recording's scores for all the others."""
+    """Return the mAP of rankings, given each recording's scores for all the others."""
     values = []
     for query, scores in enumerate(rankings):
         order = best(scores, len(scores))
@@ -57,6 +58,8 @@ def mean_average_precision(rankings: Iterable[FloatArray], singers: IntArray) ->
 
 
 def variant(features: Callable[[FloatArray], FloatArray], background: bool) -> Callable[[Frames], Singing]:
+    """Return a function that prepares a recording with these features, with or without a background model."""
+
     def singing(frames: Frames) -> Singing:
         vocal, unsung = (np.ascontiguousarray(features(kind), np.float32) for kind in frames)
         unsung = unsung if background else unsung[:0]
@@ -65,10 +68,13 @@ def variant(features: Callable[[FloatArray], FloatArray], background: bool) -> C
     return singing
 
 
-def compare(heard: Sequence[Singing], singers: IntArray, universal: Mixture) -> list[float]:
-    """mAP by likelihood alone; then identification and EER, with every other song named in turn."""
-    models = np.array([parts.adapted([one], [1], universal).table for one in heard])
-    kept = [Singing(solo_voice.evenly(one.frames, parts.KEPT_FRAMES), one.background) for one in heard]
+def compare(recordings: Sequence[Singing], singers: IntArray, universal: Mixture) -> list[float]:
+    """Return the mAP by likelihood alone, then the share identified and the equal error rate.
+
+    For the last two, half of each singer's songs are named and the rest are tested, and then the reverse.
+    """
+    models = np.array([parts.adapted([one], [1], universal).table for one in recordings])
+    kept = [Singing(solo_voice.evenly(one.frames, parts.KEPT_FRAMES), one.background) for one in recordings]
     retrieval = mean_average_precision((one.log_likelihoods(models) for one in kept), singers)
 
     songs = [np.flatnonzero(singers == singer) for singer in range(singers.max() + 1)]
@@ -86,7 +92,7 @@ def compare(heard: Sequence[Singing], singers: IntArray, universal: Mixture) -> 
 
 
 def references(voices: FloatArray, singers: IntArray, most: int) -> list[float]:
-    """mAP and purity of the characteristic vectors alone, then of the vectors that the method uses."""
+    """Return the mAP and purity of the characteristic vectors alone, then of those that the method uses."""
     found = space.ReferenceSpace(row_keys(voices), voices, {}, shipped.weights(), most=most)
     queries = np.array([found.place(voice, without=[n]) for n, voice in enumerate(voices)])
     beta, figures = load_method("solo-gmm").thresholds.feedback, []
@@ -99,6 +105,7 @@ def references(voices: FloatArray, singers: IntArray, most: int) -> list[float]:
 
 
 def show(*cells: object) -> None:
+    """Print one row of a Markdown table, with numbers to two places."""
     print("|", " | ".join(f"{c:.2f}" if isinstance(c, float) else str(c) for c in cells), "|", flush=True)
 
 
@@ -112,13 +119,13 @@ def main() -> None:
         sets[name] = [frames for frames, _ in found], np.unique([s for _, s in found], return_inverse=True)[1]
 
     show("Set", "Recordings", "Features", "Background model", "mAP", "Identified", "EER")
-    others = strangers(folder)
+    others = training_records(folder)
     for label, features in FEATURES.items():
         for background in (False, True):
             singing = variant(features, background)
             universal = universal_model([singing(frames) for frames in others])
             for name, (recordings, singers) in sets.items():
-                taken = [n for n, frames in enumerate(recordings) if whole(frames)]
+                taken = [n for n, frames in enumerate(recordings) if has_all_bands(frames)]
                 figures = compare([singing(recordings[n]) for n in taken], singers[taken], universal)
                 show(name, len(taken), label, "yes" if background else "no", *figures)
 

@@ -20,21 +20,26 @@ from vocalorg.timeline import SegmentKind, Span, inside, spans_of, total_length
 
 SETS = ("magnatune", "karaoke")
 TOLERANCE = 5.0
+"""A cut within this many seconds of a change of singer counts as having found it."""
 
 
 @dataclass(frozen=True)
 class Placed(Span):
+    """The span of a tape that one clip fills."""
+
     clip: Clip
 
 
 @dataclass(frozen=True)
 class Tape:
+    """The analysis of a made-up tape, and where each clip really lies in it."""
+
     analysis: CachedAnalysis
     songs: Sequence[Placed]
 
 
 def running_orders(songs: Sequence[Clip], rng: np.random.Generator) -> Iterator[list[Clip]]:
-    """Every clip once, at random, so that a singer now and then follows themself."""
+    """Yield the clips in random groups of ten, so that a singer now and then follows themself."""
     shuffled = [songs[n] for n in rng.permutation(len(songs))]
     for first in range(0, len(shuffled), 10):
         yield shuffled[first : first + 10]
@@ -43,7 +48,10 @@ def running_orders(songs: Sequence[Clip], rng: np.random.Generator) -> Iterator[
 def record(
     order: Sequence[Clip], speech: Sequence[Path], rng: np.random.Generator, path: Path
 ) -> list[Placed]:
-    """With `speech`, a tape has a line-up tone, hiss throughout, gaps, and announcements in half of them."""
+    """Write the clips as one tape, and return where each lies.
+
+    With `speech`, the tape has a line-up tone, hiss throughout, gaps, and announcements in half of the gaps.
+    """
 
     def gap() -> np.ndarray:
         return np.zeros(round(rng.uniform(0.5, 3) * SAMPLE_RATE))
@@ -72,6 +80,7 @@ def record(
 
 
 def make_tapes(corpus: Path, method: str, *, gaps: bool, seed: int) -> list[Tape]:
+    """Make and analyse tapes that hold every development clip once."""
     rng = np.random.default_rng([seed, gaps])
     speech = sorted((corpus / "train" / "speech").glob("libri*")) if gaps else []
     tapes = []
@@ -83,7 +92,10 @@ def make_tapes(corpus: Path, method: str, *, gaps: bool, seed: int) -> list[Tape
 
 
 def splitting(tapes: Sequence[Tape], alone: dict[Clip, CachedAnalysis], method: Method) -> dict[str, float]:
-    """Where each clip is sung is taken from its analysis as a file of its own."""
+    """Return how well the tapes' parts follow the changes of singer, as figures by name.
+
+    Where each clip is sung is taken from `alone`, its analysis as a file of its own.
+    """
     found = changes = cuts = 0
     right = sung_time = 0.0
     for tape in tapes:
@@ -113,8 +125,11 @@ def splitting(tapes: Sequence[Tape], alone: dict[Clip, CachedAnalysis], method: 
 
 
 def retrieval(tapes: Sequence[Tape], songs: Sequence[Clip], method: Method) -> float:
-    """mAP of clips by their parts. A clip asks with the part that holds most of its singing, and is found
-    by that part or by any other that lies mostly in it. A clip with no part scores 0."""
+    """Return the mAP of finding a singer's clips by the parts of the tapes.
+
+    A clip asks with the part that holds most of its singing, and is found by that part or by any other that
+    lies mostly in it. A clip with no part scores 0.
+    """
     voices, main, own = [], {}, {}
     for tape in tapes:
         drawn = model_parts(tape.analysis, method)
@@ -142,7 +157,7 @@ def retrieval(tapes: Sequence[Tape], songs: Sequence[Clip], method: Method) -> f
 
 
 def duets(songs: Sequence[Clip], method: Method, *, turn: int, seed: int) -> float:
-    """The share of sung time in the right singer's parts, when two clips take turns of so many seconds."""
+    """Return the share of sung time in the right singer's parts, when two clips alternate every `turn` s."""
     rng, right, sung = np.random.default_rng(seed), 0.0, 0.0
     pairs = [(songs[a], songs[b]) for a, b in rng.integers(len(songs), size=(60, 2))]
     with tempfile.TemporaryDirectory() as scratch:

@@ -37,6 +37,7 @@ class Bench:
         self.window.resize(1366, 768)
 
     def time(self, action=lambda: None, until=None):
+        """Do `action`, run the event loop until `until` holds or all work is done, and return the seconds."""
         began = last = clock()
         action()
         while True:
@@ -50,9 +51,11 @@ class Bench:
             time.sleep(0.002)
 
     def note_turn(self, seconds):
+        """Note how long one turn of the event loop took, keeping the longest as `stall`."""
         self.stall = max(self.stall, seconds)
 
     def listed(self):
+        """Whether the table of recordings is up to date."""
         return not self.session.engine.busy("listing")
 
     def close(self):
@@ -61,6 +64,7 @@ class Bench:
 
 
 def browse(bench):
+    """Time sorting, filtering, showing a waveform and starting to play."""
     from PySide6.QtCore import Qt
 
     from tests.fakes import FakeSoundDevice
@@ -95,6 +99,7 @@ def browse(bench):
 
 
 def cluster(bench):
+    """Time drawing and panning the map, and naming a cluster."""
     from PySide6.QtCore import QPoint
     from PySide6.QtTest import QTest
 
@@ -125,7 +130,7 @@ def cluster(bench):
 
 
 def analyse(bench, audio):
-    """Half of the files on one core, and the other half on two."""
+    """Measure the speed of analysis in the window, with half of the files on one core and half on two."""
     files, adding, rows = sorted(audio.iterdir()), bench.window.adding, {}
     bench.stall = 0.0
     bench.time(lambda: adding.add(files[:1]))  # loads the networks, which counts as a stall but not as speed
@@ -145,9 +150,10 @@ def _link_or_copy(source, target):
 
 
 def measure(library_folder: Path, audio: Path | None = None) -> dict[str, float]:
-    """`audio` is a folder of files to analyse, by default the `mp3` that `python -m benchmarks` encodes.
+    """Return the window's figures on a copy of a library, by name.
 
-    Opening counts the imports, so call this in a process that has not imported vocalorg.
+    `audio` is a folder of files to analyse, by default the `mp3` that `python -m benchmarks` encodes. Opening
+    counts the imports, so call this in a process that has not imported vocalorg.
     """
     audio = audio or library_folder.resolve().parent.parent / "mp3"
     with tempfile.TemporaryDirectory(dir=library_folder.parent) as scratch:

@@ -22,20 +22,20 @@ from vocalorg.audio.features import mel_filters
 from vocalorg.methods.solo_gmm import channel, evidence, parts, segmenter, shipped, solo_voice, spectra
 from vocalorg.methods.solo_gmm.mixture import Mixture
 from vocalorg.methods.solo_gmm.solo_voice import Singing
-from vocalorg.timeline import SegmentKind, segments_from_frames, spans_of
+from vocalorg.timeline import KINDS, SegmentKind, segments_from_frames, spans_of
 
 VOCAL_COMPONENTS, NON_VOCAL_COMPONENTS = 64, 80
 FEATURES = 6
-"""Dimensions that the segmenter's mixtures model. With 16 they learnt the material, and did worse."""
+"""The dimensions that the segmenter's mixtures model. With 16 they overfitted, and did worse."""
 THINNING = 10
-"""Descriptors are smoothed over more frames than this."""
+"""One frame in this many is used for fitting. Descriptors are smoothed over more frames than that."""
 ROUNDS = 4
-"""Mixtures made of each file of singing: about as much audio as the records hold."""
+"""The mixtures made of each file of singing, which gives about as much audio as the records hold."""
 
 
 @dataclass(frozen=True)
-class Heard:
-    """An example as fine-band power, with its labels."""
+class ExampleSpectra:
+    """An example's power, of shape (frames, FINE_BANDS), with the labels of its frames."""
 
     power: FloatArray
     vocal: BoolArray
@@ -43,7 +43,10 @@ class Heard:
 
 
 def harmonic_combs(filters: FloatArray) -> FloatArray:
-    """The ripple of a harmonic tone across the fine bands, for pitches a third of a semitone apart."""
+    """Return the ripple of a harmonic tone across the fine bands, with shape (FINE_BANDS, pitches).
+
+    The pitches are a third of a semitone apart.
+    """
     times = np.arange(4 * spectra.WINDOW) / SAMPLE_RATE
     combs = []
     for pitch in np.geomspace(100, 800, 109):
@@ -57,7 +60,10 @@ def harmonic_combs(filters: FloatArray) -> FloatArray:
 
 
 def projection(vocal: FloatArray, non_vocal: FloatArray) -> FloatArray:
-    """The direction that best tells the kinds apart, then those along which their spreads differ most."""
+    """Return the matrix of shape (descriptors, FEATURES) that reduces descriptors to features.
+
+    Its first column best tells vocal frames from others. Along the rest, their spreads differ most.
+    """
     spread = np.cov(vocal.T)
     within = (spread + np.cov(non_vocal.T)) / 2
     whitening = eigh(spread, within + 1e-3 * np.diag(np.diag(within)))[1]
@@ -71,13 +77,15 @@ def projection(vocal: FloatArray, non_vocal: FloatArray) -> FloatArray:
 
 
 def mixture(features: FloatArray, components: int) -> FloatArray:
+    """Fit a Gaussian mixture to features, and return it as a `Mixture.table`."""
     model = GaussianMixture(
         components, covariance_type="diag", reg_covar=segmenter.LEAST_VARIANCE, random_state=0
     ).fit(features)
     return Mixture.of(model.weights_, model.means_, model.covariances_).table
 
 
-def fit_segmenter(examples: Sequence[Heard], combs: FloatArray) -> Arrays:
+def fit_segmenter(examples: Sequence[ExampleSpectra], combs: FloatArray) -> Arrays:
+    """Fit the projection and the two mixtures, and return the arrays that `Segmenter.of` takes."""
     sung, unsung = [], []
     for example in examples:
         descriptors = spectra.descriptors(example.power, combs)[::THINNING]
@@ -93,15 +101,19 @@ def fit_segmenter(examples: Sequence[Heard], combs: FloatArray) -> Arrays:
     }
 
 
-def singing_of(example: Heard, finder: segmenter.Segmenter) -> Singing | None:
-    """An example as the method would take it, but with its own labels. None if it lacks some bands."""
+def singing_of(example: ExampleSpectra, fitted_segmenter: segmenter.Segmenter) -> Singing | None:
+    """Prepare an example as the method would, but with its own labels. Return None if it lacks some bands."""
+    # Doubtful frames are marked as speech, so that they count as neither sung nor unsung.
+    kinds = np.full(len(example.vocal), KINDS.index(SegmentKind.SPEECH))
+    kinds[example.non_vocal] = KINDS.index(SegmentKind.NON_VOCAL)
+    kinds[example.vocal] = KINDS.index(SegmentKind.VOCAL)
     segments = segments_from_frames(
-        np.where(example.vocal, 1, np.where(example.non_vocal, 0, 2)),
+        kinds,
         hop=spectra.FRAME_SECONDS,
         duration=len(example.power) * spectra.FRAME_SECONDS,
     )
     frames = parts.part_frames(
-        evidence.kept_of(example.power, finder.sung(example.power)[1]),
+        evidence.kept_of(example.power, fitted_segmenter.sung(example.power)[1]),
         sung=spans_of(segments, SegmentKind.VOCAL),
         unsung=spans_of(segments, SegmentKind.NON_VOCAL),
     )
@@ -110,12 +122,13 @@ def singing_of(example: Heard, finder: segmenter.Segmenter) -> Singing | None:
     return Singing(frames[0], solo_voice.background_model(frames[1], lost))
 
 
-def fit(examples: Sequence[Heard], filters: FloatArray) -> Arrays:
+def fit(examples: Sequence[ExampleSpectra], filters: FloatArray) -> Arrays:
+    """Fit the segmenter and the universal model, and return every array that ships."""
     weights = {"filters": filters, **fit_segmenter(examples, harmonic_combs(filters))}
-    finder = segmenter.Segmenter.of(weights)
-    heard = [one for example in examples if (one := singing_of(example, finder))]
-    universal = universal_model(heard)
-    return {**weights, "universal": universal.table, "lifter": lifter(heard, universal)}
+    fitted_segmenter = segmenter.Segmenter.of(weights)
+    recordings = [one for example in examples if (one := singing_of(example, fitted_segmenter))]
+    universal = universal_model(recordings)
+    return {**weights, "universal": universal.table, "lifter": lifter(recordings, universal)}
 
 
 def main() -> None:
@@ -126,7 +139,9 @@ def main() -> None:
     filters = mel_filters(size=spectra.WINDOW, bands=spectra.FINE_BANDS, lowest=spectra.LOWEST)
     mixtures = material.mixtures(arguments.train, arguments.games, np.random.default_rng(0), rounds=ROUNDS)
     examples = [
-        Heard(np.concatenate(list(spectra.fine_power([one.samples], filters))), one.vocal, one.non_vocal)
+        ExampleSpectra(
+            np.concatenate(list(spectra.fine_power([one.samples], filters))), one.vocal, one.non_vocal
+        )
         for one in chain(material.records(arguments.train), mixtures)
     ]
     np.savez_compressed(shipped.WEIGHTS, allow_pickle=False, **fit(examples, filters))

@@ -20,29 +20,34 @@ from vocalorg.timeline import Span, inside
 LONGEST = 60
 """Seconds taken from one file, so that no singer or track dominates."""
 MIXTURE = 30 * SAMPLE_RATE
+"""The length of a mixture, in samples."""
 TRUSTED_GENRES = {"pop", "rock"}
 """In the other genres the labelling model often took an instrument for a voice."""
 
 
 @dataclass(frozen=True)
 class Example:
+    """Mono samples, and for each frame whether it is vocal and whether it is non-vocal."""
+
     samples: FloatArray
     vocal: BoolArray
     non_vocal: BoolArray
-    """Per frame, as is `vocal`. A frame that is neither is of doubtful kind."""
+    """A frame that is neither vocal nor non-vocal is doubtful, and is not trained on."""
 
 
 def read(path: Path) -> FloatArray:
+    """Return the first `LONGEST` seconds of a file, in mono."""
     return read_passage(path, 0, LONGEST, rate=SAMPLE_RATE, channels=1)[:, 0]
 
 
 def rows(table: Path) -> list[dict[str, str]]:
+    """Read a CSV file that has a header."""
     with table.open(encoding="utf-8", newline="") as stream:
         return list(csv.DictReader(stream))
 
 
 def records(train: Path) -> Iterator[Example]:
-    """Produced records, with their model-labelled voice spans."""
+    """Yield the produced records, with their model-labelled voice spans."""
     labels = rows(train / "mixes-voice.csv")
     for row in rows(train / "mixes.csv"):
         samples = read(train / row["path"])
@@ -52,7 +57,7 @@ def records(train: Path) -> Iterator[Example]:
 
 
 def mixtures(train: Path, games: Path, rng: np.random.Generator, *, rounds: int) -> Iterator[Example]:
-    """Each file of singing, `rounds` times over a random backing, and once in a while alone."""
+    """Yield each file of singing `rounds` times, over a random backing or once in a while alone."""
     tracks = [path for path in sorted(games.rglob("*.ogg")) if _is_music(path)]
     backings = [read(train / row["path"]) for row in rows(train / "accompaniment.csv")]
     backings += [read(path) for path in tracks]

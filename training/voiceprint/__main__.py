@@ -21,6 +21,7 @@ EMBEDDER_3 = Stage("embedder-3", EMBEDDER_2, 6000, (5e-3, 2e-4), workers=6)
 
 
 def prepare(corpus: Path, games: Path, work: Path) -> None:
+    """Decode the training audio into banks in `work`, and derive the sung speech and the interludes."""
     work.mkdir(parents=True, exist_ok=True)
     np.save(WEIGHTS / "mel-filters.npy", mel_filters(size=FFT_SIZE, bands=BANDS, lowest=LOWEST_HZ))
     banks.decode(corpus, games, work)
@@ -29,8 +30,9 @@ def prepare(corpus: Path, games: Path, work: Path) -> None:
 
 
 def train(corpus: Path, work: Path) -> None:
+    """Run every unfinished stage of network 1 (the separator), and then of network 2 (the embedder)."""
     for stage, uses in ((SEPARATOR_1, 3), (SEPARATOR_2, 1.5), (SEPARATOR_3, 1.5), (SEPARATOR_4, 1.5)):
-        fit(separator.course(corpus, work, uses=uses), stage, work)
+        fit(separator.training_task(corpus, work, uses=uses), stage, work)
     mixes, early = records.labelled_mixes(corpus, work), separator.trained(SEPARATOR_1.checkpoint(work))
     banks.write_bank(work, "separated", separated.separated_tracks(mixes, early))
     # Network 2 learns from early masks, so that the two networks can be trained side by side.
@@ -39,7 +41,7 @@ def train(corpus: Path, work: Path) -> None:
         (EMBEDDER_2, SEPARATOR_2, False),
         (EMBEDDER_3, SEPARATOR_3, True),
     ):
-        fit(embedder.course(work, masks.checkpoint(work), transposed=transposed), stage, work)
+        fit(embedder.training_task(work, masks.checkpoint(work), transposed=transposed), stage, work)
 
 
 def main() -> None:

@@ -18,30 +18,32 @@ from vocalorg.arrays import FloatArray
 from vocalorg.audio import SAMPLE_RATE
 
 FULL_SCALE = 2500
-"""The stored value of a track's loud frames; it leaves 22 dB for peaks."""
+"""The stored 16-bit value of a track's loud frames, which leaves 22 dB for peaks."""
 GAME_EXCERPT = 100
-"""Seconds from the middle of each game track."""
+"""The seconds taken from the middle of each game track."""
 GAMES_LEFT_OUT = re.compile(
     r"/sounds/|drascula/(?!audio)|drascula/audio/track(1|2|29|30|31)\.|muldjord/.*/song\.|battle-epic|elf-land"
 )
-"""Sound effects, copies for other languages, and tracks in which an early network 1 heard a voice."""
+"""Matches sound effects, copies for other languages, and tracks in which network 1 heard a voice."""
 
 
 @dataclass(frozen=True)
 class Track:
+    """One training file: its name, who is heard in it, and the data set or genre that it comes from."""
+
     name: str
     person: str
-    """Empty if unknown."""
+    """The singer, speaker or artist, or empty if that is unknown."""
     source: str
 
     @property
     def held_out(self) -> bool:
-        """One in twelve, by person where known, is hidden from network 1 so that it can be measured."""
+        """Whether the track is hidden from network 1, to measure it. One in twelve is, by person if known."""
         return zlib.crc32((self.person or self.name).encode()) % 12 == 0
 
 
 class Bank:
-    """Tracks of one kind, each at a loudness of one."""
+    """The decoded tracks of one kind, mapped from disk. Each is scaled to a loudness of one."""
 
     def __init__(self, work: Path, name: str) -> None:
         index = json.loads((work / f"{name}.json").read_text())
@@ -52,7 +54,7 @@ class Bank:
         self._samples = np.asarray(np.memmap(work / f"{name}.pcm", np.int16, "r"))
 
     def read(self, track: int, start: int = 0, length: int | None = None) -> FloatArray:
-        """A stretch of a track, which repeats if the stretch runs past its end."""
+        """Return `length` samples of a track from `start`, or all the rest. A short track repeats."""
         whole = self._samples[self.edges[track] : self.edges[track + 1]]
         end = len(whole) if length is None else start + length
         piece = whole[start:end] if end <= len(whole) else whole.take(np.arange(start, end), mode="wrap")
@@ -60,12 +62,13 @@ class Bank:
 
 
 def frame_power(samples: FloatArray, hop: int = 320) -> FloatArray:
+    """Return the mean square of each whole frame of `hop` samples."""
     frames = samples[: len(samples) // hop * hop].reshape(-1, hop)
     return np.einsum("ij,ij->i", frames, frames) / hop
 
 
 def write_bank(work: Path, name: str, tracks: Iterable[tuple[Track, FloatArray]]) -> None:
-    """The index is written last, so a bank that has one is complete and is not made again."""
+    """Store tracks as a bank. Its index is written last, so a bank that has one is not made again."""
     index = work / f"{name}.json"
     if index.exists():
         return
@@ -85,6 +88,7 @@ def read_table(table: Path) -> list[dict[str, str]]:
 
 
 def corpus_tracks(train: Path, name: str) -> Iterator[tuple[Track, FloatArray]]:
+    """Yield the tracks that the corpus lists in the table of this name, with their samples."""
     for row in read_table(train / f"{name}.csv"):
         person = row.get("singer") or row.get("speaker") or row.get("artist", "")
         track = Track(row["path"], person, row.get("source") or row["genre"])
@@ -92,6 +96,7 @@ def corpus_tracks(train: Path, name: str) -> Iterator[tuple[Track, FloatArray]]:
 
 
 def game_files(folder: Path) -> Iterator[tuple[str, bytes]]:
+    """Yield the name and bytes of each Ogg file of game music, including those inside archives."""
     for path in sorted(folder.rglob("*.ogg")):
         if not GAMES_LEFT_OUT.search(path.as_posix()):
             yield path.relative_to(folder).as_posix(), path.read_bytes()
@@ -101,6 +106,7 @@ def game_files(folder: Path) -> Iterator[tuple[str, bytes]]:
 
 
 def game_tracks(folder: Path) -> Iterator[tuple[Track, FloatArray]]:
+    """Yield an excerpt of each game track that lasts at least 20 seconds, in mono at `SAMPLE_RATE`."""
     for name, data in game_files(folder):
         with sf.SoundFile(io.BytesIO(data)) as sound:
             if sound.frames < 20 * sound.samplerate:
@@ -112,6 +118,7 @@ def game_tracks(folder: Path) -> Iterator[tuple[Track, FloatArray]]:
 
 
 def decode(corpus: Path, games: Path, work: Path) -> None:
+    """Make the banks of speech, singing, accompaniment, produced records and game music."""
     for name in ("speech", "singing", "accompaniment", "mixes"):
         write_bank(work, name, corpus_tracks(corpus / "train", name))
     write_bank(work, "games", game_tracks(games))

@@ -12,30 +12,32 @@ from vocalorg.methods.voiceprint.inputs import BANDS, HOP, filters
 Random = np.random.Generator
 
 SPEEDS = np.array([48, 50, 54, 56, 60, 64, 70, 72, 75, 80]) / 64
-"""Each leaves a crop's length with small factors only, which the Fourier transform needs."""
+"""Factors of speed that leave a crop's length with only small prime factors, for a quick transform."""
 HERTZ = np.linspace(0, SAMPLE_RATE / 2, 513)
 _OCTAVES = np.log2(1 + HERTZ / 250)
 _AUDIBILITY = np.interp(HERTZ, [0, 150, 400, 4000, 8000], [0, 0.2, 1, 1.5, 0.7])
-"""Voices are balanced against backings by ear, where the bass counts for little."""
+"""The weight of each frequency in loudness. Voices are balanced by ear, where bass counts little."""
 
 
 def equaliser(rng: Random, decibels: float) -> FloatArray:
-    """A random smooth gain over `HERTZ`, with about this spread."""
+    """Return a random smooth gain for each of `HERTZ`, with a spread of about this many decibels."""
     knots = np.linspace(0, _OCTAVES[-1], rng.integers(4, 12))
     curve = rng.normal(0, decibels, len(knots)) + rng.normal(0, decibels * 0.3) * (knots - 2)
     return 10 ** (np.interp(_OCTAVES, knots, curve) / 20)
 
 
 def low_pass(hertz: float, order: float) -> FloatArray:
+    """Return the gain of a Butterworth low-pass filter for each of `HERTZ`."""
     return 1 / np.sqrt(1 + (HERTZ / hertz) ** (2 * order))
 
 
 def high_pass(hertz: float, order: float) -> FloatArray:
+    """Return the gain of a Butterworth high-pass filter for each of `HERTZ`."""
     return 1 / np.sqrt(1 + (hertz / (HERTZ + 1)) ** (2 * order))
 
 
 def room(rng: Random, length: int) -> FloatArray:
-    """The spectrum of a random impulse response: direct sound, reflections, a tail, perhaps an echo."""
+    """Return the spectrum of a random impulse response: direct sound, reflections, a tail and echoes."""
     seconds = np.arange(length) / SAMPLE_RATE
     decay = np.exp(rng.uniform(np.log(0.2), np.log(2.8)))
     noise = rng.normal(size=length)
@@ -70,6 +72,7 @@ def shape(
 
 
 def compress(samples: FloatArray, rng: Random) -> FloatArray:
+    """Reduce the dynamic range by a random amount. The length must be a multiple of 80 samples."""
     power = np.convolve(frame_power(samples, 80), np.hanning(11) / 5, "same")
     gain = (power + rng.uniform(0.01, 0.2)) ** -rng.uniform(0.1, 0.4)
     return samples * gain.astype(np.float32).repeat(80)
@@ -87,7 +90,7 @@ def double(samples: FloatArray, rng: Random) -> FloatArray:
 
 
 def noise(rng: Random, length: int) -> FloatArray:
-    """Hiss, perhaps with crackle and hum, at unit loudness."""
+    """Return `length` samples of hiss, perhaps with crackle and hum, at unit loudness."""
     samples = rng.standard_normal(length, np.float32)
     if rng.random() < 0.5:
         count = rng.integers(5, 200)
@@ -103,13 +106,13 @@ def noise(rng: Random, length: int) -> FloatArray:
 
 
 def tone(rng: Random, length: int) -> FloatArray:
-    """A line-up tone, beeps, a sweep, a buzz or a chord, at about unit loudness."""
+    """Return `length` samples of a line-up tone, beeps, a sweep, a buzz or a chord, near unit loudness."""
     seconds = np.arange(length) / SAMPLE_RATE
     samples = np.zeros(length, np.float32)
     for _ in range(rng.choice([1, 1, 2, 3])):
-        hertz = np.exp(
-            rng.uniform(np.log(60), np.log(3000)) + seconds * rng.normal(0, 0.3) * (rng.random() < 0.3)
-        )
+        log_hertz, sweep = rng.uniform(np.log(60), np.log(3000)), rng.normal(0, 0.3)
+        is_sweep = rng.random() < 0.3
+        hertz = np.exp(log_hertz + seconds * (sweep if is_sweep else 0.0))
         if rng.random() < 0.3:
             hertz = hertz * 2 ** (rng.integers(0, 8, 64)[(seconds * rng.uniform(1, 5)).astype(int)] / 12)
         phase = (np.cumsum(hertz) / SAMPLE_RATE % 1 * 2 * np.pi).astype(np.float32)
@@ -122,7 +125,10 @@ def tone(rng: Random, length: int) -> FloatArray:
 
 
 def transfer(power: FloatArray, rng: Random, *, poor: bool) -> FloatArray:
-    """The gain in mel power of mastering, or of a narrow band and a starved codec."""
+    """Return a random gain for mel power of shape (frames, BANDS), with which it broadcasts.
+
+    The gain imitates mastering or, if `poor`, a narrow band and a codec at a low bit rate.
+    """
     gain = equaliser(rng, 4 if poor else 1.5)
     if poor and rng.random() < 0.6:
         gain = gain * low_pass(rng.uniform(2800, 6000), rng.uniform(4, 20))
@@ -139,7 +145,7 @@ def transfer(power: FloatArray, rng: Random, *, poor: bool) -> FloatArray:
 
 
 def sounding(bank: Bank, track: int) -> FloatArray:
-    """Per frame of an unaccompanied voice, whether it sounds. Gaps under 0.4 s count as sounding."""
+    """Return 1 for each frame in which an unaccompanied voice sounds, or else 0. Gaps under 0.4 s get 1."""
     loud = uniform_filter1d(frame_power(bank.read(track), HOP), 3) > 0.012
     closed = minimum_filter1d(maximum_filter1d(loud, 21), 21)
     return maximum_filter1d(minimum_filter1d(closed, 5), 5).astype(np.float32)

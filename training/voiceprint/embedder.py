@@ -1,4 +1,4 @@
-"""Examples and losses for network 2."""
+"""The training examples and the loss of network 2, which tells voices apart."""
 
 from functools import partial
 from pathlib import Path
@@ -10,41 +10,41 @@ from torch.nn import functional
 
 from training.voiceprint import effects, records, separator
 from training.voiceprint.effects import Random
-from training.voiceprint.fitting import Course, Losses, averaged_weights
+from training.voiceprint.fitting import Losses, TrainingTask, averaged_weights
+from training.voiceprint.mixer import LabelledTrack, Mixer, TrackSampler, decibels, power_of, solo_tracks
 from training.voiceprint.networks import OUTPUTS, Embedder, Separator
-from training.voiceprint.studio import Draw, Studio, Take, decibels, power_of, solo_takes
 from vocalorg.arrays import FloatArray, IntArray
 from vocalorg.methods.voiceprint.inputs import BANDS, embedder_input
 
 FRAMES = 96
 MIXED_FRAMES = 112
-"""Longer than a crop, so that each use of a mixture takes another part of it."""
+"""The frames in a mixture: more than in a crop, so that each use takes another part of it."""
 BATCH = 80
 FRESH = 20
-"""New mixtures in a batch. The rest are used again, since making one costs more than learning from it."""
+"""The new mixtures in a batch. The rest are used again, since making one costs more than learning from it."""
 KEPT = 20_000
 LEAST_KEPT = 2000
-"""An example that comes back too soon teaches little, as its class has just moved towards it."""
+"""The mixtures made before training starts. One that comes back too soon teaches little."""
 SCALE = 30.0
 MARGIN = 0.2
 SPEEDS = np.array([64, 56, 72, 50, 80]) / 64
-"""A voice at each speed counts as another person. Speakers take the first three, singers all."""
+"""A voice at each of these speeds counts as another person. Speakers take the first three, singers all."""
 SHARES = {"dsd100": 0.13, "singing": 0.11, "separated": 0.09, "sung-speech": 0.42, "speech": 0.25}
 COLOUR = 2.0
-"""Decibels of random equalisation on a voice."""
+"""The decibels of random equalisation on a voice."""
 ROOM_FOR_CLASSES = 2800
 
 
 class People:
-    """Everybody whose voice is known."""
+    """The training voices whose owner is known, and the classes that the network learns for each person."""
 
     def __init__(self, work: Path) -> None:
-        groups = {name: solo_takes(work, name) for name in SHARES if name != "dsd100"}
+        groups = {name: solo_tracks(work, name) for name in SHARES if name != "dsd100"}
         singing = [take for take in groups["singing"] if take.person]
         groups["dsd100"] = [take for take in singing if take.source == "dsd100"]
         groups["singing"] = [take for take in singing if take.source != "dsd100"]
         self.groups = groups
-        self.draw = Draw(*((SHARES[name], takes) for name, takes in groups.items()))
+        self.draw = TrackSampler(*((SHARES[name], takes) for name, takes in groups.items()))
         self._classes: dict[str, list[int]] = {}
         self.count = 0
         for name in ("speech", "dsd100", "singing", "separated"):
@@ -53,37 +53,39 @@ class People:
                 self._classes[person] = list(range(self.count, self.count + speeds))
                 self.count += speeds
 
-    def version(self, take: Take, rng: Random) -> tuple[float, int]:
-        """A speed, and the class of this voice at that speed."""
+    def version(self, take: LabelledTrack, rng: Random) -> tuple[float, int]:
+        """Choose a speed at random, and return it with the class of this voice at that speed."""
         classes = self._classes[take.person]
         choice = rng.integers(len(classes))
         return SPEEDS[choice], classes[choice]
 
 
-def other_key(take: Take, rng: Random) -> float:
-    """Semitones to transpose by. Sung speech has many keys already, and talk lies below singing."""
+def random_transposition(take: LabelledTrack, rng: Random) -> float:
+    """Choose semitones to transpose by. Sung speech has many keys already, and talk lies below singing."""
     if take.bank.name == "sung-speech" or rng.random() < 0.1:
         return 0.0
     return rng.uniform(-1, 6) if take.bank.name == "speech" else rng.triangular(-5, 0, 5)
 
 
-def mixture(studio: Studio, take: Take, speed: float, semitones: float = 0.0) -> FloatArray:
-    """The mel power of a voice in a record, or now and then alone."""
-    rng = studio.rng
-    samples, _ = studio.voice(take, speed, sounding=0.7, colour=COLOUR, semitones=semitones)
+def mixture(mixer: Mixer, take: LabelledTrack, speed: float, semitones: float = 0.0) -> FloatArray:
+    """Return the mel power, of shape (frames, BANDS), of a voice over a backing or now and then alone."""
+    rng = mixer.rng
+    samples, _ = mixer.voice(take, speed, sounding=0.7, colour=COLOUR, semitones=semitones)
     if rng.random() < 0.9:
-        samples += studio.backing() * decibels(-rng.triangular(-4, 4, 20))
+        samples += mixer.backing() * decibels(-rng.triangular(-4, 4, 20))
     if rng.random() < 0.15:
-        samples += studio.noise() * decibels(rng.uniform(-30, -8))
+        samples += mixer.noise() * decibels(rng.uniform(-30, -8))
     power = power_of(samples)
     return power * effects.transfer(power, rng, poor=True) if rng.random() < 0.12 else power
 
 
 class Examples:
+    """Makes a batch on each call: network 2's input patches, and the class of each example."""
+
     def __init__(self, work: Path, first: Separator, rng: Random, *, transposed: bool) -> None:
         self._transposed = transposed
         self._people, self._first, self._rng = People(work), first, rng
-        self._studio = Studio(records.backings(work), rng, frames=MIXED_FRAMES)
+        self._mixer = Mixer(records.backings(work), rng, frames=MIXED_FRAMES)
         self._kept = torch.empty(KEPT, 2, MIXED_FRAMES, BANDS, dtype=torch.bfloat16)
         self._classes = np.zeros(KEPT, np.int64)
         self._made = 0
@@ -95,7 +97,7 @@ class Examples:
             take = self._people.draw(self._rng)
             speed, self._classes[place] = self._people.version(take, self._rng)
             power[row] = mixture(
-                self._studio, take, speed, other_key(take, self._rng) if self._transposed else 0
+                self._mixer, take, speed, random_transposition(take, self._rng) if self._transposed else 0
             )
         mask = separator.run(self._first, power)[1]
         self._kept[places] = torch.from_numpy(np.stack([power, mask], axis=1)).bfloat16()
@@ -118,7 +120,7 @@ class Examples:
 
 
 class Classifier(nn.Module):
-    """Network 2 under an additive-margin softmax."""
+    """Network 2 with an additive-margin softmax on top. Calling it returns the loss of a batch."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -138,12 +140,13 @@ def _batches(work: Path, first: Path, transposed: bool, model: Classifier, rng: 
     return lambda: {"voice": model(*examples())}
 
 
-def course(work: Path, first: Path, *, transposed: bool) -> Course:
-    """`first` is the checkpoint of network 1 that masks the examples."""
-    return Course(Classifier, partial(_batches, work, first, transposed), decay=0.1)
+def training_task(work: Path, first: Path, *, transposed: bool) -> TrainingTask:
+    """Describe the training of network 2. `first` is the checkpoint of network 1 that masks the examples."""
+    return TrainingTask(Classifier, partial(_batches, work, first, transposed), decay=0.1)
 
 
 def trained(checkpoint: Path) -> Embedder:
+    """Load network 2 from a checkpoint, with its averaged weights, ready for inference."""
     model = Classifier()
     model.load_state_dict(averaged_weights(checkpoint))
     return model.embedder.to(memory_format=torch.channels_last).eval().requires_grad_(False)  # type: ignore[call-overload]

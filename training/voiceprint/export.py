@@ -12,9 +12,9 @@ from onnxruntime import quantization
 from torch import Tensor, nn
 
 from training.voiceprint import embedder, records, separator
+from training.voiceprint.mixer import Mixer, power_of
 from training.voiceprint.networks import Embedder, Separator
 from training.voiceprint.probe import probe
-from training.voiceprint.studio import Studio, power_of
 from training.voiceprint.whitening import fit_whitening
 from vocalorg.arrays import FloatArray, unit
 from vocalorg.methods.voiceprint.inputs import VIEWS, embedder_views, separator_input
@@ -23,6 +23,8 @@ CALIBRATION_CROPS = 64
 
 
 class ShippedSeparator(nn.Module):
+    """Network 1 as it ships, giving probabilities and a mask on amplitude instead of logits."""
+
     def __init__(self, network: Separator) -> None:
         super().__init__()
         self.network = network
@@ -34,7 +36,10 @@ class ShippedSeparator(nn.Module):
 
 
 class ShippedEmbedder(nn.Module):
-    """Takes the views as its batch. Centring and whitening are linear, so they can come before pooling."""
+    """Network 2 as it ships, with centring and whitening built in. Its batch is the views of one input.
+
+    Both steps are linear, so they can come before pooling.
+    """
 
     def __init__(self, network: Embedder, mean: FloatArray, whitening: FloatArray) -> None:
         super().__init__()
@@ -59,8 +64,8 @@ class _Crops(quantization.CalibrationDataReader):
         return next(self._feeds, None)
 
 
-def _on_maps(model: onnx.ModelProto) -> list[str]:
-    """The convolutions, with the sums and rectifiers between them."""
+def _convolution_nodes(model: onnx.ModelProto) -> list[str]:
+    """Return the names of the convolutions, and of the sums and rectifiers between them."""
     names, maps = [], set()
     for node in model.graph.node:
         if node.op_type == "Conv" or (node.op_type in ("Add", "Relu") and maps.intersection(node.input)):
@@ -70,7 +75,10 @@ def _on_maps(model: onnx.ModelProto) -> list[str]:
 
 
 def write_onnx(network: nn.Module, inputs: Sequence[FloatArray], outputs: Sequence[str], path: Path) -> None:
-    """Weights keep to seven bits, since processors without VNNI overflow on eight."""
+    """Export a network to ONNX and quantise it, calibrating on `inputs`.
+
+    Weights keep to seven bits, since processors without VNNI overflow on eight.
+    """
     with tempfile.TemporaryDirectory() as scratch:
         plain, partly = Path(scratch, "plain.onnx"), Path(scratch, "partly.onnx")
         torch.onnx.export(
@@ -88,7 +96,7 @@ def write_onnx(network: nn.Module, inputs: Sequence[FloatArray], outputs: Sequen
             partly,
             _Crops(inputs),
             quant_format=quantization.QuantFormat.QOperator,
-            nodes_to_quantize=_on_maps(onnx.load(plain)),
+            nodes_to_quantize=_convolution_nodes(onnx.load(plain)),
             activation_type=quantization.QuantType.QUInt8,
             per_channel=True,
             reduce_range=True,
@@ -105,6 +113,7 @@ def write_onnx(network: nn.Module, inputs: Sequence[FloatArray], outputs: Sequen
 
 
 def write_probe(first: ShippedSeparator, second: ShippedEmbedder, path: Path) -> None:
+    """Save what the networks make of the probe sound, for a test to compare the shipped files with."""
     power = power_of(probe())[np.newaxis]
     activity, mask = (output.numpy() for output in first(torch.from_numpy(separator_input(power))))
     vectors, weights = (
@@ -115,19 +124,20 @@ def write_probe(first: ShippedSeparator, second: ShippedEmbedder, path: Path) ->
 
 
 def export(corpus: Path, work: Path, first: Separator, second: Embedder, folder: Path) -> None:
+    """Write both networks, their answers to the probe and their digest into `folder`."""
     rng = np.random.default_rng(0)
-    people, studio = embedder.People(work), Studio(records.backings(work), rng, frames=separator.FRAMES)
-    power = np.stack([embedder.mixture(studio, people.draw(rng), 1.0) for _ in range(CALIBRATION_CROPS)])
-    finder = ShippedSeparator(first)
-    teller = ShippedEmbedder(second, *fit_whitening(corpus, work, first, second))
+    people, mixer = embedder.People(work), Mixer(records.backings(work), rng, frames=separator.FRAMES)
+    power = np.stack([embedder.mixture(mixer, people.draw(rng), 1.0) for _ in range(CALIBRATION_CROPS)])
+    shipped_separator = ShippedSeparator(first)
+    shipped_embedder = ShippedEmbedder(second, *fit_whitening(corpus, work, first, second))
     write_onnx(
-        finder,
+        shipped_separator,
         [separator_input(crop[np.newaxis]) for crop in power],
         ["activity", "mask"],
         folder / "separator.onnx",
     )
     masked = list(map(embedder_views, power, separator.run(first, power)[1]))
-    write_onnx(teller, masked, ["vectors", "weights"], folder / "embedder.onnx")
-    write_probe(finder, teller, folder / "probe.npz")
+    write_onnx(shipped_embedder, masked, ["vectors", "weights"], folder / "embedder.onnx")
+    write_probe(shipped_separator, shipped_embedder, folder / "probe.npz")
     digest = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(folder.glob("*.onnx"))))
     (folder / "digest.txt").write_text(digest.hexdigest()[:10] + "\n")

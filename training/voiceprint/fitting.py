@@ -16,15 +16,15 @@ from torch import Tensor, multiprocessing, nn
 WARM_UP = 100
 SAVE_EVERY = 100
 AVERAGE_OVER = 300
-CONFER_EVERY = 10
+SHARE_WEIGHTS_EVERY = 10
 
 Losses = Callable[[], dict[str, Tensor]]
-"""Draws a batch and returns its named losses, which are summed."""
+"""A function that draws a batch and returns its named losses, which are summed."""
 
 
 @dataclass(frozen=True)
-class Course:
-    """What is trained, and on what. It is pickled for the workers."""
+class TrainingTask:
+    """How to make a network and its batches, and its weight decay. It is pickled for the workers."""
 
     model: Callable[[], nn.Module]
     batches: Callable[[Any, np.random.Generator], Losses]
@@ -38,7 +38,7 @@ class Stage:
     name: str
     after: "Stage | None"
     until: int
-    """A multiple of `SAVE_EVERY`."""
+    """The step at which the stage ends, which must be a multiple of `SAVE_EVERY`."""
     rates: tuple[float, float]
     workers: int
 
@@ -47,7 +47,7 @@ class Stage:
 
 
 def _orthogonal(matrix: Tensor) -> Tensor:
-    """Newton-Schulz steps towards the nearest orthogonal matrix, with Keller Jordan's coefficients."""
+    """Approach the nearest orthogonal matrix by Newton-Schulz steps, with Keller Jordan's coefficients."""
     tall = matrix.shape[0] > matrix.shape[1]
     result = (matrix.T if tall else matrix).bfloat16().contiguous()
     result = result / (result.norm() + 1e-7)
@@ -60,7 +60,7 @@ def _orthogonal(matrix: Tensor) -> Tensor:
 
 
 class Muon(torch.optim.Optimizer):
-    """Orthogonalised momentum, scaled to the size of Adam's steps. torch's own takes no convolutions."""
+    """The Muon optimiser, with steps the size of Adam's. PyTorch's own does not take convolutions."""
 
     def __init__(self, weights: list[nn.Parameter], *, decay: float) -> None:
         super().__init__(weights, {"lr": 0.0, "decay": decay})
@@ -80,14 +80,14 @@ class Muon(torch.optim.Optimizer):
 class Learner:
     """One worker's copy of a network, with its optimisers and its running average."""
 
-    def __init__(self, course: Course) -> None:
+    def __init__(self, training_task: TrainingTask) -> None:
         torch.manual_seed(0)
-        self.model = course.model().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.model = training_task.model().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
         layers = [layer for layer in self.model.modules() if isinstance(layer, nn.Linear | nn.Conv2d)]
         matrices = [layer.weight for layer in layers if len(layer.weight) >= 16]
         others = [weight for weight in self.model.parameters() if all(weight is not m for m in matrices)]
         self._optimisers = [
-            Muon(matrices, decay=course.decay),
+            Muon(matrices, decay=training_task.decay),
             torch.optim.AdamW(others, betas=(0.9, 0.98), fused=True),
         ]
         self._average = copy.deepcopy(self.model)
@@ -110,6 +110,7 @@ class Learner:
         partial.replace(checkpoint)
 
     def learn(self, loss: Tensor, rate: float) -> None:
+        """Take one step at this learning rate, unless the gradient is not finite, and update the average."""
         self.step += 1
         self.model.zero_grad()
         loss.backward()
@@ -123,32 +124,39 @@ class Learner:
                     kept.lerp_(current, max(1 / AVERAGE_OVER, 8 / (self.step + 7)))
 
     @torch.no_grad()
-    def confer(self, worker: int, board: Tensor, barrier: Barrier) -> None:
-        """Take the mean of all workers' weights. `board` is shared, with a row for each."""
+    def average_with_others(self, worker: int, shared_weights: Tensor, barrier: Barrier) -> None:
+        """Replace the weights by the mean of all workers'. `shared_weights` has a row for each."""
         weights = list(self.model.parameters())
-        torch.cat([weight.flatten() for weight in weights], out=board[worker])
+        torch.cat([weight.flatten() for weight in weights], out=shared_weights[worker])
         barrier.wait()
-        means = board.mean(dim=0).split([weight.numel() for weight in weights])
+        means = shared_weights.mean(dim=0).split([weight.numel() for weight in weights])
         barrier.wait()
         for weight, mean in zip(weights, means):
             weight.copy_(mean.view(weight.shape))
 
 
-def _work(worker: int, course: Course, stage: Stage, work: Path, board: Tensor, barrier: Barrier) -> None:
+def _work(
+    worker: int,
+    training_task: TrainingTask,
+    stage: Stage,
+    work: Path,
+    shared_weights: Tensor,
+    barrier: Barrier,
+) -> None:
     torch.set_num_threads(1)
-    learner, progress = Learner(course), work / f"{stage.name}-progress.pt"
+    learner, progress = Learner(training_task), work / f"{stage.name}-progress.pt"
     if progress.exists():
         learner.load(progress)
     elif stage.after:
         learner.load(stage.after.checkpoint(work))
-    losses = course.batches(learner.model, np.random.default_rng([learner.step, worker]))
+    losses = training_task.batches(learner.model, np.random.default_rng([learner.step, worker]))
     history = defaultdict(list)
     while learner.step < stage.until:
         named = losses()
         rate = np.interp(learner.step, [stage.after.until if stage.after else 0, stage.until], stage.rates)
         learner.learn(torch.stack(list(named.values())).sum(), float(rate))
-        if stage.workers > 1 and learner.step % CONFER_EVERY == 0:
-            learner.confer(worker, board, barrier)
+        if stage.workers > 1 and learner.step % SHARE_WEIGHTS_EVERY == 0:
+            learner.average_with_others(worker, shared_weights, barrier)
         for name, loss in named.items():
             history[name].append(loss.item())
         if worker == 0 and learner.step % SAVE_EVERY == 0:
@@ -160,16 +168,17 @@ def _work(worker: int, course: Course, stage: Stage, work: Path, board: Tensor, 
             history.clear()
 
 
-def fit(course: Course, stage: Stage, work: Path) -> None:
+def fit(training_task: TrainingTask, stage: Stage, work: Path) -> None:
     """Run what is left of a stage. Workers train apart on their own examples, and average their weights."""
     if stage.checkpoint(work).exists():
         return
-    size = sum(weight.numel() for weight in course.model().parameters())
-    board = torch.zeros(stage.workers, size).share_memory_()
+    size = sum(weight.numel() for weight in training_task.model().parameters())
+    shared_weights = torch.zeros(stage.workers, size).share_memory_()
     barrier = multiprocessing.get_context("spawn").Barrier(stage.workers)
-    multiprocessing.spawn(_work, (course, stage, work, board, barrier), stage.workers)
+    multiprocessing.spawn(_work, (training_task, stage, work, shared_weights, barrier), stage.workers)
     (work / f"{stage.name}-progress.pt").replace(stage.checkpoint(work))
 
 
 def averaged_weights(checkpoint: Path) -> dict[str, Tensor]:
+    """Load the running average of the weights from a checkpoint."""
     return torch.load(checkpoint)["average"]

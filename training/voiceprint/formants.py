@@ -13,7 +13,7 @@ SIZE = 640
 HOP = SIZE // 2
 BINS = np.arange(HOP + 1, dtype=np.float32)
 PERIODS = slice(20, 170)
-"""In samples: 800 down to 94 Hz."""
+"""The pitch periods searched, in samples, which cover 800 down to 94 Hz."""
 MOST_GAIN = 6.0
 
 _WINDOW = np.sin(np.pi * np.arange(SIZE) / SIZE).astype(np.float32)
@@ -23,6 +23,7 @@ _SMOOTHERS = (np.sinc(_LAGS / np.arange(PERIODS.start, PERIODS.stop)[:, None]) *
 
 
 def _envelopes(magnitudes: FloatArray) -> FloatArray:
+    """Estimate the spectral envelope of each frame, from magnitudes of shape (frames, bins)."""
     correlation = irfft(magnitudes)
     # The first lags only show the spectrum's slope, so a period must stand out from its neighbours.
     peaks = correlation[:, PERIODS] - 0.5 * (correlation[:, 12:162] + correlation[:, 28:178])
@@ -34,6 +35,7 @@ def _envelopes(magnitudes: FloatArray) -> FloatArray:
 
 
 def shift_formants(samples: FloatArray, ratio: float) -> FloatArray:
+    """Return the samples with every formant's frequency multiplied by `ratio`, at the same pitch."""
     padded = np.pad(samples, (HOP, HOP + -len(samples) % HOP))
     spectra = rfft(sliding_window_view(padded, SIZE)[::HOP] * _WINDOW)
     envelopes = _envelopes(abs(spectra))

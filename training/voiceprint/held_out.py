@@ -10,6 +10,7 @@ from vocalorg.timeline import KINDS, spans_of, total_length
 
 
 def report(work: Path) -> None:
+    """Print, for each kind of held-out audio, the share of its time that gets each kind of segment."""
     method = load()
     print("| Held out | Files | Minutes |", " | ".join(KINDS), "|")
     for name in ("speech", "singing", "accompaniment"):

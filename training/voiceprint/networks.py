@@ -12,13 +12,14 @@ ROWS = BANDS // 4
 
 
 def convolution(inputs: int, outputs: int, stride: tuple[int, int] = (1, 1), gain: float = 1.0) -> nn.Conv2d:
+    """Make a 3 × 3 convolution with He initialisation, scaled by `gain`."""
     layer = nn.Conv2d(inputs, outputs, 3, stride, padding=1)
     nn.init.normal_(layer.weight, std=gain * (2 / (9 * inputs)) ** 0.5)
     return layer
 
 
 def flatten(maps: Tensor) -> Tensor:
-    """(batch, channels, time, rows) to (batch, time, rows × channels)."""
+    """Reshape maps from (batch, channels, time, rows) to (batch, time, rows × channels)."""
     return maps.permute(0, 2, 3, 1).flatten(2)
 
 
@@ -41,7 +42,7 @@ class TimeBlock(nn.Module):
 
 
 class Separator(nn.Module):
-    """Network 1: where the voice is, in time and in frequency."""
+    """Network 1, which finds where the voice is in time and in frequency."""
 
     def __init__(self, width: int = 256) -> None:
         super().__init__()
@@ -57,7 +58,11 @@ class Separator(nn.Module):
         self.mask = nn.Conv2d(32, 8, 1)
 
     def forward(self, patches: Tensor) -> tuple[Tensor, Tensor]:
-        """Logits: of a voice and of its being plain talk, per four frames; and of the mask, per frame."""
+        """Return the logits of activity and of the mask.
+
+        Activity has shape (batch, frames / 4, 2): that a voice sounds, and that it is plain talk. The mask
+        has shape (batch, frames, BANDS).
+        """
         batch = patches.shape[0]
         fine = maps = self.stem(patches.permute(0, 3, 1, 2)).relu_()
         for layer in self.down:
@@ -82,7 +87,7 @@ class MapBlock(nn.Module):
 
 
 class Embedder(nn.Module):
-    """Network 2: whose voice. Pooling is a weighted mean, so any span can be pooled afterwards."""
+    """Network 2, which tells whose voice it is. It pools by a weighted mean, so any span can be pooled."""
 
     def __init__(self, width: int = 256) -> None:
         super().__init__()
@@ -104,13 +109,13 @@ class Embedder(nn.Module):
         self.centre = nn.BatchNorm1d(OUTPUTS, affine=False, momentum=0.02)
 
     def forward(self, patches: Tensor) -> tuple[Tensor, Tensor]:
-        """Per four frames, features to be pooled and their weight, from 0 to 1."""
+        """Return, for every four frames, the features to be pooled and their weight from 0 to 1."""
         local = flatten(self.maps(patches.permute(0, 3, 1, 2)))
         frames = self.norm(self.blocks(self.enter(local)))
         return torch.cat([local, self.widen(frames).relu_()], dim=2), self.attention(frames).sigmoid()
 
     def embed(self, patches: Tensor) -> Tensor:
-        """One vector for each crop."""
+        """Pool each crop into one vector, giving shape (batch, OUTPUTS)."""
         features, weights = self(patches)
         pooled = (weights.transpose(1, 2) @ features)[:, 0] / (weights.sum(dim=1) + 1e-3)
         return self.centre(self.project(pooled).float())

@@ -9,7 +9,7 @@ LENGTH = 61_440
 
 
 def probe() -> FloatArray:
-    """A sung vowel that rises and swells, over a chord and a rattle."""
+    """Synthesise a sung vowel that rises and swells, over a chord and a rattle."""
     seconds = np.arange(LENGTH) / SAMPLE_RATE
     pitch = 190 * 2 ** (seconds / 9 + 0.03 * np.sin(35 * seconds))
     harmonics = np.arange(1, 28)[:, None]

@@ -9,22 +9,24 @@ import numpy as np
 from scipy.ndimage import find_objects, label, maximum_filter1d
 
 from training.voiceprint.banks import Bank, Track, read_table
-from training.voiceprint.studio import Draw, Take
+from training.voiceprint.mixer import LabelledTrack, TrackSampler
 from vocalorg.arrays import FloatArray
 from vocalorg.methods.voiceprint.inputs import FRAME_SECONDS, HOP
 
 SONG_GENRES = ("pop", "rock")
-"""In the other genres the corpus's labels often take an oboe or a synthesiser for a voice."""
+"""The genres whose labels are trusted. In others they often take an oboe or a synthesiser for a voice."""
 MOSTLY_SUNG = 0.8
 """In any genre, a clip with more than this share labelled as sung is believed."""
 CLASSICAL_WITH_VOICES = ("Altri Stromenti", "American Bach Soloists", "Bezdin Ensemble", "John Fleagle")
-"""Their labels may be right. The other classical clips are taken for instrumentals, the hardest there are."""
+"""Classical artists who may really sing. Other classical clips are taken for instrumentals."""
 LEAST_INTERLUDE = 300
+"""The fewest frames without a voice that are used as accompaniment."""
 CLEARANCE = 50
 """Frames kept between an interlude and any labelled voice."""
 
 
-def labelled_mixes(corpus: Path, work: Path) -> list[Take]:
+def labelled_mixes(corpus: Path, work: Path) -> list[LabelledTrack]:
+    """Return the corpus's produced records, each with its model-labelled frames of voice."""
     spans = defaultdict(list)
     for row in read_table(corpus / "train" / "mixes-voice.csv"):
         spans[row["path"]].append([round(float(row[edge]) / FRAME_SECONDS) for edge in ("start", "end")])
@@ -34,16 +36,17 @@ def labelled_mixes(corpus: Path, work: Path) -> list[Take]:
         voice = np.zeros(bank.lengths[number] // HOP, np.float32)
         for start, end in spans[track.name]:
             voice[start:end] = 1
-        takes.append(Take(bank, number, voice))
+        takes.append(LabelledTrack(bank, number, voice))
     return takes
 
 
-def is_song(take: Take) -> bool:
+def is_song(take: LabelledTrack) -> bool:
+    """Whether a record's voice labels can be believed, going by its genre and by how much is sung."""
     return take.source in SONG_GENRES or take.voice.mean() > MOSTLY_SUNG
 
 
-def interludes(mixes: list[Take]) -> Iterator[tuple[Track, FloatArray]]:
-    """The stretches of records in which nobody sings."""
+def interludes(mixes: list[LabelledTrack]) -> Iterator[tuple[Track, FloatArray]]:
+    """Yield the stretches of records in which nobody sings, as tracks with their samples."""
     for take in mixes:
         track = take.bank.tracks[take.track]
         if take.source == "classical" and not is_song(take) and take.person not in CLASSICAL_WITH_VOICES:
@@ -57,17 +60,20 @@ def interludes(mixes: list[Take]) -> Iterator[tuple[Track, FloatArray]]:
                 )
 
 
-def instrumentals(work: Path, name: str) -> list[Take]:
+def instrumentals(work: Path, name: str) -> list[LabelledTrack]:
+    """Return the tracks of the named bank, labelled as having no voice."""
     bank = Bank(work, name)
     return [
-        Take(bank, number, np.zeros(length // HOP, np.float32)) for number, length in enumerate(bank.lengths)
+        LabelledTrack(bank, number, np.zeros(length // HOP, np.float32))
+        for number, length in enumerate(bank.lengths)
     ]
 
 
-def backings(work: Path) -> Draw:
+def backings(work: Path) -> TrackSampler:
+    """Return a sampler of all the accompaniment that is not held out."""
     given = [take for take in instrumentals(work, "accompaniment") if not take.held_out]
     found = instrumentals(work, "interludes")
-    return Draw(
+    return TrackSampler(
         (0.22, [take for take in given if take.source == "mir-1k"]),
         (0.24, [take for take in given if take.source != "mir-1k"]),
         (0.2, instrumentals(work, "games")),
@@ -76,10 +82,13 @@ def backings(work: Path) -> Draw:
     )
 
 
-def sung_records(mixes: list[Take]) -> Draw:
-    """The labels cling on after a phrase and bridge its pauses, so their edges are left in doubt."""
+def sung_records(mixes: list[LabelledTrack]) -> TrackSampler:
+    """Return a sampler of the songs, with the frames near each change of label marked as doubtful.
+
+    The labels run on after a phrase and bridge its pauses, so their edges cannot be trusted.
+    """
     songs = [take for take in mixes if is_song(take)]
     edges = (maximum_filter1d(abs(np.diff(take.voice, prepend=take.voice[0])), 15) > 0 for take in songs)
-    return Draw(
+    return TrackSampler(
         (1, [replace(take, voice=np.where(near, np.nan, take.voice)) for take, near in zip(songs, edges)])
     )

@@ -8,9 +8,9 @@ from scipy.ndimage import uniform_filter1d
 
 from training.voiceprint import separator
 from training.voiceprint.banks import Track
+from training.voiceprint.mixer import LabelledTrack, power_of
 from training.voiceprint.networks import Separator
 from training.voiceprint.records import is_song
-from training.voiceprint.studio import Take, power_of
 from vocalorg.arrays import FloatArray
 from vocalorg.methods.voiceprint.inputs import FFT_SIZE, GROUP, HOP, filters
 from vocalorg.methods.voiceprint.networks import STEP
@@ -28,8 +28,8 @@ def _masked(samples: FloatArray, mask: FloatArray) -> FloatArray:
     return torch.istft(spectrum * torch.from_numpy(spread @ mask.T), FFT_SIZE, HOP, window=window).numpy()
 
 
-def separated_tracks(mixes: list[Take], network: Separator) -> Iterator[tuple[Track, FloatArray]]:
-    """Only where the network and the corpus's labels agree on a voice."""
+def separated_tracks(mixes: list[LabelledTrack], network: Separator) -> Iterator[tuple[Track, FloatArray]]:
+    """Yield each record's separated voice, from the frames where network 1 and the labels both find one."""
     for take in mixes:
         if take.source == "classical" and not is_song(take):
             continue

@@ -24,8 +24,10 @@ HERTZ = np.linspace(0, SAMPLE_RATE / 2, 257)
 
 @dataclass(frozen=True)
 class Speech:
+    """The WORLD vocoder's analysis of some speech, as arrays with one row for each frame."""
+
     pitch: FloatArray
-    """Hertz per frame, or zero where unvoiced."""
+    """The pitch in hertz, or zero where the frame is unvoiced."""
     log_envelope: FloatArray
     aperiodicity: FloatArray
     level: FloatArray
@@ -33,6 +35,7 @@ class Speech:
 
 
 def analyse(samples: FloatArray) -> Speech:
+    """Analyse mono speech with the WORLD vocoder, leaving out its pauses."""
     samples = samples.astype(np.float64)
     pitch, times = pyworld.dio(samples, SAMPLE_RATE, 65.0, 520.0, 2.0, FRAME_MS, 4, 0.2)
     power = np.convolve((samples[: len(samples) // 160 * 160].reshape(-1, 160) ** 2).mean(1), np.ones(5) / 5)
@@ -48,7 +51,7 @@ def analyse(samples: FloatArray) -> Speech:
 
 
 def _melody(syllable: FloatArray, rng: np.random.Generator) -> FloatArray:
-    """Semitones per frame: a note a syllable, some with a second, with scoops, vibrato and drift."""
+    """Make up each frame's pitch in semitones: a note or two a syllable, with scoops, vibrato and drift."""
     count = len(syllable)
     changes = (np.diff(syllable, prepend=-1) > 0) | (rng.random(count) < 0.012)
     note = np.cumsum(changes) - 1
@@ -63,6 +66,7 @@ def _melody(syllable: FloatArray, rng: np.random.Generator) -> FloatArray:
 
 
 def sing_phrase(speech: Speech, first: int, rng: np.random.Generator) -> FloatArray:
+    """Resynthesise `PHRASE` frames of speech from frame `first` as singing, and return its samples."""
     frames = np.arange(first, min(first + PHRASE, len(speech.pitch)))
     voiced, level = speech.pitch[frames] > 0, gaussian_filter1d(speech.level[frames], 1.5)
     dips = find_peaks(-level, prominence=0.5, distance=9)[0]
@@ -94,6 +98,7 @@ def sing_phrase(speech: Speech, first: int, rng: np.random.Generator) -> FloatAr
 
 
 def sung_tracks(speakers: Bank, *, seed: int) -> Iterator[tuple[Track, FloatArray]]:
+    """Yield about `LONGEST` seconds of synthetic singing for each speaker's track."""
     for number, track in enumerate(speakers.tracks):
         rng = np.random.default_rng([seed, number])
         speech = analyse(speakers.read(number))

@@ -19,8 +19,8 @@ Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
-class Take:
-    """A track and, per frame, whether a voice sounds in it: 1, 0, or NaN if that is in doubt."""
+class LabelledTrack:
+    """A track of a bank, with a label for each frame: 1 for a voice, 0 for none, and NaN if in doubt."""
 
     bank: Bank
     track: int
@@ -39,7 +39,9 @@ class Take:
         return self.bank.tracks[self.track].held_out
 
     def crop(self, rng: Random, frames: int, *, sounding: float = 0.0) -> tuple[FloatArray, FloatArray]:
-        """Samples and their labels, with at least this share sounding if a few tries find it."""
+        """Return the samples and labels of a random crop. It tries a few times for one with this share
+        `sounding`.
+        """
         for _ in range(8):
             first = rng.integers(max(1, len(self.voice) - frames))
             labels = self.voice.take(np.arange(first, first + frames), mode="wrap")
@@ -48,29 +50,34 @@ class Take:
         return self.bank.read(self.track, first * HOP, frames * HOP), labels
 
 
-def solo_takes(work: Path, name: str) -> list[Take]:
+def solo_tracks(work: Path, name: str) -> list[LabelledTrack]:
+    """Return the tracks of a bank of unaccompanied voices, labelled by their level."""
     bank = Bank(work, name)
-    return [Take(bank, track, effects.sounding(bank, track)) for track in range(len(bank.tracks))]
+    return [LabelledTrack(bank, track, effects.sounding(bank, track)) for track in range(len(bank.tracks))]
 
 
 def power_of(samples: FloatArray) -> FloatArray:
+    """Return the mel power of mono samples, with shape (frames, BANDS)."""
     return np.concatenate(list(mel_power([samples])))
 
 
-class Draw:
-    """Takes at random, each group with its share and, within a group, by the root of their length."""
+class TrackSampler:
+    """Picks a track at random on each call.
 
-    def __init__(self, *groups: tuple[float, Sequence[Take]]) -> None:
+    Each group is picked with its given share, and a track within it by the square root of its length.
+    """
+
+    def __init__(self, *groups: tuple[float, Sequence[LabelledTrack]]) -> None:
         self.takes = [take for _, takes in groups for take in takes]
         sizes = [(share, np.sqrt([len(take.voice) for take in takes])) for share, takes in groups if takes]
         self._ends = np.cumsum(np.concatenate([share * size / size.sum() for share, size in sizes]))
 
-    def __call__(self, rng: Random) -> Take:
+    def __call__(self, rng: Random) -> LabelledTrack:
         return self.takes[np.searchsorted(self._ends, rng.random() * self._ends[-1])]
 
 
-class Pool(Generic[Item]):
-    """Things that are dear to make, each used a few times before it is replaced."""
+class ReusePool(Generic[Item]):
+    """Returns a random item on each call. Items are costly to make, so each is used about `uses` times."""
 
     def __init__(self, make: Callable[[], Item], rng: Random, *, size: int, uses: float) -> None:
         self._make, self._rng, self._uses = make, rng, uses
@@ -84,18 +91,18 @@ class Pool(Generic[Item]):
         return item
 
 
-class Studio:
-    """Makes crops of `frames`, a multiple of 16. Voices, backings and noises come at unit loudness."""
+class Mixer:
+    """Makes random crops of voices, backings and noises at unit loudness. `frames` is a multiple of 16."""
 
-    def __init__(self, backings: Draw, rng: Random, *, frames: int) -> None:
+    def __init__(self, backings: TrackSampler, rng: Random, *, frames: int) -> None:
         self.rng, self.frames, self.length = rng, frames, frames * HOP
         self._backings = backings
-        self._room = Pool(lambda: effects.room(rng, self.length), rng, size=200, uses=60)
-        self._backing = Pool(self._new_backing, rng, size=300, uses=4)
-        self.noise = Pool(lambda: effects.noise(rng, self.length), rng, size=60, uses=30)
-        self.tone = Pool(lambda: effects.tone(rng, self.length), rng, size=40, uses=8)
+        self._room = ReusePool(lambda: effects.room(rng, self.length), rng, size=200, uses=60)
+        self._backing = ReusePool(self._new_backing, rng, size=300, uses=4)
+        self.noise = ReusePool(lambda: effects.noise(rng, self.length), rng, size=60, uses=30)
+        self.tone = ReusePool(lambda: effects.tone(rng, self.length), rng, size=40, uses=8)
 
-    def _crop(self, take: Take, speed: float, sounding: float) -> tuple[FloatArray, FloatArray]:
+    def _crop(self, take: LabelledTrack, speed: float, sounding: float) -> tuple[FloatArray, FloatArray]:
         wanted = round(self.length * speed)
         samples, labels = take.crop(self.rng, -(-wanted // HOP), sounding=sounding)
         return samples[:wanted], labels[(np.arange(self.frames) * speed).astype(int)]
@@ -106,22 +113,30 @@ class Studio:
         return effects.shape(samples, self.length, gain)
 
     def backing(self) -> FloatArray:
+        """Return a crop of accompaniment, which is often a mix of two."""
         if self.rng.random() < 0.55:
             return self._backing()
         share = self.rng.uniform(0.1, 0.9)
         return share**0.5 * self._backing() + (1 - share) ** 0.5 * self._backing()
 
-    def record(self, take: Take, speed: float) -> tuple[FloatArray, FloatArray]:
-        """A finished record, only changed in speed and tone."""
+    def record(self, take: LabelledTrack, speed: float) -> tuple[FloatArray, FloatArray]:
+        """Return a crop of a finished record, changed only in speed and tone, and its labels."""
         samples, labels = self._crop(take, speed, 0.0)
         return effects.shape(samples, self.length, effects.equaliser(self.rng, 3)), labels
 
     def voice(
-        self, take: Take, speed: float, *, sounding: float, colour: float = 3.0, semitones: float = 0.0
+        self,
+        take: LabelledTrack,
+        speed: float,
+        *,
+        sounding: float,
+        colour: float = 3.0,
+        semitones: float = 0.0,
     ) -> tuple[FloatArray, FloatArray]:
-        """A voice as a producer might treat it, with `colour` decibels of equalisation, and its labels.
+        """Return a crop of a voice, treated as a producer might treat it, and its labels.
 
-        `speed` moves pitch and formants together, and `semitones` the pitch alone.
+        `speed` moves pitch and formants together, and `semitones` the pitch alone. `colour` is the decibels
+        of equalisation, and `sounding` the share of the crop in which the voice should sound.
         """
         rng, own_speed = self.rng, speed
         if semitones:
@@ -155,4 +170,5 @@ class Studio:
 
 
 def decibels(gain: float) -> float:
+    """Convert a gain in decibels to a factor on amplitude."""
     return float(10 ** (gain / 20))
