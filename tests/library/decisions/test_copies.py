@@ -267,3 +267,39 @@ def test_a_part_and_its_own_copy_are_no_cluster(library, collection):
     grouping = library.clusters.find()
 
     assert list(grouping.alone) == [part_of(library, stranger)]
+
+
+def test_a_query_leaves_out_its_own_copies_and_shows_another_performance_once(
+    library, collection, master, mp3
+):
+    library.add()
+
+    def found(query, **options):
+        return [match.recording.path for match in library.search.query(part_of(library, query), **options)]
+
+    assert not {str(master), str(mp3)} & {*found(mp3), *found(master)}
+    assert {str(master), str(mp3)} & {*found(collection.songs(0)[1])} == {str(master)}
+    assert library.search.closest_part(part_of(library, master), mp3) == part_of(library, master)
+
+
+def test_a_forgotten_copy_leaves_its_decisions_to_the_others(library, collection, master, mp3):
+    third = copy_of(master, collection.folder / "third.wav", level=0.3)
+    library.tag("Mary Doyle", mp3, third)
+    library.corrections.not_a_copy(recording(library, third).id)
+    library.tag("Tom Walsh", master)
+
+    library.forget([recording(library, master)])
+
+    assert (timeline(library, mp3), timeline(library, third)) == ([["Tom Walsh"]], [["Mary Doyle"]])
+
+
+def test_forgetting_a_file_forgets_the_original_that_it_overwrote(library, master):
+    library.tag("Mary Doyle", master)
+    original = recording(library, master).content_hash
+    copy_of(master, master)
+    library.add()
+
+    library.forget([recording(library, master)])
+
+    assert original not in library.snapshot().recordings_by_hash
+    assert original.encode() not in (library.folder / "cache" / "fingerprints.sqlite").read_bytes()

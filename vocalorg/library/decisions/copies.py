@@ -47,6 +47,16 @@ def hand_over(db: sqlite3.Connection, snapshot: Snapshot, recordings: Sequence[R
         heir = with_files[0]
         others = [recording.id for recording in staying if recording is not heir]
         save_links(db, (Link(heir.id, other, performance.delay(heir.id, other)) for other in others))
+        for gone in (erased[key] for key in performance.spans if key in erased):
+            # What was no copy of the forgotten recording is no copy of its heir either.
+            db.execute(
+                "UPDATE decisions SET recording = ? WHERE kind = ? AND recording = ?",
+                (heir.id, Kind.NOT_A_COPY, gone.id),
+            )
+            db.execute(
+                "UPDATE decisions SET value = ? WHERE kind = ? AND value = ?",
+                (heir.content_hash, Kind.NOT_A_COPY, gone.content_hash),
+            )
         standing = set(heir.decisions)
         for decision in (*heir.decisions, *heir.overruled):
             if decision.kind not in SHARED_KINDS:

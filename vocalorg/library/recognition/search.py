@@ -198,7 +198,7 @@ class Search:
         wrong: Collection[PartId] = (),
         blind_feedback: bool = True,
     ) -> list[Match]:
-        """The recordings that sound most like a probe's part, leaving out its own.
+        """The recordings that sound most like a probe's part, leaving out its own and its copies.
 
         Parts marked `right` or `wrong` refine the ranking. `twin` is the probe's.
         """
@@ -208,14 +208,15 @@ class Search:
         snapshot, index, thresholds = voices.snapshot, voices.index, voices.method.thresholds
 
         def rows(keys: Collection[PartId]) -> list[int]:
-            return [index.rows[key] for key in keys if key in index.rows]
+            parts = filter(None, map(snapshot.part, keys))
+            return [index.rows[same.id] for part in parts if (same := snapshot.representative(part))]
 
-        own = (
-            rows([p.id for p in snapshot.recordings[part.recording].parts])
-            if part.recording in snapshot.recordings
-            else []
-        )
-        same = rows([p.id for p in twin.parts]) if twin else []
+        def rows_of_performance(recording: int) -> list[int]:
+            best_copy = snapshot.recordings.get(snapshot.performance(recording))
+            return rows([each.id for each in best_copy.parts]) if best_copy else []
+
+        own = rows_of_performance(part.recording)
+        same = rows_of_performance(twin.id) if twin else []
         query = index.space.place(voice_rows([part])[0], without=own + same)
         beta, smoothing = (thresholds.feedback, thresholds.smoothing) if blind_feedback else (0.0, 0.0)
         scores = rank(
@@ -246,7 +247,8 @@ class Search:
     def closest_part(self, part: Part, path: AnyPath) -> Part:
         """The part of one of the library's files that sounds most like this one."""
         voices = self._keeper.current()
-        recording = voices.snapshot.known_recording(path)
+        snapshot = voices.snapshot
+        recording = snapshot.recordings[snapshot.performance(snapshot.known_recording(path).id)]
         if not recording.parts:
             raise VocalorgError(f"Nobody sings in {recording.path}, so it cannot refine a query.")
         rows = [voices.index.rows[own.id] for own in recording.parts]

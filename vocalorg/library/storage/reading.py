@@ -4,7 +4,7 @@ import json
 import os
 import sqlite3
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -229,21 +229,20 @@ def _rank_copies(records: Records, places: Mapping[int | None, Sequence[_Place]]
 
 
 def _warn_of_names_left_behind(records: Records, places: Mapping[int | None, Sequence[_Place]]) -> None:
-    """Give a warning to each file that has overwritten the last copy of some named audio."""
+    """Give a warning to each file that has overwritten named audio, unless that audio has only moved."""
     lost: dict[str, list[Recording]] = defaultdict(list)
     for key, recording in records.recordings.items():
         if not recording.paths and recording.singers:
-            copies: Iterable[int] = records.performances[key].spans if key in records.performances else ()
-            if not any(records.recordings[copy].paths for copy in copies):
-                for place in places[key]:
-                    if place.replaced:
-                        lost[place.path].append(recording)
+            for place in places[key]:
+                if place.replaced:
+                    lost[place.path].append(recording)
     if not lost:
         return
     for key, location in records.entries.items():
         if location and location.recording and location.path in lost:
             now = records.recordings[location.recording]
-            if not all(_has_been_reviewed(now, old) for old in lost[location.path]):
+            copies = records.performances[now.id].spans if now.id in records.performances else {}
+            if not all(old.id in copies or _has_been_reviewed(now, old) for old in lost[location.path]):
                 warning = " ".join(filter(None, [location.warning, NAMES_LEFT_BEHIND]))
                 records.entries[key] = replace(location, warning=warning)
 
