@@ -39,7 +39,7 @@ class Trial:
         recordings = {
             key: replace(snapshot.recordings[key], parts=tuple(blind[key])) for key in sorted(blind)
         }
-        snapshot, cache = replace(snapshot, recordings=recordings), Cache(scratch, self.method)
+        snapshot, cache = replace(snapshot, recordings=recordings, copies={}), Cache(scratch, self.method)
         self.index = VoiceIndex(snapshot.parts, self.method, cache, control.checkpoint)
         self.voices = Voices(snapshot, self.index, Profiles(cache))
         self.rows = [[self.index.rows[part.id] for part in example.parts] for example in self.examples]
