@@ -22,6 +22,8 @@ from vocalorg.matching.copies import TOLERANCE_DB, candidates, compare, signatur
 
 @dataclass(frozen=True)
 class Version:
+    """One way to make a copy: its format, its change of level, and the seconds of silence put before it."""
+
     label: str
     suffix: str
     codec: str
@@ -33,7 +35,7 @@ class Version:
 
 VERSIONS = (
     Version("MP3, 128 kbit/s, 44.1 kHz", "mp3", "mp3", 44_100, 128),
-    Version("MP3, 64 kbit/s, 22.05 kHz, 12 dB down", "mp3", "mp3", 22_050, 64, -12),
+    Version("MP3, 64 kbit/s, 22.05 kHz, 12 dB down", "mp3", "mp3", 22_050, 64, decibels=-12),
     Version("MP3, 24 kbit/s, 16 kHz, after 2.3 s of silence", "mp3", "mp3", 16_000, 24, silence=2.3),
     Version("AAC, 48 kbit/s, 24 kHz", "aac", "aac", 24_000, 48),
     Version("WMA, 64 kbit/s, 32 kHz", "wma", "wmav2", 32_000, 64),
@@ -45,12 +47,14 @@ KARAOKE = ((0, 1.0), (-6, 1.0), (-12, 1.0), (0, 0.2), (-6, 0.2))
 
 
 def fingerprint(samples: np.ndarray) -> Arrays:
+    """Return the fingerprint of mono samples, as analysis would make it."""
     fingerprinter = Fingerprinter()
     fingerprinter.feed(samples)
     return fingerprinter.result()
 
 
 def converted(samples: np.ndarray, version: Version, folder: Path) -> np.ndarray:
+    """Encode the samples as this version in `folder`, and return them decoded again."""
     samples = np.pad(samples * 10 ** (version.decibels / 20), (round(version.silence * SAMPLE_RATE), 0))
     samples = soxr.resample(samples, SAMPLE_RATE, version.rate).clip(-1, 1)
     path = folder / f"copy.{version.suffix}"
@@ -72,7 +76,7 @@ def converted(samples: np.ndarray, version: Version, folder: Path) -> np.ndarray
 
 
 def karaoke(corpus: Path) -> Iterator[tuple[tuple[float, float], Arrays, Arrays]]:
-    """Real backings under real voices: two people who sing the same stretch of one backing."""
+    """Yield each setting of `KARAOKE` with the fingerprints of two real voices over one real backing."""
 
     def rows(name: str) -> list[dict[str, str]]:
         with (corpus / "train" / name).open(encoding="utf-8", newline="") as stream:
@@ -93,7 +97,10 @@ def karaoke(corpus: Path) -> Iterator[tuple[tuple[float, float], Arrays, Arrays]
 
 
 def likely_pairs(prints: list[Arrays], strangers: int = 0) -> set[tuple[int, int]]:
-    """Strangers are signatures drawn with the spread of the real ones."""
+    """Return the pairs of fingerprints that their signatures pick out for comparison.
+
+    `strangers` is a number of further signatures to search among, drawn with the spread of the real ones.
+    """
     signatures = [signature(each) for each in prints]
     real = np.array([np.frombuffer(each, np.int8) for each in signatures])
     drawn = np.random.default_rng(0).normal(real.mean(axis=0), real.std(axis=0), (strangers, real.shape[1]))
