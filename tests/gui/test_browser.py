@@ -111,7 +111,7 @@ def test_rows_sort_on_request_and_then_stay_put_while_they_are_named(user, table
     user.sort_by(table, "Singer")
     user.sort_by(table, "Singer")
     assert user.cells(table, SINGER)[:5] == ["Alto", "Alto", "Alto?", "Alto?", ""]
-    assert user.cells(table, STATE)[1:3] == ["Confirmed", "Suggested"]
+    assert user.cells(table, STATE)[1:3] == ["Unheard", "Suggested"]
     assert table.count_selected == 2
 
 

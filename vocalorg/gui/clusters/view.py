@@ -96,7 +96,7 @@ class ClustersView(TabPage):
             "Members, most typical first",
             [
                 Column("Recording", self._member),
-                Column("Singer", self._who, 170),
+                Column("Singer", self._who),
                 Column("Fit", self._fit, 108),
             ],
         )

@@ -17,6 +17,8 @@ from vocalorg.library.exchange import Exported
 
 
 def ask_evaluation(parent: QWidget, session: Session) -> None:
+    """Ask where the true names come from, measure accuracy against them, and show the result."""
+
     def measure(truth: list[Path]) -> None:
         run_task(
             parent,
@@ -40,6 +42,8 @@ def ask_evaluation(parent: QWidget, session: Session) -> None:
 
 
 class EvaluationDialog(Dialog):
+    """The main figures of an evaluation, with a button that saves the full report."""
+
     def __init__(self, parent: QWidget, session: Session, result: evaluation.Evaluation) -> None:
         super().__init__(parent, "Accuracy")
         self._session, self._result = session, result

@@ -1,5 +1,6 @@
 """Fields in which a person types a line of text or a singer's name."""
 
+from PySide6.QtWidgets import QStyledItemDelegate
 import re
 from collections.abc import Callable
 
@@ -58,6 +59,10 @@ class NameField(TextField):
         self._completer = QCompleter(self._model, self)
         self._completer.setCompletionMode(QCompleter.CompletionMode.UnfilteredPopupCompletion)
         self._completer.setWidget(self)
+        self.popup.setObjectName("names")
+        self.popup.setItemDelegate(
+            QStyledItemDelegate(self.popup)
+        )  # the completer's own ignores style sheets
         self.popup.clicked.connect(self._take_clicked_row)
         self.textEdited.connect(self._show_choices)
 
