@@ -4,14 +4,14 @@ import json
 import sqlite3
 import uuid
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from typing import Any
 
 from vocalorg.errors import VocalorgError
 from vocalorg.library.analysis.attribution import mostly_inside, one_voice
-from vocalorg.library.model.names import name_key, tidy_name
+from vocalorg.library.model.names import name_key, other_spellings, tidy_name
 from vocalorg.library.model.records import Action, Decision, Kind, Passage, Recording, Singer
 from vocalorg.library.model.snapshot import Snapshot
 from vocalorg.library.storage.store import Store
@@ -71,6 +71,17 @@ class Edit:
     def change_singer(self, singer: Singer, **fields: str | None) -> None:
         """Set columns of a singer's record, such as `name` or `notes`."""
         self._update("singers", singer.id, **fields)
+
+    def respell(self, singer: Singer, name: str | None, *more: str | None) -> None:
+        """Give a singer a preferred name and `more` spellings. The name that they had stays as a spelling."""
+        row = self._row("singers", singer.id) or {}
+        self.set_spellings(singer, name, [*json.loads(row["spellings"]), row["name"], *more])
+
+    def set_spellings(self, singer: Singer, name: str | None, spellings: Iterable[str | None]) -> None:
+        """Replace a singer's preferred name and all their other spellings."""
+        # Names are stored as they are written, so that a search of the catalogue for one finds it.
+        stored = json.dumps(other_spellings(name, spellings), ensure_ascii=False)
+        self.change_singer(singer, name=name, spellings=stored)
 
     def absorb(self, singer: Singer, *, into: Singer) -> None:
         """Remove a singer who has proved to be another.
@@ -186,7 +197,7 @@ class Edit:
         # A mistyped name, once corrected, should not linger in the list of singers.
         bereft = {before["singer"] for table, before, _ in self.changes if before and table == "decisions"}
         query = (
-            "SELECT 1 FROM singers WHERE id = ? AND notes = '' "
+            "SELECT 1 FROM singers WHERE id = ? AND notes = '' AND spellings = '[]' AND authority = '' "
             "AND NOT EXISTS (SELECT 1 FROM decisions WHERE singer = singers.id)"
         )
         for singer in bereft - {None}:

@@ -1,10 +1,10 @@
 """Operations on singers themselves."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from vocalorg.errors import VocalorgError
 from vocalorg.library.decisions.history import Edit, History
-from vocalorg.library.model.names import tidy_name
+from vocalorg.library.model.names import LONGEST_NAME, name_key, tidy_name
 from vocalorg.library.model.records import Decision, Passage, Recording, Singer, State
 
 
@@ -36,8 +36,13 @@ def merge(edit: Edit, source: Singer, target: Singer) -> None:
                     edit.repeat(decision, rest, target.id)
     for (key,) in edit.db.execute("SELECT id FROM decisions WHERE singer = ?", (source.id,)).fetchall():
         edit.reassign(key, target)
-    (notes,) = edit.db.execute("SELECT notes FROM singers WHERE id = ?", (target.id,)).fetchone()
-    edit.change_singer(target, name=target.name or source.name, notes=f"{notes}\n\n{source.notes}".strip())
+    query = "SELECT name, notes, authority FROM singers WHERE id = ?"
+    name, notes, authority = edit.db.execute(query, (target.id,)).fetchone()
+    # A singer has room for one authority link, so a second is kept in the notes.
+    second_link = source.authority if authority not in ("", source.authority) else ""
+    notes = "\n\n".join(filter(None, [notes, source.notes, second_link])).strip()
+    edit.change_singer(target, notes=notes, authority=authority or source.authority)
+    edit.respell(target, name or source.name, source.name, *source.spellings)
     edit.absorb(source, into=target)
 
 
@@ -57,7 +62,7 @@ def _still_said(recording: Recording, decision: Decision, said: Sequence[Decisio
 
 
 class Singers:
-    """Creating, renaming and merging singers, and editing their notes. Each call is one undo step."""
+    """Creating, renaming and merging singers, and editing their records. Each call is one undo step."""
 
     def __init__(self, history: History) -> None:
         self._history = history
@@ -70,13 +75,16 @@ class Singers:
         return singer
 
     def rename(self, singer: Singer, name: str, *, namesake: bool = False) -> None:
-        """Change a name. If another singer has it, raise `NameTakenError`, unless `namesake` is true."""
+        """Change a singer's name, and keep the old one as another spelling.
+
+        If another singer has the new name it raises `NameTakenError`, unless `namesake` is true.
+        """
         with self._history.edit() as edit:
             singer, name = edit.singer(singer), tidy_name(name)
             other = None if namesake or name == singer.name else edit.snapshot.singer_called(name)
             if other and other.id != singer.id:
                 raise NameTakenError(other)
-            edit.change_singer(singer, name=name)
+            edit.respell(singer, name)
             edit.label = f"Rename “{singer.label}” to “{name}”"
 
     def set_notes(self, singer: Singer, notes: str) -> None:
@@ -85,8 +93,30 @@ class Singers:
             edit.change_singer(singer, notes=notes)
             edit.label = f"Edit the notes on “{singer.label}”"
 
+    def set_spellings(self, singer: Singer, spellings: Iterable[str]) -> None:
+        """Replace a singer's other spellings. One that is another singer's name raises `NameTakenError`."""
+        with self._history.edit() as edit:
+            singer, spellings = edit.singer(singer), list(spellings)
+            kept = {name_key(spelling) for spelling in (singer.name or "", *singer.spellings)}
+            added = {name_key(spelling) for spelling in spellings} - kept
+            for other in edit.snapshot.singers.values():
+                if other.name and name_key(other.name) in added:
+                    raise NameTakenError(other)
+            edit.set_spellings(singer, singer.name, spellings)
+            edit.label = f"Edit the other spellings of “{singer.label}”"
+
+    def set_authority(self, singer: Singer, link: str) -> None:
+        """Store a link to a singer's record in an authority file, or "" for none. It is never opened."""
+        link = link.strip()
+        if len(link) > LONGEST_NAME or not link.isprintable():
+            raise VocalorgError(f"An authority link must be one line of at most {LONGEST_NAME} characters.")
+        with self._history.edit() as edit:
+            singer = edit.singer(singer)
+            edit.change_singer(singer, authority=link)
+            edit.label = f"Edit the authority link of “{singer.label}”"
+
     def merge(self, source: Singer, *, into: Singer) -> None:
-        """Say that two singers are one person. All that was said of `source` goes to `into`."""
+        """Say that two singers are one person. `into` gets the decisions, notes and names of `source`."""
         with self._history.edit() as edit:
             source, into = edit.singer(source), edit.singer(into)
             merge(edit, source, into)

@@ -37,6 +37,8 @@ class SingerRef:
     name: str | None
     uid: str = ""
     notes: str = ""
+    spellings: tuple[str, ...] = ()
+    authority: str = ""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -9,6 +9,7 @@ from vocalorg.library.exchange.claims import Claim, Import, Row, SingerRef, Sour
 from vocalorg.library.exchange.comparing import Comparison, SingerKey, Step
 from vocalorg.library.exchange.match_singers import match_singers
 from vocalorg.library.exchange.times import same_span
+from vocalorg.library.model.names import other_spellings
 from vocalorg.library.model.paths import readable
 from vocalorg.library.model.progress import Control, watched
 from vocalorg.library.model.records import Decision, Kind, Passage, Recording, Singer
@@ -56,7 +57,7 @@ class _Plan:
         self._rows = list(source.left_out)
         self._contested: set[object] = set()
         self._new_singers: dict[SingerRef, None] = {}
-        self._amended: list[tuple[Singer, dict[str, str | None]]] = []
+        self._amended: list[tuple[Singer, dict[str, str], tuple[str, ...]]] = []
         self._work: list[tuple[Comparison, list[Step]]] = []
         references = [*source.singers, *(claim.singer for claim in source.claims if claim.singer)]
         self._singers = match_singers(snapshot, references)
@@ -121,25 +122,28 @@ class _Plan:
                 yield claim, match.id if isinstance(match, Singer) else match
 
     def _plan_singer(self, reference: SingerRef) -> None:
-        """Compare a dump's record of a singer, with their name and notes, with the library's."""
+        """Compare a dump's record of a singer, with their names, notes and link, with the library's."""
         match, says = self._singers[reference], f"the singer {reference.name}" if reference.name else UNNAMED
         if isinstance(match, SingerRef):
             if match not in self._new_singers:
                 self._new_singers[match] = None
                 self._rows.append(Row(0, Verdict.NEW, "", says))
         elif isinstance(match, Singer):
-            fields: dict[str, str | None] = {}
+            fields: dict[str, str] = {}
             if reference.name and reference.name != match.name and reference.uid == match.uid:
                 fields["name"] = reference.name
             if reference.notes not in match.notes:
                 fields["notes"] = reference.notes
-            if fields:
+            if reference.authority and reference.authority not in (match.authority, *match.notes.split()):
+                fields["authority"] = reference.authority
+            spellings = other_spellings(match.name, [*match.spellings, *reference.spellings])
+            if fields or spellings != match.spellings:
                 held = [f"the {field} “{getattr(match, field)}”" for field in fields if getattr(match, field)]
                 detail = f"The library has {' and '.join(held)}." if held else ""
                 verdict = self._verdict([match] if held else [], news=True)
                 self._rows.append(Row(0, verdict, "", says, detail))
                 if verdict is not Verdict.CONFLICT:
-                    self._amended.append((match, fields))
+                    self._amended.append((match, fields, spellings))
 
     def _describe(self, recording: Recording, said: Claim | Decision, singer: SingerKey) -> str:
         if said.kind is Kind.SINGER:
@@ -151,11 +155,14 @@ class _Plan:
         return what if same_span(said, recording.whole) else f"{what}, {clock(said.start)}–{clock(said.end)}"
 
     def carry_out(self, edit: Edit, control: Control) -> None:
-        made = {
-            new: edit.new_singer(new.name, notes=new.notes, uid=new.uid or None).id
-            for new in self._new_singers
-        }
-        for singer, fields in self._amended:
+        made = {}
+        for new in self._new_singers:
+            singer = edit.new_singer(new.name, notes=new.notes, uid=new.uid or None)
+            edit.respell(singer, singer.name, *new.spellings)
+            edit.change_singer(singer, authority=new.authority)
+            made[new] = singer.id
+        for singer, fields, spellings in self._amended:
+            edit.respell(singer, fields.get("name", singer.name), *spellings)
             edit.change_singer(singer, **fields)
         for first, second, delay in self._source.copies:
             one, other = (_enter(edit, copy, self._source.durations[copy]) for copy in (first, second))

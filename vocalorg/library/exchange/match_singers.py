@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from vocalorg.errors import VocalorgError
 from vocalorg.library.exchange.claims import SingerRef
-from vocalorg.library.model.names import name_key
+from vocalorg.library.model.names import name_key, person_key
 from vocalorg.library.model.records import Singer
 from vocalorg.library.model.snapshot import Snapshot
 
@@ -50,7 +50,7 @@ def match_singers(
         if singer and not (own and (singer in taken or not singer.name)):
             matches[reference] = singer
         else:
-            matches[reference] = newcomers.setdefault(
-                key, next(iter(bearers[key].values()), SingerRef(reference.name))
-            )
+            # "Doyle, Mary" and "Mary Doyle" in one file are one new singer, unless it gives each an id.
+            bearer = next(iter(bearers[key].values()), None)
+            matches[reference] = bearer or newcomers.setdefault(person_key(key), SingerRef(reference.name))
     return matches

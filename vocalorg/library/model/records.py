@@ -75,6 +75,10 @@ class Singer:
     notes: str
     label: str
     """What to show: the name, "Voice 12" while there is none, or "Name (#12)" for a namesake."""
+    spellings: tuple[str, ...] = ()
+    """Other ways in which the name is written. Typed and imported names find the singer by them too."""
+    authority: str = ""
+    """A link to the singer's record in an authority file, such as VIAF, ISNI, Wikidata or MusicBrainz."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,7 +8,7 @@ from difflib import get_close_matches
 from functools import cached_property
 
 from vocalorg.errors import VocalorgError
-from vocalorg.library.model.names import name_key
+from vocalorg.library.model.names import name_key, person_key
 from vocalorg.library.model.paths import listed_path
 from vocalorg.library.model.performance import Performance
 from vocalorg.library.model.records import AnyPath, Folder, Location, Part, PartId, Recording, Singer, Status
@@ -94,9 +94,26 @@ class Snapshot:
                 found[key].append(singer)
         return dict(found)
 
+    @cached_property
+    def _singers_by_spelling(self) -> Mapping[str, list[Singer]]:
+        found = defaultdict(list)
+        for singer in self.singers.values():
+            for key in {person_key(name) for name in (singer.name, *singer.spellings) if name}:
+                found[key].append(singer)
+        return dict(found)
+
+    def singers_called(self, name: str) -> list[Singer]:
+        """Return the singers with this name or label or, if there are none, with it as another spelling.
+
+        Case, spacing and Unicode form do not matter, and "Doyle, Mary" is a spelling of "Mary Doyle".
+        """
+        return self._singers_by_name.get(name_key(name)) or self._singers_by_spelling.get(
+            person_key(name), []
+        )
+
     def singer_called(self, name: str) -> Singer | None:
-        """Find a singer by name or label, regardless of case, spacing and Unicode form."""
-        found = self._singers_by_name.get(name_key(name), [])
+        """Find a singer as `singers_called` does, but raise an error if there are several."""
+        found = self.singers_called(name)
         if len(found) > 1:
             choices = " or ".join(f"“{singer.label}”" for singer in found)
             raise VocalorgError(f"Several singers are called “{name}”. Say which: {choices}.")

@@ -1,6 +1,7 @@
 """Bring a snapshot up to date, reading only what the catalogue says has changed."""
 
 import hashlib
+import json
 import os
 import sqlite3
 from collections import Counter
@@ -106,11 +107,19 @@ def _updated(old: Mapping[int, T], new: Mapping[int, T], changed: Set[int]) -> M
 
 
 def _singers(db: sqlite3.Connection) -> dict[int, Singer]:
-    rows = db.execute("SELECT id, uid, name, notes FROM singers").fetchall()
-    labels = [name or f"Voice {key}" for key, _, name, _ in rows]
+    rows = db.execute("SELECT id, uid, name, notes, spellings, authority FROM singers").fetchall()
+    labels = [name or f"Voice {key}" for key, _, name, *_ in rows]
     keys = [*map(name_key, labels)]
     bearers = Counter(keys)
     return {
-        number: Singer(number, uid, name, notes, label if bearers[key] == 1 else f"{label} (#{number})")
-        for (number, uid, name, notes), label, key in zip(rows, labels, keys)
+        number: Singer(
+            number,
+            uid,
+            name,
+            notes,
+            label=label if bearers[key] == 1 else f"{label} (#{number})",
+            spellings=tuple(json.loads(spellings)),
+            authority=authority,
+        )
+        for (number, uid, name, notes, spellings, authority), label, key in zip(rows, labels, keys)
     }

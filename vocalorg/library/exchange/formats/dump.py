@@ -12,7 +12,7 @@ from vocalorg.library.exchange.claims import Claim, ImportRequest, SingerRef, So
 from vocalorg.library.exchange.scope import Exported, ExportRequest
 from vocalorg.library.exchange.targets import TargetExistsError
 from vocalorg.library.exchange.text_files import read_text
-from vocalorg.library.model.names import tidy_name
+from vocalorg.library.model.names import other_spellings, tidy_name
 from vocalorg.library.model.paths import readable
 from vocalorg.library.model.progress import watched
 from vocalorg.library.model.records import Decision, Kind, State
@@ -33,6 +33,8 @@ class _Singer(msgspec.Struct):
     id: Annotated[str, msgspec.Meta(min_length=1)]
     name: str | None
     notes: str = ""
+    spellings: tuple[str, ...] = ()
+    authority: str = ""
 
 
 class _Decision(msgspec.Struct):
@@ -106,7 +108,10 @@ def write_dump(request: ExportRequest) -> Exported:
         for recording in watched(snapshot.recordings.values(), request.control, "Gathering decisions")
         if recording.decisions or recording.content_hash in linked
     ]
-    listed = [_Singer(singer.uid, singer.name, singer.notes) for singer in singers.values()]
+    listed = [
+        _Singer(singer.uid, singer.name, singer.notes, singer.spellings, singer.authority)
+        for singer in singers.values()
+    ]
     dump = _Dump(FORMAT, VERSION, singers=listed, recordings=recordings, copies=links)
     with target.writing(kind=FORMAT) as draft:
         if not target.overwrite and (loss := _loss(target.path, dump)):
@@ -130,6 +135,11 @@ def _decision_count(dump: _Dump) -> int:
     return sum(len(recording.decisions) for recording in dump.recordings)
 
 
+def _decided(dump: _Dump) -> set[str]:
+    """Return the content hashes of the recordings on which a dump has decisions."""
+    return {recording.content_hash for recording in dump.recordings if recording.decisions}
+
+
 def _loss(path: Path, new: _Dump) -> str | None:
     """Say how the dump at `path` is richer than the new one, or return None if it is not, or is no dump."""
     try:
@@ -138,7 +148,7 @@ def _loss(path: Path, new: _Dump) -> str | None:
         return None
     if (before := _decision_count(old)) > (now := _decision_count(new)):
         return f"holds {counted(before, 'decision')}, and the library now has only {now:,}"
-    if lost := {r.content_hash for r in old.recordings} - {r.content_hash for r in new.recordings}:
+    if lost := _decided(old) - _decided(new):
         return f"holds decisions on {counted(len(lost), 'recording')} for which the library now has none"
     if any(singer.notes for singer in old.singers) and not any(singer.notes for singer in new.singers):
         return "holds notes on singers, and the library now has none"
@@ -175,7 +185,16 @@ def _damaged(path: Path, error: Exception) -> VocalorgError:
 
 
 def _source(path: Path, dump: _Dump) -> Source:
-    singers = {s.id: SingerRef(tidy_name(s.name) if s.name else None, s.id, s.notes) for s in dump.singers}
+    singers = {
+        s.id: SingerRef(
+            tidy_name(s.name) if s.name else None,
+            s.id,
+            s.notes,
+            other_spellings(s.name, s.spellings),
+            s.authority,
+        )
+        for s in dump.singers
+    }
     claims = []
     for recording in dump.recordings:
         for said in recording.decisions:
