@@ -14,7 +14,7 @@ import numpy as np
 from benchmarks.corpus import clips, parser
 from vocalorg import Library
 from vocalorg.arrays import unit
-from vocalorg.library.analysis.file_analysis import PartModels
+from vocalorg.library.analysis.part_models import PartModels
 from vocalorg.library.decisions import naming
 from vocalorg.library.storage.fingerprints import Fingerprinted, Fingerprints
 from vocalorg.matching.copies import SIGNATURE_BYTES

@@ -12,7 +12,9 @@ import soundfile as sf
 
 from benchmarks.corpus import Clip, clips, parser, samples_of
 from vocalorg.audio import SAMPLE_RATE
-from vocalorg.library.analysis.file_analysis import CachedAnalysis, analyse_file, model_parts
+from vocalorg.library.analysis.cached_analysis import CachedAnalysis
+from vocalorg.library.analysis.file_analysis import analyse_file
+from vocalorg.library.analysis.part_models import model_parts
 from vocalorg.matching.ranking import rank
 from vocalorg.methods import DEFAULT_METHOD, METHODS, load_method
 from vocalorg.methods.protocol import Method

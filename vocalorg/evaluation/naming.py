@@ -12,7 +12,7 @@ from vocalorg.evaluation.metrics import Share, detection_errors, equal_error_rat
 from vocalorg.evaluation.sampling import some
 from vocalorg.evaluation.trial import Trial
 from vocalorg.library.analysis.attribution import one_voice
-from vocalorg.library.analysis.file_analysis import corrected_segments, voice_in
+from vocalorg.library.analysis.part_models import corrected_segments, voice_in
 from vocalorg.library.model.progress import watched
 from vocalorg.library.recognition.voice_index import naming_threshold
 from vocalorg.timeline import Span

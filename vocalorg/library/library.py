@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Self
 
 from vocalorg.errors import VocalorgError
-from vocalorg.library.analysis.file_analysis import CachedAnalysis
+from vocalorg.library.analysis.cached_analysis import CachedAnalysis
 from vocalorg.library.decisions import forgetting, naming
 from vocalorg.library.decisions.corrections import Corrections
 from vocalorg.library.decisions.history import History

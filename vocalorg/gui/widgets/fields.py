@@ -1,12 +1,11 @@
 """Fields in which a person types a line of text or a singer's name."""
 
-from PySide6.QtWidgets import QStyledItemDelegate
 import re
 from collections.abc import Callable
 
 from PySide6.QtCore import QModelIndex, QStringListModel, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent
-from PySide6.QtWidgets import QAbstractItemView, QCompleter, QLineEdit
+from PySide6.QtWidgets import QAbstractItemView, QCompleter, QLineEdit, QStyledItemDelegate
 
 from vocalorg.gui.words import folded
 from vocalorg.library.model.names import name_key

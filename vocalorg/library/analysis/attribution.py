@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from vocalorg.library.analysis.file_analysis import PartModels
+from vocalorg.library.analysis.part_models import PartModels
 from vocalorg.library.model.performance import Performance
 from vocalorg.library.model.records import Decision, Kind, Part
 from vocalorg.timeline import Span

@@ -12,11 +12,8 @@ from functools import partial
 
 from vocalorg.audio.files import stamp
 from vocalorg.errors import CancelledError, ReadError, UnreadableAudioError, VocalorgError
-from vocalorg.library.analysis.file_analysis import (
-    FileAnalysis,
-    PartModels,
-    model_parts,
-)
+from vocalorg.library.analysis.file_analysis import FileAnalysis
+from vocalorg.library.analysis.part_models import PartModels, model_parts
 from vocalorg.library.ingest.find_copies import find_copies
 from vocalorg.library.ingest.locations import record_result
 from vocalorg.library.ingest.workers import Workers

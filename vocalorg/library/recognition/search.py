@@ -10,7 +10,8 @@ import numpy as np
 from vocalorg.audio.peaks import Peaks
 from vocalorg.errors import CancelledError, ReadError, UnreadableAudioError, VocalorgError
 from vocalorg.library.analysis.attribution import attribute
-from vocalorg.library.analysis.file_analysis import analyse_file, corrected_segments, voice_in
+from vocalorg.library.analysis.file_analysis import analyse_file
+from vocalorg.library.analysis.part_models import corrected_segments, voice_in
 from vocalorg.library.model.paths import listed_path
 from vocalorg.library.model.progress import Control, Progress
 from vocalorg.library.model.records import AnyPath, Part, PartId, Passage, Recording, Singer, Status, Strength

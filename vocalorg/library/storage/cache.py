@@ -17,7 +17,8 @@ import numpy as np
 
 from vocalorg.arrays import Arrays
 from vocalorg.errors import VocalorgError
-from vocalorg.library.analysis.file_analysis import CachedAnalysis, ModelledPart, PartModels
+from vocalorg.library.analysis.cached_analysis import CachedAnalysis
+from vocalorg.library.analysis.part_models import ModelledPart, PartModels
 from vocalorg.library.storage.backups import check
 from vocalorg.library.storage.catalogue import BUSY_SECONDS
 from vocalorg.library.storage.fingerprints import Fingerprints

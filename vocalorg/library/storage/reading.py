@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from vocalorg.audio.tags import Tags
 from vocalorg.library.analysis.attribution import attribute, inherit
-from vocalorg.library.analysis.file_analysis import PartModels
+from vocalorg.library.analysis.part_models import PartModels
 from vocalorg.library.model.performance import Performance
 from vocalorg.library.model.records import Decision, Kind, Location, Recording, Status
 from vocalorg.library.storage.performances import Link, join_links

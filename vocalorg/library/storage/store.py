@@ -7,7 +7,9 @@ from functools import partial
 from pathlib import Path
 
 from vocalorg.errors import VocalorgError
-from vocalorg.library.analysis.file_analysis import CachedAnalysis, PartModels, analyse_file
+from vocalorg.library.analysis.cached_analysis import CachedAnalysis
+from vocalorg.library.analysis.file_analysis import analyse_file
+from vocalorg.library.analysis.part_models import PartModels
 from vocalorg.library.model.progress import Control
 from vocalorg.library.model.records import Recording
 from vocalorg.library.model.snapshot import Snapshot
