@@ -14,7 +14,7 @@ import numpy as np
 from benchmarks.corpus import clips, parser
 from vocalorg import Library
 from vocalorg.arrays import unit
-from vocalorg.library.analysis.part_models import PartModels
+from vocalorg.library.analysis.part_models import ModelledPart, PartModels
 from vocalorg.library.decisions import naming
 from vocalorg.library.storage.fingerprints import Fingerprinted, Fingerprints
 from vocalorg.matching.copies import SIGNATURE_BYTES
@@ -71,7 +71,9 @@ def make(corpus: Path, folder: Path, count: int, method: str = DEFAULT_METHOD) -
                 os.link(old, new)
             part = source.parts[0]
             drawn = PartModels(
-                source.sung, ((part.start, part.end, part.sung, part.sample, 0),), (voice.tobytes(),)
+                source.sung,
+                (ModelledPart(part.start, part.end, part.sung, part.sample, 0),),
+                (voice.tobytes(),),
             )
             part_models.append((key, "", drawn))
             prints.append(Fingerprinted(key, rng.bytes(SIGNATURE_BYTES), {"bands": np.zeros(0, np.uint8)}))

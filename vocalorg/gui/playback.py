@@ -13,7 +13,7 @@ from vocalorg.gui.loaded_audio import LoadedAudio, load_audio
 from vocalorg.gui.selection import Selectable, path_of, recording_of
 from vocalorg.gui.session import Session
 from vocalorg.library import Library, Location, Part, Passage, Recording, Status
-from vocalorg.library.analysis.file_analysis import corrections
+from vocalorg.library.analysis.part_models import corrections
 from vocalorg.timeline import Span
 
 SAMPLE_SECONDS = 5.0

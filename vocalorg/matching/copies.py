@@ -96,6 +96,14 @@ def candidates(signatures: Sequence[bytes], new: IntArray) -> set[tuple[int, int
     return _closest(*np.divmod(np.unique(np.concatenate(found)), max(count, 1)), vectors)
 
 
+def nearest(wanted: bytes, signatures: Sequence[bytes]) -> list[int]:
+    """The indices of the signatures that may be of copies of one further recording, the likeliest first."""
+    codes = np.frombuffer(b"".join([wanted, *signatures]), np.int8).reshape(-1, SIGNATURE_BYTES)
+    vectors = unit(codes.astype(np.float32))
+    cosines = vectors[1:] @ vectors[0]
+    return [int(place) for place in np.argsort(-cosines)[:MOST_CANDIDATES] if cosines[place] >= LIKELY]
+
+
 def compare(a: Arrays, b: Arrays) -> Comparison:
     """Align two fingerprints, and measure how far they differ."""
     from scipy.ndimage import median_filter, morphological_gradient, shift, uniform_filter1d

@@ -9,6 +9,8 @@ import soundfile as sf
 from tests.collection import STRANGER, part_of, silence, sung, write
 from vocalorg import Library
 from vocalorg.library import Passage, exchange
+from vocalorg.library.analysis.file_analysis import analyse_file
+from vocalorg.library.ingest.find_copies import copies_of
 from vocalorg.timeline import SegmentKind
 
 
@@ -303,3 +305,12 @@ def test_forgetting_a_file_forgets_the_original_that_it_overwrote(library, maste
 
     assert original not in library.snapshot().recordings_by_hash
     assert original.encode() not in (library.folder / "cache" / "fingerprints.sqlite").read_bytes()
+
+
+def test_a_file_outside_the_library_is_recognised_as_a_copy(library, collection, master, mp3):
+    def found(path):
+        fingerprint = analyse_file(str(path), library.snapshot().method).analysis.fingerprint
+        return copies_of(library._store.catalogue, fingerprint)
+
+    assert found(mp3) == [recording(library, master).content_hash]
+    assert found(collection.clip(0)) == []

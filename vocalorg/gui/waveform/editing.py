@@ -13,7 +13,7 @@ from vocalorg.gui.waveform.view import WaveformView
 from vocalorg.gui.widgets.fields import NameField
 from vocalorg.gui.widgets.prompts import ask_text, pop_up
 from vocalorg.library import Part, Passage, Recording
-from vocalorg.library.analysis.file_analysis import corrections
+from vocalorg.library.analysis.part_models import corrections
 from vocalorg.timeline import Segment, SegmentKind, Span
 
 if TYPE_CHECKING:

@@ -1,6 +1,6 @@
 """Analysing one file with one method. It touches no library, so it runs on any thread or machine."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
@@ -11,7 +11,6 @@ from vocalorg.audio.readers.former import FormerReading
 from vocalorg.audio.tags import Tags
 from vocalorg.library.analysis.cached_analysis import CachedAnalysis
 from vocalorg.library.analysis.part_models import PartModels, model_parts
-from vocalorg.library.model.records import Decision, Kind
 from vocalorg.methods import load_encoder
 
 if TYPE_CHECKING:
@@ -79,8 +78,3 @@ def analyse_file(
         analysis = CachedAnalysis(encoded.segments, encoded.evidence, meter.result(), fingerprinter.result())
     models = model_parts(analysis, encoder)
     return replace(FileAnalysis.of(audio.identity), analysis=analysis, models=models, version=encoder.version)
-
-
-def corrections(decisions: Sequence[Decision]) -> list[Decision]:
-    """Pick out the decisions that change a recording's segments or parts, keeping their order."""
-    return [decision for decision in decisions if decision.kind in (Kind.SEGMENT, Kind.PART)]

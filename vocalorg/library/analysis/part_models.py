@@ -42,6 +42,11 @@ class PartModels:
         return Status.TOO_SHORT if duration < SHORTEST else Status.NO_VOCALS
 
 
+def corrections(decisions: Sequence[Decision]) -> list[Decision]:
+    """Pick out the decisions that change a recording's segments or parts, keeping their order."""
+    return [decision for decision in decisions if decision.kind in (Kind.SEGMENT, Kind.PART)]
+
+
 def corrected_segments(analysis: CachedAnalysis, decisions: Sequence[Decision]) -> tuple[Segment, ...]:
     """Lay people's corrections over the method's segments. A later correction covers an earlier one."""
     segments = analysis.segments

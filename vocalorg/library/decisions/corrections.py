@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 from vocalorg.errors import VocalorgError
 from vocalorg.library.analysis.attribution import attribute, mostly_inside
-from vocalorg.library.analysis.file_analysis import corrections
-from vocalorg.library.analysis.part_models import corrected_segments, model_parts
+from vocalorg.library.analysis.part_models import corrected_segments, corrections, model_parts
 from vocalorg.library.decisions import naming
 from vocalorg.library.decisions.copies import set_apart
 from vocalorg.library.decisions.history import Edit, History

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from vocalorg.arrays import Arrays
 from vocalorg.library.storage.catalogue import Catalogue
 from vocalorg.library.storage.fingerprints import DamagedFingerprintsError, Fingerprinted, Fingerprints
 from vocalorg.library.storage.performances import Link, save_links
@@ -23,6 +24,23 @@ def find_copies(catalogue: Catalogue, checkpoint: Callable[[], None]) -> None:
         _find(catalogue, fingerprints, checkpoint)
     except DamagedFingerprintsError:
         _find(catalogue, fingerprints, checkpoint)
+
+
+def copies_of(catalogue: Catalogue, fingerprint: Arrays) -> list[str]:
+    """Return the content hashes of the library's copies of audio from outside it, the likeliest first."""
+    from vocalorg.matching.copies import compare, nearest, signature
+
+    fingerprints = Fingerprints(catalogue.folder)
+    if not fingerprints.path.exists():
+        return []
+    try:
+        signatures = fingerprints.signatures()
+        hashes = list(signatures)
+        likely = [hashes[place] for place in nearest(signature(fingerprint), list(signatures.values()))]
+        held = {key: fingerprints.fingerprint(key) for key in likely}
+    except DamagedFingerprintsError:
+        return []
+    return [key for key, other in held.items() if other and compare(fingerprint, other).same_performance]
 
 
 def _find(catalogue: Catalogue, fingerprints: Fingerprints, checkpoint: Callable[[], None]) -> None:

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence, Set
 from typing import TypeVar
 
-from vocalorg.library.analysis.file_analysis import PartModels, corrections, model_parts
+from vocalorg.library.analysis.part_models import PartModels, corrections, model_parts
 from vocalorg.library.model.names import name_key
 from vocalorg.library.model.records import Decision, Folder, Singer
 from vocalorg.library.model.snapshot import Snapshot
