@@ -111,8 +111,19 @@ def dask_workers(address: str, count: int | None = None) -> Iterator[Workers]:
         from distributed import Client
     except ImportError as error:
         raise VocalorgError("A scheduler needs Dask. Install vocalorg with its `dask` extra.") from error
+
+    class StoppingClient(Client):
+        """A client that stops its event loop's thread when it cannot connect, which Dask's own does not."""
+
+        def start(self, **options: Any) -> None:
+            try:
+                super().start(**options)
+            except BaseException:
+                self._loop_runner.stop()
+                raise
+
     try:
-        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        client = StoppingClient(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise VocalorgError(
             f"Cannot reach a Dask scheduler at {address}. Check that it runs, and that the address is like "
