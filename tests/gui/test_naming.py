@@ -3,6 +3,7 @@
 import pytest
 
 from tests.collection import part_of
+from vocalorg.gui.actions import Command
 from vocalorg.library import State
 
 HEARD, UNHEARD = State.CONFIRMED, State.ACCEPTED
@@ -165,3 +166,32 @@ def test_the_person_is_asked_their_name_once(user, start, library):
 
     assert [step.who for step in library.history.actions()] == ["The curator"]
     assert "What is your name?" not in start(library.folder).reads()
+
+
+def test_undo_in_history_goes_back_to_the_selected_step(named, user, library, collection):
+    library.tag("Tenor", collection.songs(2)[0])
+    user.menu(Command.HISTORY)
+    user.select(user.dialog.steps, 1)
+    user.click("Undo this and 1 later step…")
+    user.click("Undo them")
+
+    assert [singer.name for singer in library.snapshot().singers.values()] == ["Alto"]
+
+
+@pytest.mark.parametrize("route", ["cluster", "rename", "merge"])
+def test_naming_an_unnamed_singer_confirms_none_of_their_parts(named, start, library, collection, route):
+    song = collection.songs(2)[0]
+    library.clusters.move([part_of(library, song)], to=None)
+    (voice,) = [singer for singer in library.snapshot().singers.values() if not singer.name]
+    library.tag(voice, song)
+    user = start(library.folder)
+    if route == "cluster":
+        show_cluster(user, library, song)
+    else:
+        user.press("Ctrl+4")
+        user.select(user.window.singers.list, voice.label)
+    user.menu(Command.MERGE_SINGERS if route == "merge" else Command.NAME)
+    name = "Alto" if route == "merge" else "Tenor"
+    user.type(name)
+
+    assert names(library, [song, collection.songs(0)[0]]) == [[(name, UNHEARD)], [("Alto", HEARD)]]

@@ -258,5 +258,5 @@ def _read(library: Library) -> Snapshot:
     them.
     """
     snapshot = library.snapshot()
-    _ = snapshot.statuses, snapshot.performances_by_singer
+    _ = snapshot.statuses, snapshot.problem_count, snapshot.performances_by_singer
     return snapshot

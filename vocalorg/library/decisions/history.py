@@ -12,7 +12,7 @@ from typing import Any
 from vocalorg.errors import VocalorgError
 from vocalorg.library.analysis.attribution import mostly_inside, one_voice
 from vocalorg.library.model.names import name_key, other_spellings, tidy_name
-from vocalorg.library.model.records import Action, Decision, Kind, Passage, Recording, Singer
+from vocalorg.library.model.records import Action, Decision, Kind, Passage, Recording, Singer, State
 from vocalorg.library.model.snapshot import Snapshot
 from vocalorg.library.storage.store import Store
 
@@ -70,6 +70,9 @@ class Edit:
 
     def change_singer(self, singer: Singer, **fields: str | None) -> None:
         """Set columns of a singer's record, such as `name` or `notes`."""
+        before = self._row("singers", singer.id)
+        if before and before["name"] is None and fields.get("name"):
+            self.mark_unheard(singer)
         self._update("singers", singer.id, **fields)
 
     def respell(self, singer: Singer, name: str | None, *more: str | None) -> None:
@@ -147,6 +150,15 @@ class Edit:
     def reassign(self, decision: int, singer: Singer) -> None:
         """Make the decision with this id speak of another singer, and leave all else about it as it is."""
         self._update("decisions", decision, singer=singer.id)
+
+    def mark_unheard(self, singer: Singer) -> None:
+        """Turn an unnamed singer's confirmed parts into accepted ones, as that singer is about to get a name.
+
+        People confirmed only that those parts belong together, and nobody has confirmed the name.
+        """
+        query = "SELECT id FROM decisions WHERE singer = ? AND value = ?"
+        for (key,) in self.db.execute(query, (singer.id, State.CONFIRMED.value)).fetchall():
+            self._update("decisions", key, value=State.ACCEPTED.value)
 
     def _reconcile_copies(self, recording: Recording) -> None:
         """See that what this action did on one copy is what all copies show, and what this copy keeps."""
@@ -270,6 +282,14 @@ class History:
     def undo(self) -> str | None:
         """Take back the latest action, and return its label; None if there is none."""
         return self._replay("undone_by IS NULL ORDER BY id DESC", backwards=True)
+
+    def undo_back_to(self, action: Action) -> int:
+        """Take back an action and every later one, in one transaction. Return how many were undone."""
+        choice, undone = f"undone_by IS NULL AND id >= {action.id:d} ORDER BY id DESC", 0
+        with self._store.catalogue.writing():
+            while self._replay(choice, backwards=True) is not None:
+                undone += 1
+        return undone
 
     def redo(self) -> str | None:
         """Carry out again the action that was undone last, and return its label; None if there is none."""

@@ -22,6 +22,10 @@ def merge(edit: Edit, source: Singer, target: Singer) -> None:
     """Hand all that was said of one singer to another. Where both were named, the surer word counts."""
     if source.id == target.id:
         return
+    if target.name and not source.name:
+        edit.mark_unheard(source)
+    elif source.name and not target.name:
+        edit.change_singer(target, name=source.name)  # now, while only its own decisions are affected
     query = "SELECT DISTINCT recording FROM decisions WHERE singer = ?"
     recordings = {key for (key,) in edit.db.execute(query, (source.id,))}
     performances = edit.snapshot.performances

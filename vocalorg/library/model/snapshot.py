@@ -83,6 +83,11 @@ class Snapshot:
         return Counter(location.status for location in self.entries.values())
 
     @cached_property
+    def problem_count(self) -> int:
+        """The number of files that are unreadable, are offline or have a warning."""
+        return sum(location.needs_attention for location in self.entries.values())
+
+    @cached_property
     def _roots(self) -> set[str]:
         return {folder.path for folder in self.folders.values() if folder.whole}
 
