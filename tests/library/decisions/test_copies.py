@@ -314,3 +314,18 @@ def test_a_file_outside_the_library_is_recognised_as_a_copy(library, collection,
 
     assert found(mp3) == [recording(library, master).content_hash]
     assert found(collection.clip(0)) == []
+
+
+def test_a_name_that_is_corrected_in_one_row_of_the_sheet_changes_for_both_copies(
+    library, master, mp3, tmp_path
+):
+    library.tag("Mary Doyle", master)
+    library.add()
+    exchange.export(library, sheet := tmp_path / "names.csv")
+    rows = sheet.read_text("utf-8").splitlines()
+    edited = [row.replace("Mary Doyle", "Tom Walsh") if mp3.name in row else row for row in rows]
+    sheet.write_text("\n".join(edited), "utf-8")
+
+    exchange.apply(library, exchange.preview(library, sheet), replace=True)
+
+    assert names(library, master, mp3) == 2 * [["Tom Walsh"]]
