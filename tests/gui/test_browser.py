@@ -1,6 +1,7 @@
 import shutil
 
 import pytest
+import soundfile
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtWidgets import QApplication, QLabel
@@ -240,3 +241,17 @@ def test_a_name_that_looks_like_markup_is_shown_as_typed(user, table):
     assert len(showing) > 4
     assert {label.textFormat() for label in showing} == {Qt.TextFormat.PlainText}
     assert not any(name in label.toolTip() for label in showing)
+
+
+def test_a_file_that_is_cut_short_is_listed_and_counted_as_a_problem(start, collection, tmp_path):
+    path = tmp_path / "cut.wav"
+    soundfile.write(path, *soundfile.read(collection.songs(0)[0]))
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    user = start(tmp_path / "small")
+    user.drop_files(path)
+    user.wait(lambda: user.window.status.problems.isVisible())
+
+    user.click("1 problem")
+    user.select(user.window.browser.table, "cut.wav")
+
+    assert "cut short" in user.reads()

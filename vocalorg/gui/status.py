@@ -9,7 +9,6 @@ from vocalorg.gui.actions import Actions, Command
 from vocalorg.gui.adding import Adding
 from vocalorg.gui.session import Session
 from vocalorg.gui.widgets.basics import ElidedLabel, Label, accessible, frame, row
-from vocalorg.library import Status
 from vocalorg.library.model.paths import readable
 from vocalorg.library.storage.backups import Backup
 from vocalorg.wording import counted
@@ -72,7 +71,7 @@ class StatusLine(QStatusBar):
 
     def _refresh(self) -> None:
         adding, snapshot, progress = self._adding, self._session.snapshot, self._adding.progress
-        problems = snapshot.statuses[Status.UNREADABLE] + snapshot.statuses[Status.OFFLINE]
+        problems = snapshot.problem_count
         self.problems.setText(counted(problems, "problem"))
         self.problems.setVisible(problems > 0)
         self.total.setText(counted(len(snapshot.entries), "file") if snapshot.entries else "")
