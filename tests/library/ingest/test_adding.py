@@ -219,3 +219,55 @@ def test_a_link_to_a_share_that_is_not_mounted_makes_its_files_offline(library, 
     library.add(tmp_path / "link")
 
     assert library.snapshot().statuses == {Status.OFFLINE: count}
+
+
+def test_adding_the_parent_of_an_offline_folder_keeps_its_recordings(collection, tmp_path):
+    box = tmp_path / "shelf" / "box"
+    song = write(box / "a.wav", silence(0.1))
+    with Library(tmp_path / "other") as library:
+        library.add(box)
+        away = box.rename(tmp_path / "away")
+
+        library.add(box.parent)
+
+        assert status(library, song) is Status.OFFLINE
+        away.rename(box)
+        library.add()
+        assert status(library, song) is Status.TOO_SHORT
+
+
+def test_a_folder_without_audio_does_not_join_the_library(library, tmp_path):
+    before = library.snapshot().folders
+    (tmp_path / "photographs").mkdir()
+    (tmp_path / "photographs" / "cover.jpg").touch()
+
+    assert len(library.add(tmp_path / "photographs").scan.skipped) == 1
+
+    assert library.snapshot().folders == before
+
+
+def test_a_file_that_arrives_at_the_end_of_a_run_is_analysed_by_it(library, collection):
+    write(collection.folder / "first.wav", silence(0.1))
+    late = collection.folder / "late.wav"
+
+    def arrive(progress):
+        if progress.current == "Looking for copies" and not late.exists():
+            library.scan(write(late, silence(0.2)))
+
+    library.add(control=Control(arrive))
+
+    assert status(library, late) is Status.TOO_SHORT
+
+
+def test_an_error_leaves_the_callers_control_usable(library, collection, monkeypatch):
+    write(collection.folder / "new.wav", silence(0.1))
+    control = Control()
+
+    def full_disk(*_):
+        raise VocalorgError("Make room")
+
+    with monkeypatch.context() as patch, pytest.raises(VocalorgError, match="Make room"):
+        patch.setattr(library._store.cache, "save_analysis", full_disk)
+        library.add(control=control)
+
+    assert library.add(control=control).tally.analysed == 1
