@@ -20,6 +20,7 @@ class Command(Enum):
     ADD_FOLDER = "Add a folder…", "Ctrl+Shift+O", "folder-plus-outline"
     ADD_FILES = "Add files…"
     RESCAN = "Look for new and changed files", "F5", "refresh"
+    REREAD = "Read every file again"
     PAUSE_ANALYSIS = "Pause analysis", "", "pause"
     RESUME_ANALYSIS = "Resume analysis", "", "play"
     CANCEL_ANALYSIS = "Cancel analysis", "", "close"

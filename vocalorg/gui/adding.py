@@ -43,6 +43,7 @@ class Adding(QObject):
         actions.bind(Command.ADD_FOLDER, folder, is_open)
         actions.bind(Command.ADD_FILES, lambda: choose_files(window, "Choose recordings", self.add), is_open)
         actions.bind(Command.RESCAN, lambda: self.add([]), lambda: session.snapshot.folders)
+        actions.bind(Command.REREAD, lambda: self.add([], reread=True), lambda: session.snapshot.folders)
         actions.bind(Command.PAUSE_ANALYSIS, self._pause, lambda: self.running and not self.paused)
         actions.bind(
             Command.RESUME_ANALYSIS, self._resume, lambda: self.paused or (self.waiting and not self.running)

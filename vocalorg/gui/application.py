@@ -13,11 +13,10 @@ from PySide6.QtWidgets import QApplication
 
 from vocalorg.engine import InterpreterTuning
 from vocalorg.gui import theme
-from vocalorg.gui.error_reporter import log_file
 from vocalorg.gui.preferences import Preferences
 from vocalorg.gui.single_instance import SingleInstance, hand_over
 from vocalorg.gui.window import MainWindow
-from vocalorg.library.model.paths import data_folder, default_library, demo_folder
+from vocalorg.library.model.paths import data_folder, default_library, demo_folder, window_log
 
 TIDY_MS = 300_000
 
@@ -79,7 +78,7 @@ def run(folders: Sequence[Path], *, library: Path | None, demo: bool) -> int:
 def _caught(window: MainWindow) -> Iterator[None]:
     """Send errors to the window and the log, and let Ctrl+C close the window like its own button."""
     handler = RotatingFileHandler(
-        log_file(), maxBytes=1 << 20, backupCount=1, encoding="utf-8", errors="backslashreplace", delay=True
+        window_log(), maxBytes=1 << 20, backupCount=1, encoding="utf-8", errors="backslashreplace", delay=True
     )
     handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(name)s: %(message)s"))
     logging.getLogger().addHandler(handler)

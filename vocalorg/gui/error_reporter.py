@@ -12,15 +12,10 @@ from vocalorg.gui import words
 from vocalorg.gui.session import Session
 from vocalorg.gui.widgets.basics import Banner, tool
 from vocalorg.gui.widgets.prompts import ask
-from vocalorg.library.model.paths import data_folder, readable
-from vocalorg.library.storage.backups import restore_backup
-from vocalorg.library.storage.catalogue import DamagedCatalogueError
+from vocalorg.library import DamagedCatalogueError, restore_backup
+from vocalorg.library.model.paths import readable, window_log
 
 log = logging.getLogger(__name__)
-
-
-def log_file() -> Path:
-    return data_folder() / "window.log"
 
 
 class ErrorReporter(QObject):
@@ -57,7 +52,7 @@ class ErrorReporter(QObject):
             self._ask_once(
                 "Something went wrong",
                 f"{type(error).__name__}: {error}\n\nEvery name that you had given is stored. The details "
-                f"are in {log_file()}; please include that file if you report this.",
+                f"are in {window_log()}; please include that file if you report this.",
                 leave="Close",
             )
 

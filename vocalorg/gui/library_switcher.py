@@ -12,9 +12,8 @@ from vocalorg.gui.adding import Adding
 from vocalorg.gui.session import Session
 from vocalorg.gui.widgets.basics import Banner, button, escape_mnemonics
 from vocalorg.gui.widgets.prompts import choose_folder, choose_target
-from vocalorg.library import Control, Library
+from vocalorg.library import CATALOGUE, Control, Library
 from vocalorg.library.model.paths import default_library, demo_folder, readable
-from vocalorg.library.storage.backups import CATALOGUE
 
 SYNTHETIC = (
     "This is the demo. Its songs and singers are synthetic, and far easier to tell apart than real ones."

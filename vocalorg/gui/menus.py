@@ -10,6 +10,7 @@ MENUS: dict[str, tuple[Command | None, ...]] = {
         Command.ADD_FOLDER,
         Command.ADD_FILES,
         Command.RESCAN,
+        Command.REREAD,
         Command.REMOVE_FOLDER,
         None,
         Command.PAUSE_ANALYSIS,

@@ -9,8 +9,8 @@ from vocalorg.gui.actions import Actions, Command
 from vocalorg.gui.adding import Adding
 from vocalorg.gui.session import Session
 from vocalorg.gui.widgets.basics import ElidedLabel, Label, accessible, frame, row
+from vocalorg.library import Backup
 from vocalorg.library.model.paths import readable
-from vocalorg.library.storage.backups import Backup
 from vocalorg.wording import counted
 
 MESSAGE_MS = 10_000

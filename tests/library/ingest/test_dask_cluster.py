@@ -77,7 +77,13 @@ def cluster(monkeypatch):
     for limit in ("CONNECT_SECONDS", "ANSWER_SECONDS"):
         monkeypatch.setattr(dask_cluster, limit, 2)
     options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": logging.CRITICAL}
-    with distributed.LocalCluster(n_workers=1, processes=False, protocol="tcp://", **options) as cluster:
+    import dask
+
+    impatient = dask.config.set({"distributed.comm.timeouts.connect": "1s"})
+    with (
+        impatient,
+        distributed.LocalCluster(n_workers=1, processes=False, protocol="tcp://", **options) as cluster,
+    ):
         yield cluster
 
 

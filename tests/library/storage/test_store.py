@@ -55,6 +55,7 @@ def test_the_file_is_not_closed_or_rewritten_under_another_threads_action(librar
             threading.Event().wait(0.1)
             edit.new_singer("Mary Doyle")
         other.result()
+    library._store.worked = False  # a closed catalogue cannot be backed up
 
     with Library(library.folder) as later:
         assert names(later) == ["Mary Doyle"]

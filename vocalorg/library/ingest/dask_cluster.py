@@ -1,10 +1,11 @@
 """Workers on a Dask cluster, which see the same files at the same paths."""
 
+import asyncio
 import os
 import time
 from collections.abc import Callable, Collection, Iterator
-from concurrent.futures import Future
-from contextlib import contextmanager, suppress
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 from vocalorg.errors import ReadError, UnreadableAudioError, VocalorgError
@@ -111,30 +112,44 @@ def dask_workers(address: str, count: int | None = None) -> Iterator[Workers]:
         from distributed import Client
     except ImportError as error:
         raise VocalorgError("A scheduler needs Dask. Install vocalorg with its `dask` extra.") from error
-
-    class StoppingClient(Client):
-        """A client that stops its event loop's thread when it cannot connect, which Dask's own does not."""
-
-        def start(self, **options: Any) -> None:
-            try:
-                super().start(**options)
-            except BaseException:
-                self._loop_runner.stop()
-                raise
-
-    try:
-        client = StoppingClient(address, timeout=CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise VocalorgError(
-            f"Cannot reach a Dask scheduler at {address}. Check that it runs, and that the address is like "
-            "tcp://HOST:8786."
-        ) from error
-    try:
+    with ExitStack() as stack:
+        loop = stack.enter_context(_event_loop())
+        try:
+            client = Client(address, loop=loop, timeout=CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise VocalorgError(
+                f"Cannot reach a Dask scheduler at {address}. Check that it runs, and that the address is "
+                "like tcp://HOST:8786."
+            ) from error
+        stack.callback(_close, client)
         try:
             client.wait_for_workers(1, timeout=WORKER_SECONDS)
         except OSError as error:  # which includes TimeoutError
             raise VocalorgError(f"The scheduler at {address} has no workers. Start some.") from error
         yield DaskWorkers(client, address, count)
-    finally:
-        with suppress(OSError):  # a scheduler that was lost does not answer
-            client.close(timeout=CONNECT_SECONDS)
+
+
+@contextmanager
+def _event_loop() -> Iterator[Any]:
+    """Run an event loop on a thread. A client that fails to connect would leave its own one running."""
+    from tornado.ioloop import IOLoop
+
+    started: Future[Any] = Future()
+    ended = asyncio.Event()
+
+    async def run() -> None:
+        started.set_result(IOLoop.current())
+        await ended.wait()
+
+    with ThreadPoolExecutor(1, "vocalorg-dask") as thread:
+        thread.submit(asyncio.run, run())
+        loop = started.result()
+        try:
+            yield loop
+        finally:
+            loop.add_callback(ended.set)
+
+
+def _close(client: Any) -> None:
+    with suppress(OSError):  # a scheduler that was lost does not answer
+        client.close(timeout=CONNECT_SECONDS)

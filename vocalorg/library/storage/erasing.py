@@ -152,7 +152,9 @@ class Erasure:
 
     def _changed_fields(self, table: str, row: Row) -> Row:
         """Return the fields of a row that hold a forgotten name, with their new values."""
-        new = {column: self.blanked(row[column]) for column in FREE_TEXT.get(table, ()) if row.get(column)}
+        new: Row = {
+            column: self.blanked(row[column]) for column in FREE_TEXT.get(table, ()) if row.get(column)
+        }
         if table == "singers":
             unused = {name_key(name) for name in self.unused_names}
             if row["name"] and name_key(row["name"]) in unused:

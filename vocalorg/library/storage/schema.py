@@ -1,17 +1,22 @@
 """The catalogue's tables. Its format version is the number of migrations that it has been through."""
 
+_ROWS_OF_EVENT = {"INSERT": ["NEW"], "UPDATE": ["OLD", "NEW"], "DELETE": ["OLD"]}
+
+
+def _trigger(table: str, event: str, *subjects: str, when: str | None = None) -> str:
+    """Return a trigger that notes what changed, so that any process can bring its snapshot up to date."""
+    body = "".join(
+        f"DELETE FROM touches WHERE subject = {subject};"
+        f"INSERT INTO touches (subject) SELECT {subject} WHERE {subject} IS NOT NULL;"
+        for subject in dict.fromkeys(s.format(row) for row in _ROWS_OF_EVENT[event] for s in subjects)
+    )
+    condition = f" WHEN {when}" if when else ""
+    return f"CREATE TRIGGER {table}_{event.lower()} AFTER {event} ON {table}{condition} BEGIN {body} END"
+
 
 def _touching(table: str, *subjects: str) -> list[str]:
-    """Triggers that note what changed, so that any process can bring its snapshot up to date."""
-    triggers = []
-    for event, rows in {"INSERT": ["NEW"], "UPDATE": ["OLD", "NEW"], "DELETE": ["OLD"]}.items():
-        body = "".join(
-            f"DELETE FROM touches WHERE subject = {subject};"
-            f"INSERT INTO touches (subject) SELECT {subject} WHERE {subject} IS NOT NULL;"
-            for subject in dict.fromkeys(s.format(row) for row in rows for s in subjects)
-        )
-        triggers.append(f"CREATE TRIGGER {table}_{event.lower()} AFTER {event} ON {table} BEGIN {body} END")
-    return triggers
+    """Return the triggers for every kind of change to a table."""
+    return [_trigger(table, event, *subjects) for event in _ROWS_OF_EVENT]
 
 
 _FIRST = [
@@ -103,6 +108,15 @@ _SECOND = [
     # With size and time, these two tell a scan that a file was swapped or rewritten. NULL is "not yet known".
     "ALTER TABLE locations ADD COLUMN file_id INTEGER",
     "ALTER TABLE locations ADD COLUMN ctime_ns INTEGER",
+    # No snapshot shows them, and a share may change them at every mount. Update them in their own statement.
+    "DROP TRIGGER locations_update",
+    _trigger(
+        "locations",
+        "UPDATE",
+        "-{}.id",
+        "{}.recording",
+        when="OLD.file_id IS NEW.file_id AND OLD.ctime_ns IS NEW.ctime_ns",
+    ),
     # What is amiss with a file that could be read all the same, such as that it is cut short.
     "ALTER TABLE locations ADD COLUMN warning TEXT",
     # What the file says of itself, as JSON: its format, rate, depth, channels and broadcast fields.
