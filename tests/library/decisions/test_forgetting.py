@@ -57,10 +57,11 @@ def test_a_name_that_an_earlier_singer_bore_goes_too(library, collection, holdin
     library.back_up()
     EARLIER_LIVES[earlier](library, first)
     kept = library.singers_of(first)
-    library.tag(MARY, second)
+    singer = library.singers.create(MARY)
+    library.tag(singer, second)
     library.back_up()
 
-    forget(library)
+    library.forget(singer)
 
     assert not holding()
     assert library.singers_of(first) == kept

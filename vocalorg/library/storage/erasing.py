@@ -91,15 +91,20 @@ class Erasure:
 
     @cached_property
     def unused_names(self) -> set[str]:
-        """The names that no surviving singer bears. These are blanked wherever they are mentioned."""
-        living = {name_key(name) for name in self._living_names}
+        """The names that are no survivor's preferred name. These go from all text and other spellings."""
+        living = {name_key(singer["name"]) for singer in self.survivors.values() if singer["name"]}
         return {name for name in self.names if name_key(name) not in living}
+
+    @cached_property
+    def _unused_keys(self) -> set[str]:
+        return {name_key(name) for name in self.unused_names}
 
     @cached_property
     def _mention(self) -> re.Pattern[str]:
         """Matches a forgotten name, or as the group `kept` a longer name of a survivor that contains one."""
         forgotten = _any_of(self.unused_names)
-        longer = [name for name in self._living_names if re.search(forgotten, name)]
+        others = (name for name in self._living_names if name_key(name) not in self._unused_keys)
+        longer = [name for name in others if re.search(forgotten, name)]
         return re.compile(f"(?P<kept>{_any_of(longer)})|{forgotten}")
 
     def blanked(self, text: str) -> str:
@@ -156,13 +161,13 @@ class Erasure:
             column: self.blanked(row[column]) for column in FREE_TEXT.get(table, ()) if row.get(column)
         }
         if table == "singers":
-            unused = {name_key(name) for name in self.unused_names}
+            unused = self._unused_keys
             if row["name"] and name_key(row["name"]) in unused:
                 # A survivor once bore the name. Undoing their renaming must not bring it back.
                 new["name"] = self.survivors.get(row["uid"], {}).get("name")
             spellings = json.loads(row.get("spellings", "[]"))
             if (kept := [name for name in spellings if name_key(name) not in unused]) != spellings:
-                new["spellings"] = json.dumps(kept)
+                new["spellings"] = json.dumps(kept, ensure_ascii=False)
         return {column: value for column, value in new.items() if value != row[column]}
 
 
