@@ -54,7 +54,7 @@ def test_mistakes_get_one_plain_line(vocalorg, collection, tmp_path):
     own = sheet(tmp_path / "own.csv")
 
     assert "never writes in a collection" in vocalorg.error("export", collection.folder / "names.csv")
-    assert "singer-playlists" in vocalorg.error("export", tmp_path / "names.xlsx")
+    assert "singer-playlists" in vocalorg.error("export", tmp_path / "names.docx")
     assert "no cluster 999" in vocalorg.error("export", tmp_path / "a.m3u8", "--cluster", 999)
     assert "whole library" in vocalorg.error("export", tmp_path / "a.json", "--suggestions")
     assert "one recording" in vocalorg.error("export", tmp_path / "a.txt")
@@ -110,3 +110,17 @@ def test_a_dump_that_is_refused_makes_no_library(vocalorg, tmp_path):
 
     assert "not a dump" in vocalorg.error("import", tmp_path / "other.json")
     assert not vocalorg.library.exists()
+
+
+def test_columns_and_unclear_names_are_settled_by_options(vocalorg, library, collection, tmp_path):
+    duet, band, *_ = collection.all_songs
+    own = sheet(tmp_path / "own.csv", (duet.name, "A & B"), (band.name, "C & D"), header="File,Informant")
+    column = ["--column", "singer=Informant"]
+
+    assert "“Informant”" in vocalorg.error("import", own)
+    assert "--name 'A & B=A; B'" in vocalorg.text("import", own, *column)
+    done = vocalorg("import", own, *column, "--name", "A & B=A; B", "--name", "C & D")
+
+    assert done["columns"][1] == {"heading": "Informant", "role": "singer"}
+    assert (library.singers_of(duet), library.singers_of(band)) == (["A", "B"], ["C & D"])
+    assert "klingon" in vocalorg.error("adopt-tags", "--encoding", "klingon")

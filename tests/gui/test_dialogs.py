@@ -150,3 +150,36 @@ def test_a_clip_from_outside_the_library_is_not_offered_for_export(user, collect
     user.press("Ctrl+E")
 
     assert not user.dialog.chosen.isEnabled()
+
+
+def test_a_persons_file_is_replaced_only_after_asking(user, tmp_path):
+    (tmp_path / "names.csv").write_text("mine")
+
+    for answer, kept in [("Cancel", True), ("Replace it", False)]:
+        user.press("Ctrl+E", "Return")
+        user.choose(tmp_path / "names.csv")
+        user.click(answer)
+        assert ((tmp_path / "names.csv").read_text("utf-8") == "mine") == kept
+
+
+def test_the_preview_takes_the_roles_of_columns_and_answers_about_names(user, library, collection, tmp_path):
+    (tmp_path / "old.csv").write_bytes("Item,Informant\nsong 01,Анна & Bo\n".encode("cp1251"))
+    user.drop_files(tmp_path / "old.csv")
+    dialog = user.dialog
+
+    for box, text in [
+        (dialog.encoding, "Cyrillic (cp1251)"),
+        (dialog.columns.boxes["Item"], "Shelf mark"),
+        (dialog.columns.boxes["Informant"], "Singer"),
+    ]:
+        box.setCurrentText(text)
+        box.activated.emit(box.currentIndex())
+        box.textActivated.emit(text)
+        user.settle()
+    assert user.cells(dialog.rows, 1) == ["Ambiguous"]
+    dialog.question.answer.setFocus()
+    user.press("Return")
+    assert user.cells(dialog.rows, 3) == ["Анна", "Bo"]
+    user.click("Import")
+
+    assert library.singers_of(collection.all_songs[0]) == ["Анна", "Bo"]

@@ -21,6 +21,22 @@ def test_a_singer_shows_their_recordings_time_and_likeness(view, user, collectio
     assert user.cells(view.alike) == ["Alto"]
 
 
+def test_other_spellings_and_an_authority_link_are_stored(view, user, library):
+    user.select(view.list, "Bass")
+    for field, text in [(view.spellings, "Basso; bass"), (view.authority, "https://viaf.org/viaf/1")]:
+        field.setFocus()
+        user.type(text)
+    user.select(view.list, "Alto")
+
+    singer = library.snapshot().singer_called("basso")
+    assert (singer.name, singer.spellings, singer.authority) == (
+        "Bass",
+        ("Basso",),
+        "https://viaf.org/viaf/1",
+    )
+    assert (view.spellings.text(), view.authority.text()) == ("", "")
+
+
 @pytest.mark.parametrize(
     ("choice", "left"), [("Merge them", ["Bass"]), ("Keep both", ["Bass (#1)", "Bass (#2)"])]
 )

@@ -4,7 +4,7 @@ import io
 import math
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, groupby
 
 import av
@@ -12,6 +12,7 @@ import numpy as np
 import soxr
 
 from vocalorg.arrays import FloatArray
+from vocalorg.audio.artists import with_all_artists
 from vocalorg.audio.files import extension, is_audio_name, why_unsupported
 from vocalorg.audio.readers.chunks import CHUNK_SAMPLES, Chunk, Reader
 from vocalorg.audio.readers.containers import ContainerReader, decodable_tracks, open_container
@@ -81,7 +82,8 @@ def open_sound(path: AnyPath) -> Iterator[Sound]:
     """
     with SourceFile(path) as source, ExitStack() as stack:
         try:
-            yield _open(source, stack)
+            sound = _open(source, stack)
+            yield replace(sound, tags=with_all_artists(sound.tags, path))
         except UnreadableAudioError:
             # A file that is still being copied, or whose share has gone, only seems unreadable.
             source.verify()

@@ -10,7 +10,7 @@ LONGEST_TAG = 2000
 # For each field, the names under which formats keep it, best first. FFmpeg calls BWF's description a comment.
 _NAMES = {
     "title": ("title",),
-    "artist": ("artist", "author", "performer", "album_artist"),
+    "artist": ("artists", "artist", "author", "performer", "album_artist"),
     "album": ("album",),
     "description": ("description", "comment"),
     "identifier": ("originator_reference", "identifier", "catalognumber", "isrc", "tsrc"),
@@ -31,6 +31,7 @@ class Tags:
 
     title: str = ""
     artist: str = ""
+    """The artist's name, or several names with semicolons between them."""
     album: str = ""
     description: str = ""
     identifier: str = ""

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from vocalorg.cli.call import PATH, Call, command
-from vocalorg.cli.import_ import DRY_RUN, REPLACE, REPORT, run_import
+from vocalorg.cli.import_ import DRY_RUN, ENCODING, NAME, REPLACE, REPORT, run_import
 from vocalorg.cli.overwriting import OVERWRITE
 from vocalorg.cli.pending import mind_pending
 from vocalorg.cli.printing import short
@@ -23,8 +23,17 @@ if TYPE_CHECKING:
 @REPLACE
 @REPORT
 @OVERWRITE
+@NAME
+@ENCODING
 def adopt_tags(
-    call: Call, files: Sequence[Path], dry_run: bool, replace: bool, report: Path | None, overwrite: bool
+    call: Call,
+    files: Sequence[Path],
+    dry_run: bool,
+    replace: bool,
+    report: Path | None,
+    overwrite: bool,
+    answers: dict[str, str],
+    encoding: str | None,
 ) -> None:
     """Take embedded artist tags as singers' names.
 
@@ -35,7 +44,7 @@ def adopt_tags(
 
     def read(library: "Library", control: "Control") -> "Import":
         chosen = [*map(library.snapshot().known_recording, files)] or None
-        return exchange.preview_tags(library, chosen, control=control)
+        return exchange.preview_tags(library, chosen, encoding=encoding, answers=answers, control=control)
 
     run_import(call, read, dry_run=dry_run, replace=replace, report=report, overwrite=overwrite)
 

@@ -1,5 +1,6 @@
 """`vocalorg import`."""
 
+import shlex
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -10,6 +11,7 @@ import click
 from vocalorg.cli.call import PATH, Call, command
 from vocalorg.cli.overwriting import OVERWRITE, settle_report
 from vocalorg.cli.printing import short, table
+from vocalorg.errors import VocalorgError
 
 if TYPE_CHECKING:
     from vocalorg.library import Control, Library
@@ -20,6 +22,15 @@ SHOWN = 40
 
 DRY_RUN = click.option("--dry-run", is_flag=True, help="Show what would change, and change nothing.")
 REPLACE = click.option("--replace", is_flag=True, help="Replace the library's decisions where they conflict.")
+ENCODING = click.option("--encoding", metavar="NAME", help="The code page of the text, such as cp1251.")
+NAME = click.option(
+    "--name",
+    "answers",
+    multiple=True,
+    metavar="TEXT=NAMES",
+    callback=lambda _context, _option, given: _answers(given),
+    help="Say who an unclear name means, as in 'A & B=A; B'. TEXT alone takes it as written.",
+)
 REPORT = click.option("--report", type=PATH, metavar="FILE.csv", help="Save what became of every row.")
 
 
@@ -30,7 +41,17 @@ REPORT = click.option("--report", type=PATH, metavar="FILE.csv", help="Save what
 @REPORT
 @OVERWRITE
 @click.option("--recording", type=PATH, metavar="FILE", help="The audio file that the labels are about.")
-@click.option("--encoding", metavar="NAME", help="The file's encoding, such as cp1251.")
+@click.option(
+    "--column",
+    "columns",
+    multiple=True,
+    metavar="ROLE=HEADING",
+    callback=lambda _context, _option, given: _columns(given),
+    help="Read a column as file, folder, identifier, singer, start, end, duration or times, or ignore it.",
+)
+@click.option("--sheet", metavar="NAME", help="Read this sheet of a workbook.")
+@NAME
+@ENCODING
 def import_(
     call: Call,
     file: Path,
@@ -39,19 +60,35 @@ def import_(
     report: Path | None,
     overwrite: bool,
     recording: Path | None,
+    columns: dict[str, list[str]],
+    sheet: str | None,
+    answers: dict[str, str],
     encoding: str | None,
 ) -> None:
     """Read names from a sheet, a dump or Audacity labels.
 
-    A sheet needs a column of files and one of singers. Rows that match no recording, match several, or
-    conflict with the library are listed and not imported. `vocalorg undo` takes the whole import back.
+    A sheet (.csv, .xlsx or .ods) needs a column of files or shelf marks, and one of singers. Rows that match
+    no recording, match several, or conflict with the library are listed and not imported.
+    `vocalorg undo` takes the whole import back.
     """
     from vocalorg.library import exchange
     from vocalorg.library.exchange.formats.dump import parse_dump
 
     def read(library: "Library", control: "Control") -> "Import":
         about = library.snapshot().known_recording(recording) if recording else None
-        return exchange.preview(library, file, recording=about, encoding=encoding, control=control)
+        try:
+            return exchange.preview(
+                library,
+                file,
+                recording=about,
+                encoding=encoding,
+                columns=columns,
+                sheet=sheet,
+                answers=answers,
+                control=control,
+            )
+        except exchange.ColumnsNeededError as error:
+            raise VocalorgError(f"{error} For example: --column 'singer=HEADING'.") from error
 
     # A dump is all that a new library needs, whereas a sheet needs recordings.
     restoring = file.suffix.lower() == ".json" and file.is_file() and not dry_run
@@ -67,6 +104,21 @@ def import_(
         inputs=[file],
         create=restoring,
     )
+
+
+def _columns(given: Sequence[str]) -> dict[str, list[str]]:
+    columns: dict[str, list[str]] = {}
+    for choice in given:
+        role, equals, heading = choice.partition("=")
+        if not equals:
+            raise click.BadParameter(f"“{choice}” must be ROLE=HEADING, as in singer=Informant.")
+        columns.setdefault(role, []).append(heading.strip())
+    return columns
+
+
+def _answers(given: Sequence[str]) -> dict[str, str]:
+    pairs = (answer.rpartition("=") for answer in given)
+    return {written if equals else meant: meant for written, equals, meant in pairs}
 
 
 def run_import(
@@ -92,18 +144,31 @@ def run_import(
         if report:
             exchange.save_import_report(library, report, outcome, overwrite=overwrite)
     quiet = (exchange.Verdict.UNCHANGED, exchange.Verdict.SKIPPED)
-    counts = {verdict: outcome.counts[verdict] for verdict in exchange.Verdict}
+    counts = {verdict.value: outcome.counts[verdict] for verdict in exchange.Verdict}
     rows = [asdict(row) for row in outcome.rows if row.verdict not in quiet]
-    call.answer(
-        {"applied": outcome.applied, **counts, "new_singers": outcome.new_singers, "rows": rows},
-        _lines(outcome),
-    )
+    layout = outcome.source.layout or exchange.SheetLayout(())
+    reading = {
+        "columns": [{"heading": column.heading, "role": column.role} for column in layout.columns],
+        "sheet": layout.sheet or None,
+        "remarks": layout.remarks,
+    }
+    summary: dict[str, object] = {
+        "applied": outcome.applied,
+        **counts,
+        "new_singers": outcome.new_singers,
+        "rows": rows,
+    }
+    call.answer(summary | reading, _lines(outcome))
 
 
 def _lines(outcome: "Import") -> Iterator[str]:
     from vocalorg.library.exchange import Verdict
     from vocalorg.wording import counted
 
+    if layout := outcome.source.layout:
+        roles = (f"“{column.heading}” as {column.role}" for column in layout.columns if column.role)
+        yield f"Columns read: {', '.join(roles)}. --column ROLE=HEADING changes that."
+        yield from layout.remarks
     news = Verdict.REPLACED if outcome.applied else Verdict.NEW
     rows = [*outcome.problems, *(row for row in outcome.rows if row.verdict is news)]
     if rows:
@@ -112,8 +177,12 @@ def _lines(outcome: "Import") -> Iterator[str]:
     if len(rows) > SHOWN:
         yield f"… and {len(rows) - SHOWN:,} more. --report FILE.csv saves them all."
     if outcome.new_singers:
-        names = ", ".join(outcome.new_singers[:SHOWN]) + (", …" if outcome.new_singers[SHOWN:] else "")
+        names = "; ".join(outcome.new_singers[:SHOWN]) + ("; …" if outcome.new_singers[SHOWN:] else "")
         yield f"{counted(len(outcome.new_singers), 'new singer')}: {names}"
     yield outcome.summary if outcome.applied else f"{outcome.summary} Nothing was changed."
+    if outcome.questions:
+        first = outcome.questions[0]
+        example = shlex.quote(f"{first.written}={next(iter(first.choices), '')}")
+        yield f"To import a name that was held back, say who is meant, as in: --name {example}"
     if outcome.counts[Verdict.CONFLICT]:
         yield "Conflicting rows are not imported unless you give --replace."

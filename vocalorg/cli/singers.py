@@ -17,10 +17,14 @@ def singers(call: Call) -> None:
             "id": singer.uid,
             "recordings": len(snapshot.performances_by_singer.get(singer.id, ())),
             "notes": singer.notes,
+            "spellings": singer.spellings,
+            "authority": singer.authority,
         }
         for singer in sorted(snapshot.singers.values(), key=lambda singer: singer.label.casefold())
     ]
-    cells = ((row["singer"], row["recordings"], " ".join(row["notes"].split())) for row in rows)
-    call.answer(
-        rows, table(["Singer", ">Recordings", "Notes"], cells) if rows else ["Nobody has been named yet."]
+    cells = (
+        (row["singer"], row["recordings"], "; ".join(row["spellings"]), " ".join(row["notes"].split()))
+        for row in rows
     )
+    headings = ["Singer", ">Recordings", "Other spellings", "Notes"]
+    call.answer(rows, table(headings, cells) if rows else ["Nobody has been named yet."])

@@ -5,20 +5,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from vocalorg.errors import VocalorgError
 from vocalorg.library import Control, Part, Recording, Snapshot, State, Status
 from vocalorg.library.analysis.attribution import mostly_inside
-from vocalorg.library.exchange.formats.sheet import (
-    HEADINGS,
-    LOCATING_HEADINGS,
-    NOBODY,
-    located,
-    singer_in,
-    span_of,
-)
+from vocalorg.library.exchange.claims import Verdict
+from vocalorg.library.exchange.columns import Role
 from vocalorg.library.exchange.match_recordings import NoMatch
-from vocalorg.library.exchange.tables import TableRow, read_table
-from vocalorg.library.model.names import name_key
+from vocalorg.library.exchange.sheet_rows import read_located_rows
+from vocalorg.library.exchange.written_names import NameReader
+from vocalorg.library.model.names import person_key
 from vocalorg.library.model.paths import readable
 from vocalorg.timeline import Span
 
@@ -79,35 +73,28 @@ def from_sheets(snapshot: Snapshot, paths: Sequence[Path], control: Control) -> 
     """A sheet with a singer column says who sings; one with only start and end, where anybody does."""
     truth, examples = Truth(tuple(readable(path.name) for path in paths)), []
     spellings: dict[str, str] = {}
+    names = NameReader(snapshot)
     for path in paths:
-        table = read_table(path, {**HEADINGS, "album": ("album",)}, [LOCATING_HEADINGS, ["singer", "start"]])
-        for record, found in located(snapshot, path, table, control):
-            try:
-                if isinstance(found, NoMatch):
-                    raise ValueError(found.detail)
-                if not found.paths:
-                    raise ValueError("That recording is not among the library's files. Add it first.")
-                span = span_of(table, record, found)
-                if "singer" not in table.columns:
-                    timed = [span] if record["start"] or record["end"] else []
-                    truth.sung.setdefault(found.id, []).extend(timed)
-                elif name := _known_singer(record):
-                    examples.append(
-                        Example(found, span, spellings.setdefault(name_key(name), name), record["album"])
-                    )
-            except (ValueError, VocalorgError) as error:
-                truth.unused_rows.append(f"{readable(path.name)}, line {record.line}: {error}")
+        table, rows = read_located_rows(snapshot, path, [Role.SINGER, Role.START], control)
+        for row in rows:
+            recording, span, reading = row.recording, row.span, names.read(row.cells[Role.SINGER])
+            problem = ""
+            if isinstance(span, NoMatch):
+                problem = span.detail
+            elif recording is None or not recording.paths:
+                problem = "That recording is not among the library's files. Add it first."
+            elif not table.has(Role.SINGER):
+                truth.sung.setdefault(recording.id, []).extend([span] if row.has_times else [])
+            elif reading.verdict is not Verdict.SKIPPED:
+                problem = reading.detail
+            elif row.cells[Role.STATE].casefold() not in _NO_TRUTH:
+                for name in reading.names:
+                    singer = spellings.setdefault(person_key(name), name)
+                    examples.append(Example(recording, span, singer, row.cells[Role.ALBUM]))
+            if problem:
+                truth.unused_rows.append(f"{readable(path.name)}, line {row.cells.line}: {problem}")
     _admit(truth, examples, snapshot)
     return truth
-
-
-def _known_singer(record: TableRow) -> str | None:
-    name = singer_in(record)
-    return (
-        name
-        if name and name_key(name) not in NOBODY and record["state"].casefold() not in _NO_TRUTH
-        else None
-    )
 
 
 def _admit(truth: Truth, examples: Iterable[Example], snapshot: Snapshot) -> None:

@@ -14,10 +14,15 @@ TARGETS = (
     ("folder-plus-outline", "Add to library", "The files stay where they are, and are never changed"),
     ("account-search-outline", "Who is this?", "Look for this voice, without adding the file"),
 )
-SHEETS = (".csv", ".tsv", ".json")
-"""Wherever one of these is dropped, it is meant for import."""
 ADDING_SHARE = 0.6
 """The share of the width that adds files. It includes the middle, where most people will drop a folder."""
+
+
+def _is_to_import(path: Path) -> bool:
+    """Return whether a file holds names, and so is meant for import wherever it is dropped."""
+    from vocalorg.library.exchange import IMPORT_SUFFIXES
+
+    return path.suffix.lower() in IMPORT_SUFFIXES
 
 
 class DropTargets(QWidget):
@@ -56,7 +61,7 @@ class DropTargets(QWidget):
         self.raise_()
         self.setVisible(event.type() is not QEvent.Type.Drop)
         self.update()
-        if event.type() is QEvent.Type.Drop and len(paths) == 1 and paths[0].suffix.lower() in SHEETS:
+        if event.type() is QEvent.Type.Drop and len(paths) == 1 and _is_to_import(paths[0]):
             self.to_import.emit(paths[0])
         elif event.type() is QEvent.Type.Drop:
             (self.to_ask if self._aim else self.to_add).emit(paths)

@@ -53,3 +53,15 @@ def test_a_lone_tag_is_compared_with_peoples_names(library, collection):
     library.add()
 
     assert [found.sounds_like for found in exchange.disagreements(library)] == ["Ann"]
+
+
+def test_tags_follow_the_rule_for_names_and_a_garbled_one_waits_for_its_encoding(library, collection):
+    songs = collection.all_songs[:3]
+    for song, artist in zip(songs, ["Ann;Bo", "Àííà", "Bjørk"]):
+        retag(song, artist)
+    library.add()
+
+    assert [question.written for question in exchange.preview_tags(library).questions] == ["Àííà"]
+    exchange.apply(library, exchange.preview_tags(library, encoding="cp1251"))
+
+    assert [library.singers_of(song) for song in songs] == [["Ann", "Bo"], ["Анна"], ["Bjørk"]]

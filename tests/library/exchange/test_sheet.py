@@ -353,10 +353,10 @@ def test_any_import_keeps_earlier_decisions_and_settles_at_once(
     ("name", "content", "message"),
     [
         ("a.csv", b"", "no header row"),
-        ("a.csv", b"song 01.flac,Ann\n", "names the columns “path” and “singer”"),
-        ("a.csv", b"file,singer,Singer\n", "two columns"),
+        ("a.csv", b"song 01.flac,Ann\n", "no column for the file and none for the singer"),
+        ("a.csv", b"file,File,singer\n", "two columns"),
         ("a.csv", b"PK\x03\x04\x00\x00\x81\x00", "not text"),
-        ("a.xlsx", b"PK", "is a workbook"),
+        ("a.xlsx", b"PK", "cannot be read as a workbook"),
         ("absent.csv", None, "Cannot read"),
     ],
 )

@@ -5,9 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from vocalorg.errors import VocalorgError
-from vocalorg.library.exchange.formats.sheet import HEADINGS
+from vocalorg.library.exchange.columns import Role
+from vocalorg.library.exchange.read_tables import read_table
 from vocalorg.library.exchange.spreadsheet_text import guarded, unguarded
-from vocalorg.library.exchange.tables import read_table
 from vocalorg.library.exchange.text_files import read_text
 from vocalorg.library.exchange.times import seconds
 
@@ -15,8 +15,8 @@ NAMES = ["Máire Ní Chathasaigh", "Seán O’Neill", "Peña"]
 
 
 def read(path, **options):
-    table = read_table(path, HEADINGS, [["path"], ["singer"]], **options)
-    return [(record["path"], record["singer"]) for record in table.records]
+    table = read_table(path, [[Role.FILE], [Role.SINGER]], **options)
+    return [(row[Role.FILE], row[Role.SINGER]) for row in table.rows]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
@@ -84,7 +84,7 @@ def test_ordinary_text_is_left_as_it_is(text):
     assert guarded(text) == text
 
 
-@pytest.mark.parametrize("text", ["83.5", "83,5", "1:23.5", "0:01:23,500", "83.5 s"])
+@pytest.mark.parametrize("text", ["83.5", "83,5", "1:23.5", "0:01:23,500", "83.5 s", "1m 23.5s", "1'23.5\""])
 def test_times_are_read_as_people_write_them(text):
     assert seconds(text, decimal_comma=False) == 83.5
 

@@ -36,7 +36,9 @@ def ask_evaluation(parent: QWidget, session: Session) -> None:
         ("Use this library's names", lambda: measure([])),
         (
             "Use a sheet…",
-            lambda: choose_files(parent, "Choose the sheets of true names", measure, "Sheets (*.csv)"),
+            lambda: choose_files(
+                parent, "Choose the sheets of true names", measure, "Sheets (*.csv *.xlsx *.ods)"
+            ),
         ),
     )
 

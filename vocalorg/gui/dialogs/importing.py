@@ -1,20 +1,34 @@
-"""What an import would change, shown before anything is changed."""
+"""The import preview, which shows what an import would change before anything is changed."""
 
-from PySide6.QtWidgets import QCheckBox, QWidget
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
 
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
+
+from vocalorg.engine import Job, Lane
+from vocalorg.errors import VocalorgError
 from vocalorg.gui import words
+from vocalorg.gui.dialogs.import_options import ENCODINGS, ColumnChooser, ImportOptions, NameQuestionBar
 from vocalorg.gui.dialogs.saving import save_as
+from vocalorg.gui.dialogs.task import run_task
 from vocalorg.gui.session import Session
 from vocalorg.gui.theme import Tone
-from vocalorg.gui.widgets.basics import Label, button
+from vocalorg.gui.widgets.basics import Banner, Label, accessible, button, row
 from vocalorg.gui.widgets.cells import Cell
 from vocalorg.gui.widgets.prompts import Dialog
 from vocalorg.gui.widgets.row_model import Column
 from vocalorg.gui.widgets.table import Table
-from vocalorg.library import exchange
-from vocalorg.library.exchange import Verdict
+from vocalorg.library import Control, Library, exchange
+from vocalorg.library.exchange import ColumnsNeededError, Import, SheetLayout, Verdict
 from vocalorg.wording import counted
 
+Read = Callable[[Library, ImportOptions, Control], Import]
+"""Previews a file, or the artist tags, in the background."""
+
+NEW_SINGERS_SHOWN = 6
 VERDICTS = {
     Verdict.CONFLICT: Cell("Conflict", Tone.WARNING, "alert-outline", Tone.WARNING),
     Verdict.AMBIGUOUS: Cell("Ambiguous", Tone.WARNING, "help-circle-outline", Tone.WARNING),
@@ -27,59 +41,191 @@ VERDICTS = {
 }
 
 
+def open_import(parent: QWidget, session: Session, read: Read) -> None:
+    """Read something to import, and open its preview."""
+
+    def work(library: Library, control: Control) -> Import | ColumnsNeededError:
+        try:
+            return read(library, ImportOptions(), control)
+        except ColumnsNeededError as error:
+            return error
+
+    run_task(
+        parent, session, "Reading", work, lambda first: ImportDialog(parent, session, read, first).open()
+    )
+
+
 class ImportDialog(Dialog):
-    def __init__(self, parent: QWidget, session: Session, seen: exchange.Import) -> None:
+    """Lists what would become of each row, and reads the file again whenever a person says more about it."""
+
+    def __init__(self, parent: QWidget, session: Session, read: Read, first: Import | VocalorgError) -> None:
         super().__init__(parent, "Import")
-        self._session, self._seen = session, seen
+        self._session, self._read, self._options = session, read, ImportOptions()
+        self._preview: Import | None = None
+        self._reading: Job | None = None
+        self._title, self._summary = Label("Import", "title", wrap=True), Label(wrap=True)
+        self._remarks = Banner("alert-outline", warning=True)
+        self.columns, self.question = ColumnChooser(), NameQuestionBar()
+        self.sheet, self._sheet_label = accessible(QComboBox(), "Sheet"), Label("Sheet", "muted")
+        self.encoding, self._encoding_label = accessible(QComboBox(), "Encoding"), Label("Encoding", "muted")
+        self.encoding.addItems(list(ENCODINGS))
         self.rows = Table[exchange.Row](
             "What the import would do",
             [
                 Column("Line", lambda row: Cell(str(row.line or ""), Tone.MUTED), 52, right=True),
                 Column("Outcome", lambda row: VERDICTS[row.verdict], 136),
-                Column("File", lambda row: Cell(words.file_name(row.file), tip=row.file), 170),
+                Column("File", _file_cell, 170),
                 Column("Says", lambda row: Cell(row.says), 170),
                 Column("Detail", lambda row: Cell(row.detail, Tone.MUTED)),
             ],
             role="boxed",
             empty="There is nothing to import.",
         )
-        self.rows.show_rows(seen.rows)
-        self.rows.setMinimumHeight(300)
-        conflicts, singers = seen.counts[Verdict.CONFLICT], seen.new_singers
-        self.replace = QCheckBox(f"Replace what the library says in {counted(conflicts, 'conflict')}")
-        newcomers = (
-            f" {counted(len(singers), 'new singer')}: {', '.join(singers[:6])}{'…' * (len(singers) > 6)}"
-        )
-        go = self.choice("Import", self._apply)
-        go.setEnabled(seen.counts[Verdict.NEW] > 0)
-        self.replace.toggled.connect(lambda on: go.setEnabled(on or seen.counts[Verdict.NEW] > 0))
-        report = button("Save this list…", self._save)
+        self.rows.setMinimumHeight(200)
+        self.replace = QCheckBox()
+        self._go, self._report = self.choice("Import", self._apply), button("Save this list…", self._save)
         self.arrange(
-            Label(seen.source.title, "title", wrap=True),
-            Label(seen.summary + newcomers * bool(singers), wrap=True),
-            *(self.rows, self.replace),
-            buttons=[report, button("Cancel", self.reject), go],
+            row(
+                self._title,
+                self._sheet_label,
+                self.sheet,
+                self._encoding_label,
+                self.encoding,
+                grow=self._title,
+            ),
+            self.columns,
+            self._remarks,
+            self._summary,
+            self.rows,
+            self.question,
+            self.replace,
+            buttons=[self._report, button("Cancel", self.reject), self._go],
             grow=self.rows,
             width=880,
         )
+        self.resize(880, 620)
+        self._go.setDefault(True)
+        self.replace.toggled.connect(self._enable_buttons)
+        self.rows.selection_changed.connect(self._ask_about_row)
+        self.columns.changed.connect(lambda columns: self._read_again(columns=columns))
+        self.sheet.textActivated.connect(lambda name: self._read_again(sheet=name, columns={}))
+        self.encoding.textActivated.connect(
+            lambda title: self._read_again(encoding=ENCODINGS[title], columns={})
+        )
+        self.question.answered.connect(
+            lambda written, meant: self._read_again(answers={**self._options.answers, written: meant})
+        )
+        self.finished.connect(self._stop_reading)
+        self._show(first)
+        self.rows.setFocus()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        # Enter after typing an answer gives that answer, and does not start the import.
+        if (
+            event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+            and self.focusWidget() is self.question.answer
+        ):
+            self.question.submit()
+        else:
+            super().keyPressEvent(event)
+
+    def _read_again(self, **changes: Any) -> None:
+        self._stop_reading()
+        self._options = options = replace(self._options, **changes)
+        self._preview, read = None, self._read
+        self._enable_buttons()
+        self._summary.setText("Reading…")
+
+        def work(library: Library, control: Control) -> Import | VocalorgError:
+            try:
+                return read(library, options, control)
+            except VocalorgError as error:
+                return error
+
+        self._reading = self._session.run(Lane.TASKS, work, self._show)
+
+    def _stop_reading(self) -> None:
+        if self._reading:
+            self._reading.cancel()
+
+    def _show(self, outcome: Import | VocalorgError) -> None:
+        if isinstance(outcome, Import):
+            self._preview, layout = outcome, outcome.source.layout
+            self._title.setText(outcome.source.title)
+            self._remarks.say("\n".join(layout.remarks if layout else ()))
+            self._show_layout(layout)
+        elif isinstance(outcome, ColumnsNeededError):
+            self._remarks.say(
+                "Choose the column with the files or shelf marks, and the one with the singers."
+            )
+            self._show_layout(outcome.layout)
+        else:
+            self._remarks.say(str(outcome))
+        preview = self._preview
+        self._summary.setText(_summary(preview) if preview else "")
+        self._summary.setVisible(preview is not None)
+        rows, conflicts = (preview.rows, preview.counts[Verdict.CONFLICT]) if preview else ((), 0)
+        self.rows.show_rows(rows)
+        self.rows.select([], quietly=True)
+        if (place := next((place for place, row in enumerate(rows) if row.question), None)) is not None:
+            self.rows.select_row(place, quietly=True)
+        self._ask_about_row()
+        self.replace.setText(f"Replace what the library says in {counted(conflicts, 'conflict')}")
+        self.replace.setChecked(False)
         self.replace.setVisible(conflicts > 0)
-        go.setDefault(True)
+        self._enable_buttons()
+
+    def _show_layout(self, layout: SheetLayout | None) -> None:
+        self.columns.setVisible(layout is not None)
+        self.sheet.clear()
+        if layout:
+            self.columns.show_layout(layout)
+            self.sheet.addItems([layout.sheet, *layout.other_sheets])
+        always_unicode = bool(layout and layout.sheet) or bool(
+            self._preview and self._preview.source.verbatim
+        )
+        for widget in (self.sheet, self._sheet_label):
+            widget.setVisible(self.sheet.count() > 1)
+        for widget in (self.encoding, self._encoding_label):
+            widget.setVisible(not always_unicode)
+
+    def _ask_about_row(self) -> None:
+        self.question.ask(self.rows.current.question if self.rows.current else None)
+
+    def _enable_buttons(self) -> None:
+        preview = self._preview
+        self._go.setEnabled(bool(preview and (preview.counts[Verdict.NEW] or self.replace.isChecked())))
+        self._report.setEnabled(preview is not None)
 
     def _apply(self) -> None:
-        seen, replace = self._seen, self.replace.isChecked()
-        self._session.said.emit("Importing…")
-        self._session.decide(
-            lambda library: exchange.apply(library, seen, replace=replace).summary,
-            said=lambda summary: f"Imported: {summary}",
-        )
+        if preview := self._preview:
+            replacing = self.replace.isChecked()
+            self._session.said.emit("Importing…")
+            self._session.decide(
+                lambda library: exchange.apply(library, preview, replace=replacing).summary,
+                said=lambda summary: f"Imported: {summary}",
+            )
 
     def _save(self) -> None:
-        save_as(
-            self,
-            self._session,
-            "Save the list",
-            "import.csv",
-            lambda it, target, overwrite, _: exchange.save_import_report(
-                it, target, self._seen, overwrite=overwrite
-            ),
-        )
+        if preview := self._preview:
+            save_as(
+                self,
+                self._session,
+                "Save the list",
+                "import.csv",
+                lambda it, target, agreed, _: exchange.save_import_report(
+                    it, target, preview, overwrite=agreed
+                ),
+            )
+
+
+def _file_cell(row: exchange.Row) -> Cell:
+    """Show a recording by its file's name, and a row that found none just as the sheet has it."""
+    return Cell(words.file_name(row.file) if row.recording else row.file, tip=row.file)
+
+
+def _summary(preview: Import) -> str:
+    if not (singers := preview.new_singers):
+        return preview.summary
+    names = "; ".join(singers[:NEW_SINGERS_SHOWN]) + ("; …" if singers[NEW_SINGERS_SHOWN:] else "")
+    return f"{preview.summary} {counted(len(singers), 'new singer')}: {names}"

@@ -1,6 +1,7 @@
 """Opening the dialog of each command. Slow modules are imported on first use, to keep the start quick."""
 
 from collections.abc import Callable
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -20,6 +21,7 @@ from vocalorg.gui.widgets.prompts import choose_file, choose_folder
 from vocalorg.library import Control, Library, Passage, Recording, Singer
 
 if TYPE_CHECKING:
+    from vocalorg.gui.dialogs.import_options import ImportOptions
     from vocalorg.library.exchange import Import
 
 
@@ -69,17 +71,6 @@ class DialogLauncher(QObject):
             audio.part_at(self._playback.time) if audio and audio.recording else None
         )
 
-    def _preview(self, title: str, work: Callable[[Library, Control], "Import"]) -> None:
-        from vocalorg.gui.dialogs.importing import ImportDialog
-
-        run_task(
-            self._window,
-            self._session,
-            title,
-            work,
-            lambda seen: ImportDialog(self._window, self._session, seen).open(),
-        )
-
     def _import(self, recording: Recording | None = None) -> None:
         from vocalorg.library.exchange import IMPORT_SUFFIXES
 
@@ -88,24 +79,28 @@ class DialogLauncher(QObject):
         choose_file(self._window, title, lambda path: self.import_file(path, recording), kinds)
 
     def import_file(self, path: Path, recording: Recording | None = None) -> None:
+        from vocalorg.gui.dialogs.importing import open_import
         from vocalorg.library import exchange
 
-        self._preview(
-            "Reading",
-            lambda it, control: exchange.preview(it, path, recording=recording, control=control),
-        )
+        def read(library: Library, options: "ImportOptions", control: Control) -> "Import":
+            return exchange.preview(library, path, recording=recording, control=control, **asdict(options))
+
+        open_import(self._window, self._session, read)
 
     def _adopt_tags(self) -> None:
         """Preview adopting the tags of the selected rows if there are several, and otherwise of all files."""
+        from vocalorg.gui.dialogs.importing import open_import
         from vocalorg.library import exchange
 
         selected = self._session.selected
 
-        def work(library: Library, control: Control) -> "Import":
+        def read(library: Library, options: "ImportOptions", control: Control) -> "Import":
             chosen = recordings_of(library.snapshot(), selected) if len(selected) > 1 else None
-            return exchange.preview_tags(library, chosen, control=control)
+            return exchange.preview_tags(
+                library, chosen, encoding=options.encoding, answers=options.answers, control=control
+            )
 
-        self._preview("Reading tags", work)
+        open_import(self._window, self._session, read)
 
     def _check_tags(self) -> None:
         from vocalorg.gui.dialogs.tags import TagsDialog

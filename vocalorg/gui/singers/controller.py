@@ -39,7 +39,9 @@ def summarise_singers(
     }
     found = []
     for key, singer in snapshot.singers.items():
-        if key != always and search not in folded(f"{singer.label} {singer.notes}"):
+        if key != always and search not in folded(
+            f"{singer.label} {' '.join(singer.spellings)} {singer.notes}"
+        ):
             continue
         recordings, sung_items = snapshot.performances_by_singer.get(key, []), list[SungItem]()
         for recording in recordings:
@@ -57,7 +59,7 @@ def summarise_singers(
 
 
 class SingersController(QObject):
-    """Lists the singers, stores their notes, and renames, merges and forgets them."""
+    """Lists the singers, stores their records, and renames, merges and forgets them."""
 
     def __init__(self, view: SingersView, session: Session, actions: Actions, playback: Playback) -> None:
         super().__init__(view)
@@ -68,13 +70,16 @@ class SingersController(QObject):
         self._merged_into: int | None = None
         """The id of the singer to select when the selected one disappears in a merge."""
         self._typing = QTimer(self, singleShot=True, interval=NOTES_MS)
-        self._typing.timeout.connect(self._store_notes)
+        self._typing.timeout.connect(self._store_record)
         view.notes.textChanged.connect(lambda: view.notes.document().isModified() and self._typing.start())
-        session.closing.connect(self._store_notes)
+        for field in (view.spellings, view.authority):
+            field.submitted.connect(self._store_record)
+            field.focus_lost.connect(self._store_record)
+        session.closing.connect(self._store_record)
         session.opened.connect(lambda: self._show([]))
         session.changed.connect(lambda: None if self._listed is session.snapshot else self._refresh())
         view.shown.connect(self._arrange)
-        view.hidden.connect(self._store_notes)
+        view.hidden.connect(self._store_record)
         view.list.sort_wanted.connect(self._arrange)
         view.list.selection_changed.connect(self._choose)
         view.list.opened.connect(self._rename)
@@ -141,7 +146,7 @@ class SingersController(QObject):
         self._reorder = False
 
     def _choose(self) -> None:
-        self._store_notes()
+        self._store_record()
         self._view.sung_items.select([], quietly=True)
         self._show_singer(steady=False)
         self._publish_selection()
@@ -171,11 +176,16 @@ class SingersController(QObject):
         singer, earlier = shown.singer if shown else None, self._noted
         other = not singer or not earlier or singer.id != earlier.id
         if other:
-            self._store_notes()
+            self._store_record()
         # What is being typed is newer than any snapshot.
         if other or not (view.notes.hasFocus() or view.notes.document().isModified()):
             view.notes.setPlainText(singer.notes if singer else "")
             view.notes.document().setModified(False)
+        texts = ("; ".join(singer.spellings), singer.authority) if singer else ("", "")
+        for field, text in zip((view.spellings, view.authority), texts):
+            if other or not (field.isModified() or field.text() == text):
+                field.setText(text)
+                field.setCursorPosition(0)
         self._noted = singer
         if singer:
             self._session.run(
@@ -185,12 +195,22 @@ class SingersController(QObject):
                 key="alike",
             )
 
-    def _store_notes(self) -> None:
+    def _store_record(self) -> None:
+        """Store whatever has been typed in the notes, the other spellings and the authority link."""
         self._typing.stop()
-        singer, notes = self._noted, self._view.notes.toPlainText()
-        if singer and self._view.notes.document().isModified():
-            self._view.notes.document().setModified(False)
-            self._session.decide(lambda library: library.singers.set_notes(singer, notes))
+        view, decide = self._view, self._session.decide
+        if not (singer := self._noted):
+            return
+        notes, spellings, link = view.notes.toPlainText(), view.spellings.text(), view.authority.text()
+        if view.notes.document().isModified():
+            view.notes.document().setModified(False)
+            decide(lambda library: library.singers.set_notes(singer, notes))
+        if view.spellings.isModified():
+            view.spellings.setModified(False)
+            decide(lambda library: library.singers.set_spellings(singer, spellings.split(";")))
+        if view.authority.isModified():
+            view.authority.setModified(False)
+            decide(lambda library: library.singers.set_authority(singer, link))
 
     def _rename(self) -> None:
         if not (singer := self.singer()):
@@ -251,7 +271,7 @@ class SingersController(QObject):
             ask(
                 self._view,
                 f"Forget “{singer.label}”?",
-                "The name, the notes and every decision about this singer are erased from the library, its "
+                "The names, the notes and every decision about this singer are erased from the library, its "
                 "history and its backups. This cannot be undone. The recordings stay.",
                 (
                     "Forget for good",

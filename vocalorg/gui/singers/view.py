@@ -13,6 +13,7 @@ from vocalorg.gui.widgets.basics import (
     STRETCH,
     ElidedLabel,
     EmptyState,
+    Label,
     TabPage,
     accessible,
     column,
@@ -21,6 +22,7 @@ from vocalorg.gui.widgets.basics import (
     splitter,
 )
 from vocalorg.gui.widgets.cells import Cell
+from vocalorg.gui.widgets.fields import TextField
 from vocalorg.gui.widgets.row_model import Column
 from vocalorg.gui.widgets.table import Table
 from vocalorg.library import Part, Recording, Singer
@@ -87,7 +89,18 @@ class SingersView(TabPage):
             empty="No other singer to compare with.",
         )
         self.notes = accessible(QPlainTextEdit(tabChangesFocus=True), "Notes on this singer")
-        self.notes.setPlaceholderText("Notes: dates, places, other spellings…")
+        self.notes.setPlaceholderText("Notes: dates, places, sources…")
+        self.spellings, self.authority = TextField("Other spellings"), TextField("Authority link")
+        self.spellings.setPlaceholderText("With semicolons between them")
+        self.authority.setPlaceholderText("VIAF, ISNI, Wikidata or MusicBrainz")
+        record = column(
+            Label("Other spellings", "muted"),
+            self.spellings,
+            4,
+            Label("Authority link", "muted"),
+            self.authority,
+            spacing=2,
+        )
         tools = row(
             actions.button(Command.RENAME, "Rename…"),
             actions.button(Command.MERGE_SINGERS, "Merge…"),
@@ -95,7 +108,7 @@ class SingersView(TabPage):
             STRETCH,
             actions.button(Command.FORGET_SINGER, "Forget…"),
         )
-        side = frame(column(self.notes, self.alike, spacing=10))
+        side = frame(column(record, self.notes, self.alike, spacing=10))
         side.setMinimumWidth(210)
         self.sung_items.setMinimumWidth(320)
         body = row(self.sung_items, side, spacing=10)

@@ -100,6 +100,8 @@ def choose_target(parent: QWidget, title: str, name: str, then: Callable[[Path],
     dialog = _file_dialog(parent, title, QFileDialog.FileMode.AnyFile, lambda paths: then(paths[0]))
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setDefaultSuffix(Path(name).suffix)
+    # The export itself asks, since it knows whether the file is its own or holds somebody's work.
+    dialog.setOption(QFileDialog.Option.DontConfirmOverwrite)
     dialog.selectFile(name)
     dialog.open()
 

@@ -7,12 +7,14 @@
 Each file format is a module in `formats`, with a row in one of the two tables in `registry`.
 """
 
-from vocalorg.library.exchange.claims import Import, Row, Verdict
+from vocalorg.library.exchange.claims import Import, NameQuestion, Row, Verdict
+from vocalorg.library.exchange.columns import Role, SheetColumn, SheetLayout
 from vocalorg.library.exchange.formats.artist_tags import preview_tags
 from vocalorg.library.exchange.formats.doubtful_tags import Disagreement, disagreements
 from vocalorg.library.exchange.formats.import_report import save_import_report
 from vocalorg.library.exchange.formats.verification import Check, save_verification
 from vocalorg.library.exchange.importing import apply
+from vocalorg.library.exchange.read_tables import ColumnsNeededError
 from vocalorg.library.exchange.registry import (
     EXPORT_FORMATS,
     IMPORT_FORMATS,
@@ -30,13 +32,18 @@ __all__ = [
     "IMPORT_FORMATS",
     "IMPORT_SUFFIXES",
     "Check",
+    "ColumnsNeededError",
     "Disagreement",
     "ExportFormat",
     "Exported",
     "Import",
     "ImportFormat",
+    "NameQuestion",
+    "Role",
     "Row",
     "Scope",
+    "SheetColumn",
+    "SheetLayout",
     "TargetExistsError",
     "Verdict",
     "apply",

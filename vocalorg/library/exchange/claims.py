@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from vocalorg.library.exchange.access import LibraryAccess
+from vocalorg.library.exchange.columns import ColumnChoices, SheetLayout
 from vocalorg.library.model.paths import readable
 from vocalorg.library.model.progress import Control
 from vocalorg.library.model.records import Kind, Recording, State
@@ -23,11 +24,18 @@ class ImportRequest:
     recording: Recording | None = None
     """The recording that the file is about, if the user has named one."""
     encoding: str | None = None
+    columns: ColumnChoices = field(default_factory=dict)
+    sheet: str | None = None
+    answers: Mapping[str, str] = field(default_factory=dict)
+    """What the user says that unclear names mean, for `NameReader`."""
     control: Control = field(default_factory=Control)
 
-    def source(self, claims: Sequence["Claim"], left_out: Sequence["Row"] = ()) -> "Source":
+    def source(
+        self, claims: Sequence["Claim"], left_out: Sequence["Row"] = (), layout: SheetLayout | None = None
+    ) -> "Source":
         """Return a reader's result: the decisions that the file asks for, and the rows that gave none."""
-        return Source(f"Import {readable(self.path.name)}", claims, left_out, path=self.path.absolute())
+        title = f"Import {readable(self.path.name)}"
+        return Source(title, claims, left_out, path=self.path.absolute(), layout=layout)
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,7 +102,7 @@ class Verdict(StrEnum):
     """What becomes of one row of an import. The verdicts that most need a person's attention come first."""
 
     CONFLICT = "conflict"  # the library says otherwise
-    AMBIGUOUS = "ambiguous"  # fits several recordings or singers
+    AMBIGUOUS = "ambiguous"  # fits several recordings or singers, or needs an answer
     UNMATCHED = "unmatched"  # fits no recording
     INVALID = "invalid"
     REPLACED = "replaced"  # a conflict that was settled in the file's favour
@@ -117,6 +125,16 @@ _WORDS = {
 
 
 @dataclass(frozen=True, slots=True)
+class NameQuestion:
+    """A name that was held back until the user says what it means."""
+
+    written: str
+    """The text as the file has it, which is the key for the answer."""
+    choices: tuple[str, ...]
+    """The likely answers. Several singers in one answer have semicolons between them."""
+
+
+@dataclass(frozen=True, slots=True)
 class Row:
     """One row of an import's preview: a thing that the file says, and what becomes of it."""
 
@@ -127,6 +145,7 @@ class Row:
     says: str
     detail: str = ""
     recording: int | None = None
+    question: NameQuestion | None = None
 
 
 @dataclass(frozen=True)
@@ -140,6 +159,8 @@ class Source:
     """The rows that gave no claim, each with the reason."""
     path: Path | None = None
     """The file that was read. It is None for embedded tags."""
+    layout: SheetLayout | None = None
+    """How the columns were read, if the file is a sheet."""
     verbatim: bool = False
     """Whether to keep every decision in order, even a repeated one, as a dump needs."""
     singers: Sequence[SingerRef] = ()
@@ -169,6 +190,11 @@ class Import:
     @property
     def problems(self) -> tuple[Row, ...]:
         return tuple(row for row in self.rows if row.verdict in PROBLEMS)
+
+    @property
+    def questions(self) -> tuple[NameQuestion, ...]:
+        """The names that were held back, each once. Give the answers to `preview` to import them."""
+        return tuple(dict.fromkeys(row.question for row in self.rows if row.question))
 
     @property
     def summary(self) -> str:

@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 
 from vocalorg.library.exchange.claims import Verdict
-from vocalorg.library.exchange.match_recordings import NoMatch, RecordingFinder, fits_several
+from vocalorg.library.exchange.match_recordings import FileRef, NoMatch, RecordingFinder, fits_several
 from vocalorg.library.exchange.output_folder import safe_name, safe_stem, without_number
 from vocalorg.library.model.names import name_key
 from vocalorg.library.model.paths import is_under, readable
@@ -43,7 +43,7 @@ class CompanionNames:
                     return recording
         folder = self._snapshot.listed(os.path.abspath(path.parent))
         finder = RecordingFinder(self._snapshot, folder)
-        found = finder.find(path.stem)
+        found = finder.find(FileRef(path.stem))
         if isinstance(found, NoMatch) or finder.files_called(os.path.join(folder, path.stem)):
             return found
         if len(owners := self._possible_owners(path.stem) | {found.id: found.path}) > 1:

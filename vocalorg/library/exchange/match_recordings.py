@@ -9,7 +9,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 from vocalorg.audio.files import is_audio_name
 from vocalorg.library.exchange.claims import Verdict
@@ -33,33 +33,60 @@ class NoMatch:
     detail: str
 
 
+@dataclass(frozen=True)
+class FileRef:
+    """All that a row says about which recording it means."""
+
+    path: str = ""
+    folders: tuple[tuple[str, str], ...] = ()
+    """The heading and the text of each cell that names a folder, such as ("Box", "3")."""
+    identifier: str = ""
+    content_hash: str = ""
+
+    @property
+    def full_path(self) -> str:
+        """The path with the folders in front, unless it has them already."""
+        folders = [text.rstrip("\\/") for _, text in self.folders]
+        if not self.path or not folders or _folded(folders[-1])[-1] in _folded(self.path)[:-1]:
+            return self.path
+        return "/".join([*folders, self.path])
+
+    @property
+    def shown(self) -> str:
+        return self.full_path or self.identifier or self.content_hash
+
+
 class RecordingFinder:
     """Finds the recordings that one imported file mentions.
 
-    `folder` is the folder in which that file lies, and `paths` are all the paths that it mentions.
+    `folder` is the folder in which that file lies, and `references` are those of all its rows.
     """
 
-    def __init__(self, snapshot: Snapshot, folder: str, paths: Iterable[str] = ()) -> None:
+    def __init__(self, snapshot: Snapshot, folder: str, references: Iterable[FileRef] = ()) -> None:
         self._snapshot, self._folder = snapshot, snapshot.listed(folder)
-        self._paths = set(paths)
-        self._found: dict[str, Recording | NoMatch] = {}
+        self._paths = {reference.full_path for reference in references}
+        self._found: dict[FileRef, Recording | NoMatch] = {}
         self._listings: dict[str, dict[str, list[str]]] = {}
 
-    def find(self, path: str = "", content_hash: str = "", identifier: str = "") -> Recording | NoMatch:
+    def find(self, reference: FileRef) -> Recording | NoMatch:
         """Find a recording by its content hash if that is given, or else its path, or else its identifier."""
-        if content_hash:
-            return self._by_hash(content_hash.lower(), path)
-        if not path:
-            return (
-                self._by_identifier(identifier)
-                if identifier
-                else NoMatch(Verdict.INVALID, "It names no file.")
-            )
-        if path not in self._found:
-            self._found[path] = self._by_path(path)
-        found = self._found[path]
-        if isinstance(found, Recording) and found.identifier and identifier:
-            bearers = self._identifiers.get(name_key(identifier), [])
+        if reference not in self._found:
+            self._found[reference] = self._find(reference)
+        return self._found[reference]
+
+    def _find(self, reference: FileRef) -> Recording | NoMatch:
+        if reference.content_hash:
+            return self._by_hash(reference.content_hash.lower(), reference.path)
+        if not reference.path and not reference.identifier:
+            return NoMatch(Verdict.INVALID, "It names no file.")
+        if not reference.path:
+            unmatched = NoMatch(Verdict.UNMATCHED, "No recording has this identifier or file name.")
+            return self._by_shelf_mark(reference.identifier, reference) or unmatched
+        found = self._by_path(reference.full_path)
+        if isinstance(found, NoMatch) and found.verdict is Verdict.UNMATCHED:
+            found = self._by_shelf_mark(reference.path, reference) or found
+        if isinstance(found, Recording) and found.identifier and reference.identifier:
+            bearers = self._identifiers.get(shelf_key(reference.identifier), [])
             if bearers and not any(self._same_performance(found, other) for other in bearers):
                 detail = f"Its identifier is that of another file, {readable(bearers[0].path)}."
                 return NoMatch(Verdict.AMBIGUOUS, detail)
@@ -84,6 +111,10 @@ class RecordingFinder:
                 return file
         return None
 
+    def _on_disk(self, path: str) -> list[str]:
+        """Return the audio files that a path means if it is taken from the imported file's own folder."""
+        return self.files_called(os.path.normpath(os.path.join(self._folder, path.replace("\\", "/"))))
+
     def _in_own_share(self, path: str) -> bool:
         return os.path.splitdrive(path)[0] == os.path.splitdrive(self._folder)[0] != ""
 
@@ -105,17 +136,31 @@ class RecordingFinder:
             )
         return recording
 
-    def _by_identifier(self, identifier: str) -> Recording | NoMatch:
-        found = self._identifiers.get(name_key(identifier), [])
-        if len(found) > 1:
-            return fits_several([recording.path for recording in found])
-        return found[0] if found else NoMatch(Verdict.UNMATCHED, "No recording has this identifier.")
+    def _by_shelf_mark(self, mark: str, reference: FileRef) -> Recording | NoMatch | None:
+        """Find a recording whose identifier or file name is this mark, whatever the separators in it."""
+        by_folder = self._shelf_marks.get(shelf_key(mark), {})
+        in_each_folder = [
+            by_folder.get(shelf_key(folder)) or by_folder.get(shelf_key(f"{heading} {folder}"), [])
+            for heading, folder in reference.folders
+        ]
+        locations, *others = sorted(in_each_folder, key=len) or [by_folder.get("", [])]
+        for inside in others:
+            locations = [location for location in locations if location in inside]
+        if not locations and not reference.path and not reference.folders:
+            locations = self._endings.get("/".join(_folded(mark)), [])
+        if not locations:
+            return None
+        found = self._only(locations, mark)
+        beside = self._on_disk(reference.full_path or mark)
+        if isinstance(found, Recording) and (other := self.differing_file(beside, found)):
+            return fits_several([found.path, other])
+        return found
 
     def _by_path(self, path: str) -> Recording | NoMatch:
         by_path = self._snapshot.locations_by_path
         if location := by_path.get(os.path.normpath(os.path.join(self._folder, path))):
             return self._only([location], path)
-        on_disk = self.files_called(os.path.normpath(os.path.join(self._folder, path.replace("\\", "/"))))
+        on_disk = self._on_disk(path)
         if added := [by_path[file] for file in map(self._snapshot.listed, on_disk) if file in by_path]:
             return self._only(added, path)
         steps = _folded(path)
@@ -142,15 +187,21 @@ class RecordingFinder:
         return next((self._from_collection[tail] for tail in tails if tail in self._from_collection), [])
 
     def _only(self, locations: Sequence[Location], path: str) -> Recording | NoMatch:
-        """Return the recording at these locations, provided that they all hold the same one."""
+        """Return the recording at these locations, or the longest if they are copies of one performance."""
         if len(locations) > 1:
             locations = _told_apart_by_case(locations, path)
-        if len({location.recording or -location.id for location in locations}) > 1:
-            return fits_several([location.path for location in locations])
-        if locations[0].recording is None:
+        performances = (
+            self._snapshot.performance(location.recording) if location.recording else -location.id
+            for location in locations
+        )
+        first = next(performances)
+        if any(performance != first for performance in performances):
+            return fits_several([location.path for location in locations[:EXAMPLES]], len(locations))
+        recordings = [self._snapshot.recordings[one.recording] for one in locations if one.recording]
+        if not recordings:
             why = locations[0].problem or "It has not been read yet. Let the analysis finish, and try again."
             return NoMatch(Verdict.UNMATCHED, why)
-        return self._snapshot.recordings[locations[0].recording]
+        return max(recordings, key=lambda recording: round(recording.duration))
 
     @cached_property
     def _endings(self) -> dict[str, list[Location]]:
@@ -188,15 +239,38 @@ class RecordingFinder:
         found = defaultdict(list)
         for recording in self._snapshot.recordings.values():
             if recording.paths and recording.identifier:
-                found[name_key(recording.identifier)].append(recording)
+                found[shelf_key(recording.identifier)].append(recording)
+        return dict(found)
+
+    @cached_property
+    def _shelf_marks(self) -> dict[str, dict[str, list[Location]]]:
+        """The library's files by the `shelf_key` of their name or identifier, and then by that of a folder.
+
+        Every file is also under the folder "".
+        """
+        found: dict[str, dict[str, list[Location]]] = defaultdict(lambda: defaultdict(list))
+        folder_keys = cache(lambda folder: {"", *map(shelf_key, _steps(folder))})
+        for location in self._snapshot.entries.values():
+            folder, name = os.path.split(location.path)
+            marks = _spellings(readable(name))
+            if location.recording:
+                marks.add(self._snapshot.recordings[location.recording].identifier)
+            for key in set(map(shelf_key, marks)) - {""}:
+                for folder_key in folder_keys(folder):
+                    found[key][folder_key].append(location)
         return dict(found)
 
 
-def fits_several(paths: Sequence[str]) -> NoMatch:
-    """Return the answer for a row that fits all of these files."""
-    examples = ", ".join(map(readable, paths[:EXAMPLES]))
-    more = " and others" if len(paths) > EXAMPLES else ""
-    return NoMatch(Verdict.AMBIGUOUS, f"It fits {len(paths):,} files: {examples}{more}.")
+def shelf_key(mark: str) -> str:
+    """Return one key for "CSA/T011/A" and "csa_t011_a". Only between two numbers does a separator count."""
+    return re.sub(r"(?<![0-9]) | (?![0-9])", "", " ".join(re.findall(r"[^\W_]+", name_key(mark))))
+
+
+def fits_several(paths: Sequence[str], count: int | None = None) -> NoMatch:
+    """Return the answer for a row that fits all of these files, or `count` files of which these are some."""
+    count, examples = count or len(paths), ", ".join(map(readable, paths[:EXAMPLES]))
+    more = " and others" if count > EXAMPLES else ""
+    return NoMatch(Verdict.AMBIGUOUS, f"It fits {count:,} files: {examples}{more}.")
 
 
 def _told_apart_by_case(locations: Sequence[Location], path: str) -> Sequence[Location]:

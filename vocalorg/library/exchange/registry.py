@@ -3,7 +3,7 @@
 To add a format, write a module in `formats` and add a row here. The window and the commands then offer it.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from vocalorg.audio.files import is_audio_name
 from vocalorg.errors import VocalorgError
 from vocalorg.library.exchange.access import LibraryAccess
 from vocalorg.library.exchange.claims import Import, ImportRequest, Source
+from vocalorg.library.exchange.columns import ColumnChoices
 from vocalorg.library.exchange.formats import (
     doubtful_tags,
     dump,
@@ -21,6 +22,7 @@ from vocalorg.library.exchange.formats import (
     sheet,
     sorted_copies,
 )
+from vocalorg.library.exchange.grids import WORKBOOK_SUFFIXES
 from vocalorg.library.exchange.importing import preview_of
 from vocalorg.library.exchange.scope import Exported, ExportRequest, Scope
 from vocalorg.library.exchange.targets import Target
@@ -56,7 +58,8 @@ class ImportFormat:
 
 
 _EXPORTS = [
-    ExportFormat("csv", "Names, as a spreadsheet", (".csv",), sheet.write_sheet),
+    ExportFormat("csv", "Names, as a CSV sheet", (".csv",), sheet.write_sheet),
+    ExportFormat("xlsx", "Names, as an Excel workbook", (".xlsx",), sheet.write_workbook),
     ExportFormat("json", "All decisions, to restore from", (".json",), dump.write_dump, scoped=False),
     ExportFormat("labels", "Audacity labels of one recording", (".txt",), labels.write_labels),
     ExportFormat("playlist", "A playlist", (".m3u8",), playlists.write_playlist),
@@ -89,7 +92,7 @@ _IMPORTS = [
         recognises=labels.holds_labels,
         one_recording=True,
     ),
-    ImportFormat("csv", "A sheet of names", (".csv", ".tsv", ".txt"), sheet.read_sheet),
+    ImportFormat("sheet", "A sheet of names", (".csv", ".tsv", ".txt", *WORKBOOK_SUFFIXES), sheet.read_sheet),
 ]
 IMPORT_FORMATS = {row.name: row for row in _IMPORTS}
 """The first format that fits a file reads it."""
@@ -143,13 +146,28 @@ def preview(
     *,
     recording: Recording | None = None,
     encoding: str | None = None,
+    columns: ColumnChoices | None = None,
+    sheet: str | None = None,
+    answers: Mapping[str, str] | None = None,
     control: Control | None = None,
 ) -> Import:
     """Read a file in one of `IMPORT_FORMATS`, and say what `apply` would do with it. Nothing is changed.
 
     Labels are about `recording`, or else about the recording that their file is named after.
+
+    For a sheet, `columns` gives roles to headings, as in `{"singer": "Informant"}`, and `sheet` chooses one
+    of a workbook's. `answers` says what names that were held back mean, as in `{"A & B": "A; B"}`.
     """
-    request = ImportRequest(library, Path(source), recording, encoding, control or Control())
+    request = ImportRequest(
+        library,
+        Path(source),
+        recording=recording,
+        encoding=encoding,
+        columns=columns or {},
+        sheet=sheet,
+        answers=answers or {},
+        control=control or Control(),
+    )
     return preview_of(library, _import_format(request).read(request), request.control)
 
 
@@ -159,4 +177,4 @@ def _import_format(request: ImportRequest) -> ImportFormat:
             continue
         if (request.recording and row.one_recording) or row.recognises is None or row.recognises(request):
             return row
-    return IMPORT_FORMATS["labels" if request.recording else "csv"]
+    return IMPORT_FORMATS["labels" if request.recording else "sheet"]

@@ -12,16 +12,45 @@ OVERRUN = 1.0
 """A passage may pass the end of its recording by this many seconds, as when a length was rounded up."""
 
 _CLOCK = re.compile(r"(?:(?:([0-9]{1,3}):)?([0-9]{1,4}):)?([0-9]{1,9}(?:\.[0-9]*)?|\.[0-9]+)(?: ?s)?")
+_SPELLED_OUT = re.compile(
+    r"(?:([0-9]{1,3}) ?h ?)?([0-9]{1,4}) ?(?:min|m|['′’]) ?"
+    r"(?:([0-9]{1,2}(?:\.[0-9]+)?) ?(?:sec|s|[\"″”]|'')?)?"
+)
+_TO = re.compile(r"\s*(?:[-–—]|\bto\b)\s*")
 
 
-def seconds(text: str, *, decimal_comma: bool) -> float:
-    """Return the seconds in "83.5", "83,5", "1:23.5" or "0:01:23", or raise `ValueError` with the cause."""
+def seconds(text: str, *, decimal_comma: bool, unit: float = 1.0) -> float:
+    """Return the seconds in "83.5", "83,5", "1:23.5", "0:01:23" or "1m 23s", or raise `ValueError`.
+
+    `unit` is the number of seconds for which a plain number counts.
+    """
     if not decimal_comma and re.fullmatch(r"[1-9][0-9]{0,2},[0-9]{3}", text):
         raise ValueError(f"“{text}” may be thousands or a fraction. Write it without the comma.")
-    if not (match := _CLOCK.fullmatch(text.replace(",", "."))):
+    dotted = text.replace(",", ".")
+    if not (match := _CLOCK.fullmatch(dotted) or _SPELLED_OUT.fullmatch(dotted)):
         raise ValueError(f"“{text}” is not a time. Write seconds, or minutes:seconds.")
     hours, minutes, rest = (float(group or 0) for group in match.groups())
-    return 3600 * hours + 60 * minutes + rest
+    if match[2] or dotted.endswith("s"):
+        return 3600 * hours + 60 * minutes + rest
+    if unit != 1 and "." in dotted:
+        raise ValueError(f"“{text}” can be read in two ways under its heading. Write minutes:seconds.")
+    return unit * rest
+
+
+def time_range(text: str) -> tuple[float, float | None]:
+    """Return the start and the end, if any, in a text such as "1:23–4:05", or raise `ValueError`."""
+    start, *end = _TO.split(text, 1)
+    return seconds(start, decimal_comma=True), seconds(end[0], decimal_comma=True) if any(end) else None
+
+
+def is_time(text: str) -> bool:
+    dotted = text.replace(",", ".")
+    return bool(_CLOCK.fullmatch(dotted) or _SPELLED_OUT.fullmatch(dotted))
+
+
+def is_time_range(text: str) -> bool:
+    times = _TO.split(text, 1)
+    return len(times) == 2 and all(map(is_time, times))
 
 
 def span_in(recording: Recording, start: float, end: float) -> Span:
@@ -30,9 +59,10 @@ def span_in(recording: Recording, start: float, end: float) -> Span:
     Times that are a part's or the recording's own, but rounded, get their exact values back.
     """
     if end > recording.duration + OVERRUN or start >= recording.duration:
-        raise ValueError(
-            f"{clock(max(start, end))} is past the recording's end at {clock(recording.duration)}."
-        )
+        problem = f"{clock(max(start, end))} is past the recording's end at {clock(recording.duration)}."
+        if start % 60 == end % 60 == 0 and max(start, end) > 2 * recording.duration:
+            problem += " A spreadsheet takes 1:23 for hours and minutes: write 0:01:23."
+        raise ValueError(problem)
     if end - start <= SLACK:
         raise ValueError("The end is not after the start.")
     span = Span(

@@ -15,13 +15,13 @@ from vocalorg.errors import VocalorgError
 from vocalorg.library.exchange.access import LibraryAccess
 from vocalorg.library.exchange.claims import Claim, ImportRequest, Row, SingerRef, Source, Verdict
 from vocalorg.library.exchange.companion_files import CompanionNames
-from vocalorg.library.exchange.formats.sheet import NOBODY
 from vocalorg.library.exchange.match_recordings import NoMatch
 from vocalorg.library.exchange.output_folder import OutputFolder
 from vocalorg.library.exchange.scope import Credit, Exported, ExportRequest
 from vocalorg.library.exchange.text_files import read_text
 from vocalorg.library.exchange.times import SLACK, part_at, same_span, seconds, span_in
-from vocalorg.library.model.names import name_key, tidy_name
+from vocalorg.library.exchange.written_names import NameReader
+from vocalorg.library.model.names import tidy_name
 from vocalorg.library.model.paths import readable
 from vocalorg.library.model.progress import watched
 from vocalorg.library.model.records import Kind, Part, Recording, State
@@ -74,15 +74,14 @@ def _text(credit: Credit) -> str:
     word = SUGGESTED if credit.suggested else NOT if credit.rejected else SINGER
     if word == SINGER and not isinstance(credit.passage, Part):
         word = SOMEWHERE
-    return name if _parsed(name) == (word, name) else f"[{word}] {name}"
+    plain = _parsed(name) == (word, name) and NameReader().read(name).names == (name,)
+    return name if plain else f"[{word}] {name}"
 
 
 def _parsed(text: str) -> tuple[str, str]:
     """Split a label's text into the word that says what kind of label it is, and the name."""
     if match := _WORDED.fullmatch(text):
         return match[1].lower(), match[2].strip()
-    if name_key(text) in NOBODY:
-        return SINGER, ""
     return (text.lower(), "") if text.lower() in _KINDS else (SINGER, text)
 
 
@@ -98,7 +97,7 @@ def read_labels(request: ImportRequest) -> Source:
         found = CompanionNames(snapshot).recording_of(path)
     if isinstance(found, NoMatch):
         raise VocalorgError(f"Say which recording {path} is about. Its name does not tell. {found.detail}")
-    reader = _LabelReader(request.library, found, lines)
+    reader = _LabelReader(request.library, found, lines, NameReader(snapshot, request.answers))
     return request.source(reader.claims(), reader.left_out)
 
 
@@ -110,8 +109,10 @@ def holds_labels(request: ImportRequest) -> bool:
 class _LabelReader:
     """Turns the lines of one label file into claims, and lists the labels that give none."""
 
-    def __init__(self, library: LibraryAccess, recording: Recording, lines: Sequence[str]) -> None:
-        self._recording = recording
+    def __init__(
+        self, library: LibraryAccess, recording: Recording, lines: Sequence[str], names: NameReader
+    ) -> None:
+        self._recording, self._name_reader = recording, names
         self._segments = library.search.waveform(recording).segments
         self.left_out: list[Row] = []
         self._labels = []
@@ -119,11 +120,12 @@ class _LabelReader:
             # A line that starts with a backslash holds the frequencies of a spectral selection.
             if line.strip() and not line.startswith("\\"):
                 try:
-                    self._labels.append(self._label(number, line))
+                    self._labels += self._read_line(number, line)
                 except (ValueError, VocalorgError) as error:
                     self._leave(number, Verdict.INVALID, line.strip(), str(error))
 
-    def _label(self, number: int, line: str) -> _Label:
+    def _read_line(self, number: int, line: str) -> list[_Label]:
+        """Return a label for each singer that a line names, or one label if it is not about a singer."""
         first, second, text, *_ = [*line.split(None, 2), "", ""]
         start, end = (seconds(time, decimal_comma=True) for time in (first, second))
         word, name = _parsed(text.strip())
@@ -133,7 +135,15 @@ class _LabelReader:
             span = span_in(self._recording, start, end)
         if span is None:
             raise ValueError("Nobody sings at this point.")
-        return _Label(span.start, span.end, number, word, name and tidy_name(name))
+        names: Sequence[str] = [name]
+        if name and text.strip().lower().startswith(f"[{SINGER}]"):
+            names = [tidy_name(name)]
+        elif word in (SINGER, SOMEWHERE, NOT):
+            reading = self._name_reader.read(name)
+            if not (names := reading.names):
+                file = readable(self._recording.path)
+                self.left_out.append(reading.left_out(number, file, name, self._recording.id))
+        return [_Label(span.start, span.end, number, word, name) for name in names]
 
     def _leave(self, line: int, verdict: Verdict, says: str, detail: str = "") -> None:
         self.left_out.append(
@@ -169,9 +179,7 @@ class _LabelReader:
 
     def _names(self, marks: Sequence[Claim]) -> Iterator[Claim]:
         whole, parts = self._recording.whole, self._recording.parts
-        part_labels = [
-            label for label in self._labels if label.word == PART or (label.word == SINGER and label.name)
-        ]
+        part_labels = [label for label in self._labels if label.word in (PART, SINGER)]
         part_labels = [
             label
             for label in part_labels
@@ -195,7 +203,7 @@ class _LabelReader:
                 yield self._claim(label, label.line, Kind.PART)
             elif label.word == PART:
                 self._leave(label.line, Verdict.UNCHANGED, "one part")
-            elif label.word == SUGGESTED or not label.name:
+            elif label.word == SUGGESTED:
                 self._leave(label.line, Verdict.SKIPPED, label.name, "It holds no decision.")
             else:
                 state = State.REJECTED if label.word == NOT else State.IMPORTED

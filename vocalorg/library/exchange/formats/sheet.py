@@ -1,166 +1,171 @@
-"""The names as a spreadsheet: ours with every column, or a person's own with a file and a singer."""
+"""The sheet of names, as CSV or a workbook: ours with every column, or a person's own."""
 
 import os
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
-from pathlib import Path
 
 from vocalorg.errors import VocalorgError
 from vocalorg.library.exchange.claims import Claim, ImportRequest, Row, SingerRef, Source, Verdict
-from vocalorg.library.exchange.match_recordings import NoMatch, RecordingFinder
+from vocalorg.library.exchange.columns import Role
+from vocalorg.library.exchange.match_recordings import NoMatch
+from vocalorg.library.exchange.read_tables import TableRow
 from vocalorg.library.exchange.scope import Exported, ExportRequest
-from vocalorg.library.exchange.tables import Cell, Table, TableRow, read_table, time_cell, write_table
-from vocalorg.library.exchange.times import span_in
+from vocalorg.library.exchange.sheet_rows import LocatedRow, read_located_rows
+from vocalorg.library.exchange.tables import Cell, time_cell, write_table
+from vocalorg.library.exchange.written_names import NameReader
 from vocalorg.library.model.names import name_key, tidy_name
-from vocalorg.library.model.progress import Control, watched
-from vocalorg.library.model.records import Kind, Recording, State
+from vocalorg.library.model.progress import watched
+from vocalorg.library.model.records import Kind, State
 from vocalorg.library.model.snapshot import Snapshot
-from vocalorg.timeline import Span
+from vocalorg.timeline import clock
 
 SUGGESTED = "suggested"
-LOCATING_HEADINGS = {
-    "path": ("path", "file path", "full path", "file", "file name", "audio file", "files", "recording"),
-    "content_hash": ("content hash",),
-    "identifier": (
-        *("identifier", "archive identifier", "archive id", "catalogue number", "catalog number"),
-        *("shelfmark", "call number", "accession number"),
-    ),
-}
-"""The columns by which a sheet can point to a recording, and their spellings."""
-HEADINGS = {
-    **LOCATING_HEADINGS,
-    "folder": ("folder", "folder name", "folder path", "subfolder", "directory", "dir"),
-    "start": ("start", "start time"),
-    "end": ("end", "end time"),
-    "singer": ("singer", "singer name", "singers", "vocalist", "performer", "artist", "artist name"),
-    "singer_id": ("singer id",),
-    "state": ("state",),
-    "who": ("who",),
-    "when": ("when",),
-}
-"""The columns that are read, and their spellings."""
-NOBODY = frozenset(
-    {"unknown", "unknown artist", "unknown singer", "unidentified", "various", "various artists", "va"}
-    | {"artist", "no artist", "none", "n/a", "#n/a", "?", "??", "???", "-", "–", "—"}
-)
-"""What people and programs write for want of a name. As a singer it would join everybody into one."""
+HEADER = [
+    "path",
+    "content_hash",
+    "identifier",
+    "start",
+    "end",
+    "singer",
+    "singer_id",
+    "state",
+    "who",
+    "when",
+    "relative_path",
+    "times",
+]
 
 _STATES = {SUGGESTED, *State}
 
 
 def write_sheet(request: ExportRequest) -> Exported:
-    return write_table(request.target, [column for column in HEADINGS if column != "folder"], _rows(request))
+    return write_table(request.target, HEADER, _rows(request))
+
+
+def write_workbook(request: ExportRequest) -> Exported:
+    return write_table(request.target, HEADER, _rows(request), workbook=True)
 
 
 def _rows(request: ExportRequest) -> Iterator[Sequence[Cell]]:
+    snapshot = request.snapshot
     for credit in watched(request.credits, request.control, "Writing rows"):
-        recording, singer, said = credit.recording, credit.singer, credit.decision
-        start, end = time_cell(credit.passage.start), time_cell(credit.passage.end)
-        whom = (singer.name, singer.uid) if singer else ("", "")
-        how = (said.value, said.who, said.when) if said else (SUGGESTED if singer else "", "", "")
+        recording, passage = credit.recording, credit.passage
+        cells: dict[str, Cell] = {
+            "content_hash": recording.content_hash,
+            "identifier": recording.identifier,
+            "start": time_cell(passage.start),
+            "end": time_cell(passage.end),
+            "times": f"{clock(passage.start)}–{clock(passage.end)}",
+        }
+        if singer := credit.singer:
+            cells |= {"singer": singer.name or "", "singer_id": singer.uid, "state": SUGGESTED}
+        if decision := credit.decision:
+            cells |= {"state": decision.value, "who": decision.who, "when": decision.when}
         for path in recording.paths:
-            yield path, recording.content_hash, recording.identifier, start, end, *whom, *how
+            cells |= {"path": path, "relative_path": _relative_path(snapshot, path)}
+            yield [cells.get(column, "") for column in HEADER]
+
+
+def _relative_path(snapshot: Snapshot, path: str) -> str:
+    """Return a file's path from the folder that was added, with forward slashes on every system."""
+    folder = snapshot.folders.get(snapshot.locations_by_path[path].folder)
+    return path.removeprefix(os.path.join(folder.path, "") if folder else "").replace(os.sep, "/")
 
 
 def read_sheet(request: ImportRequest) -> Source:
-    path, snapshot, control = request.path, request.library.snapshot(), request.control
-    if path.suffix.lower() in (".xlsx", ".xlsm", ".xls", ".ods", ".numbers"):
-        raise VocalorgError(f"{path} is a workbook. Save its sheet as “CSV UTF-8”, and import that.")
-    table = read_table(path, HEADINGS, [LOCATING_HEADINGS, ["singer"]], encoding=request.encoding)
+    """Read the names and identifiers in a CSV file or in one sheet of a workbook."""
+    snapshot = request.library.snapshot()
+    table, rows = read_located_rows(
+        snapshot,
+        request.path,
+        [Role.SINGER],
+        request.control,
+        encoding=request.encoding,
+        columns=request.columns,
+        sheet=request.sheet,
+    )
+    names, owners = NameReader(snapshot, request.answers), _owners(snapshot, table.rows)
     # In a person's own sheet, "state" and "when" may be where and when the song was recorded.
-    ours = any(record["state"].casefold() in _STATES for record in table.records)
-    owners = _owners(snapshot, table.records)
+    ours = any(row[Role.STATE].casefold() in _STATES for row in table.rows)
     claims, left_out = [], []
-    for record, found in located(snapshot, path, table, control):
-        file, name = _path_in(record) or record["identifier"] or record["content_hash"], record["singer"]
-        identifier = record["identifier"] if record["path"] or record["content_hash"] else ""
-        if isinstance(found, Recording) and identifier not in ("", found.identifier):
-            claims.append(Claim.about(found, found.whole, Kind.IDENTIFIER, identifier, line=record.line))
-        state = record["state"].casefold() if ours else ""
-        uid = record["singer_id"] if owners.get(record["singer_id"]) == name_key(name) else ""
-        if (why := _why_no_decision(name, uid, state)) and not record.fault:
-            left_out.append(Row(record.line, Verdict.SKIPPED, file, name, why))
-        elif isinstance(found, NoMatch):
-            left_out.append(Row(record.line, found.verdict, file, name, found.detail))
-        else:
-            try:
-                span = span_of(table, record, found)
-                singer = SingerRef(singer_in(record), uid)
-                value, who, when = _provenance(record, state, retyped=uid != record["singer_id"])
-                claims.append(
-                    Claim.about(
-                        found, span, Kind.SINGER, value, line=record.line, singer=singer, who=who, when=when
-                    )
-                )
-            except (ValueError, VocalorgError) as error:
-                left_out.append(Row(record.line, Verdict.INVALID, file, name, str(error), found.id))
-    agreed, torn = _consistent(claims)
-    return request.source(agreed, left_out + torn)
-
-
-def located(
-    snapshot: Snapshot, path: Path, table: Table, control: Control
-) -> Iterator[tuple[TableRow, Recording | NoMatch]]:
-    """Each row with the recording that it means."""
-    finder = RecordingFinder(snapshot, os.path.dirname(os.path.abspath(path)), map(_path_in, table.records))
-    for record in watched(table.records, control, "Finding the recordings"):
-        if record.fault:
-            yield record, NoMatch(Verdict.INVALID, record.fault)
-        else:
-            yield record, finder.find(_path_in(record), record["content_hash"], record["identifier"])
-
-
-def _path_in(record: TableRow) -> str:
-    """Return the row's file, joined to its folder if the sheet gives that in a column of its own."""
-    folder, file = record["folder"], record["path"]
-    return f"{folder}/{file}" if folder and file and not re.search(r"[\\/]", file) else file
-
-
-def span_of(table: Table, record: TableRow, recording: Recording) -> Span:
-    """The whole recording, unless the row gives times."""
-    return span_in(recording, table.time(record, "start", 0.0), table.time(record, "end", recording.duration))
-
-
-def singer_in(record: TableRow) -> str | None:
-    if len(record["singer"].splitlines()) > 1:
-        raise ValueError(
-            "The singer's cell has several lines. Give each singer a row, and close every quote."
+    for row in watched(rows, request.control, "Reading the names"):
+        cells = row.cells
+        state = cells[Role.STATE].casefold() if ours else ""
+        uid = (
+            cells[Role.SINGER_ID] if owners.get(cells[Role.SINGER_ID]) == name_key(cells[Role.SINGER]) else ""
         )
-    return tidy_name(record["singer"]) if record["singer"] else None
+        claims += _identifier_claims(row)
+        if isinstance(outcome := _name_claims(row, names, state, uid), Row):
+            left_out.append(outcome)
+        else:
+            claims += outcome
+    agreed, contradictory = _consistent(claims)
+    return request.source(agreed, left_out + contradictory, table.layout)
 
 
-def _why_no_decision(name: str, uid: str, state: str) -> str | None:
+def _identifier_claims(row: LocatedRow) -> list[Claim]:
+    """Return the claim that a row makes by giving a new identifier beside a file, if it does."""
+    cells, recording = row.cells, row.recording
+    identifier = cells[Role.IDENTIFIER] if cells[Role.FILE] or cells[Role.CONTENT_HASH] else ""
+    if recording is None or identifier in ("", recording.identifier):
+        return []
+    return [Claim.about(recording, recording.whole, Kind.IDENTIFIER, identifier, line=cells.line)]
+
+
+def _name_claims(row: LocatedRow, names: NameReader, state: str, uid: str) -> list[Claim] | Row:
+    """Return a claim for each singer that a row names, or else the preview's row that says why not."""
+    cells, recording, span = row.cells, row.recording, row.span
+    written, key = cells[Role.SINGER], recording.id if recording else None
+
+    def left_out(verdict: Verdict, detail: str) -> Row:
+        return Row(cells.line, verdict, row.file, written, detail, key)
+
+    # A name that is as vocalorg wrote it, beside its singer's id, means that singer whatever it looks like.
+    reading = None if state and uid else names.read(written)
+    if cells.fault:
+        return left_out(Verdict.INVALID, cells.fault)
     if state == SUGGESTED:
-        return "A suggestion is not a decision. Empty its state to make it one."
-    if (state and uid) or (name and name_key(name) not in NOBODY):
-        return None
-    return "It names no singer."
+        return left_out(Verdict.SKIPPED, "A suggestion is not a decision. Empty its state to make it one.")
+    if reading and not reading.names and (reading.verdict is Verdict.SKIPPED or recording):
+        return reading.left_out(cells.line, row.file, written, key)
+    if isinstance(span, NoMatch):
+        return left_out(span.verdict, span.detail)
+    assert recording is not None  # a row has a span only if it has a recording
+    try:
+        value, who, when = _provenance(cells, state, retyped=uid != cells[Role.SINGER_ID])
+        if reading is None:
+            singers = [SingerRef(tidy_name(written) if written else None, uid)]
+        else:
+            singers = [SingerRef(name, "" if reading.names[1:] else uid) for name in reading.names]
+    except (ValueError, VocalorgError) as error:
+        return left_out(Verdict.INVALID, str(error))
+    return [
+        Claim.about(recording, span, Kind.SINGER, value, line=cells.line, singer=singer, who=who, when=when)
+        for singer in singers
+    ]
 
 
-def _provenance(record: TableRow, state: str, *, retyped: bool) -> tuple[str, str | None, str | None]:
-    """The state, who and when. Whoever gave the earlier name did not give one that was typed over it."""
+def _provenance(row: TableRow, state: str, *, retyped: bool) -> tuple[str, str | None, str | None]:
+    """Return a row's state, who and when. A name typed over another does not keep the earlier who or when."""
     if state and state not in _STATES:
-        raise ValueError(f"“{record['state']}” is not a state. Use {', '.join(State)}, or leave it empty.")
+        raise ValueError(f"“{row[Role.STATE]}” is not a state. Use {', '.join(State)}, or leave it empty.")
     if state and not retyped:
-        return state, record["who"], _moment(record["when"])
+        return state, row[Role.WHO], _moment(row[Role.WHEN])
     return state if state in (State.ACCEPTED, State.REJECTED) else State.IMPORTED, None, None
 
 
 def _moment(text: str) -> str | None:
-    """None for a time that a spreadsheet has rewritten, since its day and month may be either way round."""
+    """Return a time in UTC, or None if a spreadsheet has rewritten it and may have swapped day and month."""
     try:
         return datetime.fromisoformat(text).astimezone(UTC).isoformat(timespec="seconds")
     except (ValueError, OverflowError, OSError):
         return None
 
 
-def _owners(snapshot: Snapshot, records: Sequence[TableRow]) -> dict[str, str]:
-    """The name that each singer id goes with. A row with another name was typed over, and loses the id."""
-    uses = Counter(
-        (record["singer_id"], name_key(record["singer"])) for record in records if record["singer_id"]
-    )
+def _owners(snapshot: Snapshot, rows: Sequence[TableRow]) -> dict[str, str]:
+    """Return the name that each singer id goes with. A row with another name was typed over, and loses it."""
+    uses = Counter((row[Role.SINGER_ID], name_key(row[Role.SINGER])) for row in rows if row[Role.SINGER_ID])
     ids = Counter(name for _, name in uses)
     owners = dict(sorted(uses, key=lambda use: (uses[use], -ids[use[1]])))
     held = {singer.uid: name_key(singer.name or "") for singer in snapshot.singers.values()}
@@ -171,7 +176,7 @@ def _owners(snapshot: Snapshot, records: Sequence[TableRow]) -> dict[str, str]:
 
 
 def _consistent(claims: Sequence[Claim]) -> tuple[list[Claim], list[Row]]:
-    """Set aside rows that contradict each other."""
+    """Return the claims that agree, and a row for each of those that contradict one another."""
 
     def subject(claim: Claim) -> tuple[object, ...]:
         singer = claim.singer and (claim.singer.uid or name_key(claim.singer.name or ""))
@@ -181,7 +186,7 @@ def _consistent(claims: Sequence[Claim]) -> tuple[list[Claim], list[Row]]:
     subjects = [*map(subject, claims)]
     for claim, key in zip(claims, subjects):
         answers[key].setdefault(claim.is_name if claim.singer else claim.value, claim.line)
-    agreed, torn = [], []
+    agreed, contradictory = [], []
     for claim, key in zip(claims, subjects):
         if len(answers[key]) == 1:
             agreed.append(claim)
@@ -189,5 +194,5 @@ def _consistent(claims: Sequence[Claim]) -> tuple[list[Claim], list[Row]]:
             first, second, *_ = answers[key].values()
             says = (claim.singer.name or "") if claim.singer else f"identifier {claim.value}"
             detail = f"Lines {first} and {second} contradict each other."
-            torn.append(Row(claim.line, Verdict.AMBIGUOUS, claim.file, says, detail))
-    return agreed, torn
+            contradictory.append(Row(claim.line, Verdict.AMBIGUOUS, claim.file, says, detail))
+    return agreed, contradictory
