@@ -4,6 +4,8 @@ import math
 import os
 from dataclasses import dataclass
 
+from vocalorg.audio.details import Details
+from vocalorg.audio.embedded import embedded_in
 from vocalorg.audio.readers.chunks import varied_hash
 from vocalorg.audio.readers.containers import ContainerReader, decodable_tracks, open_container
 from vocalorg.audio.readers.former import FormerReading, Stretch
@@ -23,6 +25,7 @@ class Identity:
     """The hash of the encoded sound without its tags. For digital silence it covers the path too."""
     stamp: Stamp
     tags: Tags
+    details: Details
     warning: str | None
     """A sentence that says what is amiss although the file could be read, or None."""
     former: FormerReading | None
@@ -38,8 +41,9 @@ def identity_of(sound: Sound, *, is_silent: bool) -> Identity:
         former = FormerReading(former_hash, heard_silence=True, is_still_silent=True)
         content_hash = varied_hash(content_hash, os.path.abspath(sound.source.path))
     share = min(share_of_declared_size(sound.source), sound.reader.share_present())
+    details = embedded_in(sound).details
     sound.source.verify()
-    return Identity(content_hash, sound.source.stamp, sound.tags, _cut_short_warning(share), former)
+    return Identity(content_hash, sound.source.stamp, sound.tags, details, _cut_short_warning(share), former)
 
 
 def _cut_short_warning(share: float) -> str | None:

@@ -42,10 +42,13 @@ def tags_from(*sources: Mapping[str, str]) -> Tags:
     lowered = [{name.lower(): value for name, value in source.items()} for source in sources]
 
     def first(names: tuple[str, ...]) -> str:
-        return next(filter(None, (_line(source.get(name, "")) for name in names for source in lowered)), "")
+        return next(
+            filter(None, (one_line(source.get(name, "")) for name in names for source in lowered)), ""
+        )
 
     return Tags(**{field: first(names) for field, names in _NAMES.items()})
 
 
-def _line(value: str) -> str:
+def one_line(value: str) -> str:
+    """Make embedded text one line of valid Unicode. Bytes that are not UTF-8 must come escaped."""
     return _BLANKS.sub(" ", value[:LONGEST_TAG].translate(_WINDOWS_1252)).strip()

@@ -1,6 +1,7 @@
 """`vocalorg list`."""
 
 from collections.abc import Iterator
+from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -35,6 +36,7 @@ def _row(location: "Location", snapshot: "Snapshot") -> dict[str, Any]:
         "status": location.status,
         "problem": location.problem,
         "warning": location.warning,
+        "details": asdict(details) if (details := location.details) else None,
     }
     if location.recording is None:
         return row | {"duration": 0.0, "singers": []}

@@ -1,10 +1,11 @@
 """All that is known of the chosen recording or part: names, suggestion, tags, copies and history."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLayout, QScrollArea, QWidget
 
+from vocalorg.audio.details import Details
 from vocalorg.engine import Lane
 from vocalorg.gui import words
 from vocalorg.gui.selection import Selectable, parts_of, path_of, recording_of
@@ -86,6 +87,10 @@ class Inspector(QScrollArea):
             folder = ElidedLabel(words.folder_name(self._session.snapshot, path), "muted", middle=True)
             folder.setToolTip(plain_tooltip(readable(path)))
             items += _section("File", [ElidedLabel(words.file_name(path), middle=True), folder])
+            location = self._session.snapshot.locations_by_path.get(path)
+            if location and (details := location.details):
+                items.append(Label(_format(details), "muted", wrap=True))
+                items += _section("Broadcast Wave header", _broadcast_header(details))
         items += _section("History", (line for step in steps for line in _step(step)))
         if old := self.takeWidget():
             old.deleteLater()  # one of its buttons may be the caller
@@ -187,12 +192,38 @@ def _entry(glyph: QWidget, text: str, below: str, *tools: QWidget) -> QLayout:
 def _tags(recording: Recording) -> Iterator[LayoutItem]:
     tags = recording.tags
     fields = {"Artist": tags.artist, "Album": tags.album, "Identifier": recording.identifier}
-    for name, value in fields.items():
+    yield from _fields(fields)
+    if tags.description:
+        yield Label(tags.description, wrap=True)
+
+
+def _fields(values: Mapping[str, str]) -> Iterator[LayoutItem]:
+    for name, value in values.items():
         if value:
             shown = ElidedLabel(value)
             yield row(Label(name, "muted"), shown, grow=shown)
-    if tags.description:
-        yield Label(tags.description, wrap=True)
+
+
+def _format(details: Details) -> str:
+    """Describe how the sound is stored, such as "BWF · 96 kHz · 24-bit · 2 channels"."""
+    is_plain = details.codec.startswith("pcm_") or details.codec == details.format.lower()
+    facts = [
+        details.format if is_plain else f"{details.format} ({details.codec})",
+        details.rate and f"{details.rate / 1000:g}\xa0kHz",
+        details.depth and f"{details.depth}-bit",
+        details.channels and counted(details.channels, "channel").replace(" ", "\xa0"),
+        details.has_markers and "has\xa0markers",
+    ]
+    return " · ".join(fact for fact in facts if isinstance(fact, str))
+
+
+def _broadcast_header(details: Details) -> Iterator[LayoutItem]:
+    yield from _fields({"Originator": details.originator, "Date": details.originated})
+    if details.time_reference and details.rate:
+        yield from _fields({"Time reference": clock(details.time_reference / details.rate)})
+    if details.coding_history:
+        # The spaces let a long line wrap.
+        yield Label(details.coding_history.replace(",", ", "), "muted", wrap=True)
 
 
 def _step(step: Action) -> list[LayoutItem]:

@@ -37,6 +37,15 @@ def hide_trailing_tags(source: SourceFile) -> dict[str, str]:
     return found
 
 
+def trailing_tags(source: SourceFile) -> dict[str, str]:
+    """Return what the tags at the end of a file say, even after they have been hidden."""
+    length, source.length = source.length, source.stamp.size
+    try:
+        return hide_trailing_tags(source)
+    finally:
+        source.length = length
+
+
 def _ape_items(data: bytes) -> dict[str, str]:
     items, offset = {}, 0
     while (name_end := data.find(b"\0", offset + 8)) > 0:

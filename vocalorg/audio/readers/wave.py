@@ -64,6 +64,17 @@ def wave_layout(source: SourceFile) -> WaveLayout | None:
     return WaveLayout(start, end, end > start + size, _chunk(b"RIFF", body))
 
 
+def describing_chunks(source: SourceFile, layout: WaveLayout) -> dict[bytes, bytes]:
+    """Return the chunks that hold the format and the markers, by name. A list goes by its type."""
+    found = {}
+    for name, offset, length in _chunks(source, 12) + _chunks(source, layout.end):
+        if name.upper() == b"LIST":
+            name, offset, length = source.at(offset, 4), offset + 4, length - 4
+        if name in (b"fmt ", b"bext", b"cue ", b"adtl") and length < _MOST_TAG_BYTES:
+            found[name] = source.at(offset, length)
+    return found
+
+
 class WaveReader:
     """Reads uncompressed samples straight from a WAV file. `codec` says how they are stored."""
 

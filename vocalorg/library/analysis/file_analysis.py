@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from vocalorg.arrays import FloatArray
+from vocalorg.audio.details import Details
 from vocalorg.audio.files import Stamp
 from vocalorg.audio.peaks import PeakMeter
 from vocalorg.audio.readers.former import FormerReading
@@ -24,6 +25,7 @@ class FileAnalysis:
     content_hash: str
     stamp: Stamp
     tags: Tags
+    details: Details
     analysis: CachedAnalysis | None = None
     models: PartModels | None = None
     version: str | None = None
@@ -40,6 +42,7 @@ class FileAnalysis:
             identity.content_hash,
             identity.stamp,
             identity.tags,
+            identity.details,
             warning=identity.warning,
             former=identity.former,
         )

@@ -109,7 +109,7 @@ class Edit:
         """Add a decision. `who` and `when` are for one that was first made elsewhere or earlier."""
         start, end, recording = passage.start, passage.end, passage.recording
         value, who, when = str(value), who or self.who, when or self.when
-        where = {"recording": recording, "start": start, "end": end}
+        where = {"recording": recording, "start": start, "end": end, "programme": passage.programme}
         what = {"kind": kind.value, "value": value, "singer": singer}
         key = self._insert("decisions", where | what | {"who": who, "made": when})
         self._decided[recording].append(
@@ -117,6 +117,7 @@ class Edit:
                 start,
                 end,
                 recording,
+                programme=passage.programme,
                 id=key,
                 kind=kind,
                 value=value,

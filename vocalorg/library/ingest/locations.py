@@ -38,8 +38,8 @@ def record_result(db: sqlite3.Connection, location: Location, result: FileAnalys
             db.execute("UPDATE recordings SET replaces = ? WHERE id = ?", (earlier, recording))
     db.execute(
         "UPDATE locations SET size = ?, mtime_ns = ?, ends_hash = ?, recording = ?, problem = NULL, "
-        "warning = ?, unread = 0, online = 1 WHERE id = ?",
-        (*astuple(result.stamp), recording, result.warning, location.id),
+        "warning = ?, details = ?, unread = 0, online = 1 WHERE id = ?",
+        (*astuple(result.stamp), recording, result.warning, result.details.to_json(), location.id),
     )
     others = db.execute(
         "SELECT locations.id, folders.path, locations.path "

@@ -40,4 +40,4 @@ class Performance:
             start = 0.0
         if to_the_ends and passage.end >= self.spans[passage.recording].length - AT_THE_END:
             end = duration
-        return Passage(round(start, 3), round(end, 3), recording)
+        return Passage(round(start, 3), round(end, 3), recording, programme=passage.programme)

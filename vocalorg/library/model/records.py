@@ -6,6 +6,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import NamedTuple, TypeAlias
 
+from vocalorg.audio.details import Details
 from vocalorg.audio.tags import Tags
 from vocalorg.timeline import Span
 
@@ -18,7 +19,7 @@ class PartId(NamedTuple):
     recording: int
     start: float
     programme: int = 0
-    """Which of the recording's programmes the part is on. Only a half-track tape has more than one."""
+    """Which of the recording's programmes the part is on, as in `Passage.programme`."""
 
     @property
     def packed(self) -> int:
@@ -87,6 +88,18 @@ class Passage(Span):
 
     recording: int
     """The recording's id."""
+    programme: int = field(default=0, kw_only=True)
+    """The left channel by itself is 1 and the right 2. Most passages have 0: the recording as a whole."""
+
+    def overlap(self, other: Span) -> float:
+        """Return the seconds in common. A passage on the left has none in common with one on the right."""
+        if self.programme and isinstance(other, Passage) and other.programme not in (0, self.programme):
+            return 0.0
+        return Span.overlap(self, other)
+
+    def between(self, start: float, end: float) -> "Passage":
+        """Return the passage between other times, on the same programme of the same recording."""
+        return Passage(start, end, self.recording, programme=self.programme)
 
 
 @dataclass(frozen=True, slots=True)
@@ -142,7 +155,7 @@ class Part(Passage):
 
     @property
     def id(self) -> PartId:
-        return PartId(self.recording, self.start)
+        return PartId(self.recording, self.start, self.programme)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -205,6 +218,13 @@ class Location:
     """Why the file could not be read."""
     warning: str | None = None
     """What is amiss with a file that was read all the same, such as that it is cut short."""
+    details_json: str | None = field(default=None, repr=False)
+    """The details as they are stored. They are parsed on request, since few files are ever looked at."""
+
+    @property
+    def details(self) -> Details | None:
+        """What the file says of its format and origin, or None until it has been read."""
+        return Details.from_json(self.details_json) if self.details_json else None
 
     @property
     def needs_attention(self) -> bool:

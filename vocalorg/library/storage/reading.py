@@ -51,6 +51,7 @@ class _Place(NamedTuple):
     hidden: bool
     replaced: bool
     size: int
+    details: str | None
 
 
 @dataclass
@@ -154,8 +155,21 @@ class Reader:
     def _decisions(self) -> dict[int, list[Decision]]:
         """The decisions as they are stored, by the recording that they were made on."""
         decisions = defaultdict(list)
-        for start, end, recording, key, kind, value, singer, who, made, overruled_on in self._select(
-            "SELECT start, end, recording, id, kind, value, singer, who, made, overruled_on FROM decisions",
+        for (
+            start,
+            end,
+            recording,
+            key,
+            kind,
+            value,
+            singer,
+            who,
+            made,
+            overruled_on,
+            programme,
+        ) in self._select(
+            "SELECT start, end, recording, id, kind, value, singer, who, made, overruled_on, programme "
+            "FROM decisions",
             f"recording {OF_RECORDINGS}",
         ):
             decisions[recording].append(
@@ -163,6 +177,7 @@ class Reader:
                     start,
                     end,
                     recording,
+                    programme=programme,
                     id=key,
                     kind=KINDS[kind],
                     value=value,
@@ -201,11 +216,26 @@ def _add_entries(
             entries[place.id] = None
             continue
         if not place.online:
-            entries[place.id] = Location(place.id, place.folder, place.path, Status.OFFLINE, recording, None)
+            entries[place.id] = Location(
+                place.id,
+                place.folder,
+                place.path,
+                Status.OFFLINE,
+                recording,
+                None,
+                details_json=place.details,
+            )
         else:
             status = Status.UNREADABLE if place.problem else Status.PENDING if place.unread else analysed
             entries[place.id] = Location(
-                place.id, place.folder, place.path, status, recording, place.problem, place.warning
+                place.id,
+                place.folder,
+                place.path,
+                status,
+                recording,
+                place.problem,
+                place.warning,
+                place.details,
             )
         paths.append(place.path)
     return tuple(paths)
