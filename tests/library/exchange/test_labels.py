@@ -21,7 +21,7 @@ def labels(out, song, text):
     return out / f"{song.stem}.txt"
 
 
-@pytest.mark.parametrize("name", ["Ann", "Speech", "[not] Ann", "A; B?", "\\ =1"])
+@pytest.mark.parametrize("name", ["Ann", "Speech", "[not] Ann", "A; B?", '"Bo"', "\\ =1"])
 def test_labels_carry_parts_names_and_segments_to_another_library(library, other, song, out, name):
     library.name(halved(library, song)[0], name)
     path = out / f"{song.stem}.txt"
@@ -147,7 +147,7 @@ def test_a_label_that_names_nobody_makes_no_singer(library, song, out, text):
 
 
 def test_a_label_follows_the_rule_for_names(library, song, out):
-    done = take(library, labels(out, song, "0\t10\tAnn; Bo\n10\t20\tCy?\n"))
+    done = take(library, labels(out, song, '0\t10\t"Ann; Bo"\n10\t20\tCy?\n'))
 
     assert verdicts(done) == ["new", "new", "ambiguous"]
     assert spans(library, song) == [(0, 10, ["Ann", "Bo"]), (10, 20, [])]

@@ -161,6 +161,15 @@ def test_a_workbook_is_read_as_it_looks(library, tape, out, shown_as, ten_second
         exchange.preview(library, out / "a.xlsx", sheet="sheet")
 
 
+def test_a_failed_formula_is_not_taken_for_an_empty_cell(library, tape, out):
+    workbook = Workbook()
+    for row in [["File", "Singer", "Start"], [tape.name, "Ann", "#REF!"], [tape.name, "#VALUE!", 10]]:
+        workbook.active.append(row)
+    workbook.save(out / "a.xlsx")
+
+    assert verdicts(exchange.preview(library, out / "a.xlsx")) == ["invalid", "skipped"]
+
+
 def test_an_opendocument_sheet_is_read(library, tape, out):
     def text(value):
         return f'<table:table-cell office:value-type="string"><text:p>{value}</text:p></table:table-cell>'

@@ -84,7 +84,10 @@ def test_ordinary_text_is_left_as_it_is(text):
     assert guarded(text) == text
 
 
-@pytest.mark.parametrize("text", ["83.5", "83,5", "1:23.5", "0:01:23,500", "83.5 s", "1m 23.5s", "1'23.5\""])
+@pytest.mark.parametrize(
+    "text",
+    ["83.5", "83,5", "1:23.5", "0:01:23,500", "83.5 s", "8.35E+01", "８３．５", "1m 23.5s", "1'23.5\""],
+)
 def test_times_are_read_as_people_write_them(text):
     assert seconds(text, decimal_comma=False) == 83.5
 

@@ -43,7 +43,7 @@ def test_separators_and_the_librarys_singers_settle_who_is_meant(snapshot, text,
 
 
 NOBODY = """[unknown]|[traditional]|Anon.|unknown female|Unidentified singer|V.A.|<Unknown>|?|—|N/A|#N/A|
-Singer unknown|Unidentified woman 2|[unbekannt]|Unknown singer from Mayo|Various Artists|male voice"""
+Singer unknown|Unidentified woman 2|[unbekannt]|Unknown singer from Mayo|Various Artists|male voice|#REF!"""
 
 
 @pytest.mark.parametrize("text", NOBODY.replace("\n", "|").split("|"))

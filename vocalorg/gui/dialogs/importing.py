@@ -1,5 +1,6 @@
 """The import preview, which shows what an import would change before anything is changed."""
 
+import os
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -220,8 +221,8 @@ class ImportDialog(Dialog):
 
 
 def _file_cell(row: exchange.Row) -> Cell:
-    """Show a recording by its file's name, and a row that found none just as the sheet has it."""
-    return Cell(words.file_name(row.file) if row.recording else row.file, tip=row.file)
+    """Show a full path as its file's name, and a shelf mark or a partial path just as the sheet has it."""
+    return Cell(words.file_name(row.file) if os.path.isabs(row.file) else row.file, tip=row.file)
 
 
 def _summary(preview: Import) -> str:

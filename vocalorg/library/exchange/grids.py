@@ -12,6 +12,8 @@ from datetime import date, datetime, time, timedelta
 from functools import partial
 from pathlib import Path
 
+from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
+
 from vocalorg.errors import VocalorgError
 from vocalorg.library.exchange.spreadsheet_text import unguarded
 from vocalorg.library.exchange.text_files import LARGEST_FILE, read_bytes, read_text
@@ -64,11 +66,9 @@ def _csv_rows(path: Path, text: str, separator: str) -> Iterator[NumberedRow]:
 
 
 def _workbook_grids(path: Path) -> list[Grid]:
-    from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
-
     data, grids = read_bytes(path), []
     try:
-        excel = _unpacked_parts(path, data) >= {"xl/workbook.xml"}
+        excel = "xl/workbook.xml" in _unpacked_parts(path, data)
         with CalamineWorkbook.from_filelike(io.BytesIO(data)) as workbook:
             for about in workbook.sheets_metadata:
                 if about.visible != SheetVisibleEnum.Visible or about.typ != SheetTypeEnum.WorkSheet:
@@ -81,7 +81,7 @@ def _workbook_grids(path: Path) -> list[Grid]:
                         f"The sheet “{about.name}” of {path} spans more than {MOST_CELLS:,} cells. "
                         "Delete the empty rows and columns, or split it."
                     )
-                values = sheet.to_python(skip_empty_area=False)
+                values = sheet.to_python(skip_empty_area=False, preserve_errors=True)
                 rows = [[_cell_text(value) for value in row] for row in values]
                 if excel and any(isinstance(value, time) for row in values for value in row):
                     _shorten_times(rows, data, about.name)
@@ -117,6 +117,8 @@ def _cell_text(value: object) -> str:
         if hours >= 24 and not seconds:
             return f"{hours}:{minutes:02}"
         return f"{hours}:{minutes:02}:{seconds:06.3f}".rstrip("0").rstrip(".")
+    if isinstance(value, CellError):  # left empty, a failed formula for a start would mean 0:00
+        return value.value
     return value.isoformat() if isinstance(value, date) else str(value).strip()
 
 

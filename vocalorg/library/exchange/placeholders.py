@@ -21,6 +21,7 @@ _PLACEHOLDER = re.compile(
     rf"|(?:an? )?(?:(?:{_ROLE}) )?(?:{_UNKNOWN}|{_SEX})(?: (?:{_UNKNOWN}|{_SEX}|{_ROLE}))*{_NUMBERED}"
 )
 _DESCRIPTION = re.compile(rf"(?:an? )?(?:{_UNKNOWN}) (?:{_SEX}|{_ROLE})\b")
+_FAILED_FORMULA = re.compile(r"#[A-Z/0]+[!?]")
 _DITTO = re.compile(r"ditto|idem|ibid|dito|same|(?:same )?as (?:above|before|previous)|see above")
 _DITTO_MARK = re.compile(r"[-\s]*(?:[\"”“„〃″]+|''|,,|do\.)[-\s]*")
 
@@ -31,7 +32,7 @@ def _words(text: str) -> str:
 
 def is_placeholder(text: str) -> bool:
     """Return whether text names nobody, as "[unknown]", "Anon.", "unknown female", "V.A." and "?" do."""
-    return bool(_PLACEHOLDER.fullmatch(_words(text)))
+    return bool(_PLACEHOLDER.fullmatch(_words(text)) or _FAILED_FORMULA.fullmatch(text))
 
 
 def starts_as_placeholder(text: str) -> bool:

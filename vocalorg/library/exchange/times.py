@@ -1,6 +1,7 @@
 """Reading the times that people write in sheets and labels, and fitting them to a recording."""
 
 import re
+import unicodedata
 from bisect import bisect_left
 
 from vocalorg.library.model.records import Recording
@@ -14,8 +15,9 @@ OVERRUN = 1.0
 _CLOCK = re.compile(r"(?:(?:([0-9]{1,3}):)?([0-9]{1,4}):)?([0-9]{1,9}(?:\.[0-9]*)?|\.[0-9]+)(?: ?s)?")
 _SPELLED_OUT = re.compile(
     r"(?:([0-9]{1,3}) ?h ?)?([0-9]{1,4}) ?(?:min|m|['′’]) ?"
-    r"(?:([0-9]{1,2}(?:\.[0-9]+)?) ?(?:sec|s|[\"″”]|'')?)?"
+    r"(?:([0-9]{1,2}(?:\.[0-9]+)?) ?(?:sec|s|[\"”]|''|′′)?)?"
 )
+_SCIENTIFIC = re.compile(r"()()([0-9](?:\.[0-9]+)?e[-+]0?[0-9])")
 _TO = re.compile(r"\s*(?:[-–—]|\bto\b)\s*")
 
 
@@ -26,13 +28,12 @@ def seconds(text: str, *, decimal_comma: bool, unit: float = 1.0) -> float:
     """
     if not decimal_comma and re.fullmatch(r"[1-9][0-9]{0,2},[0-9]{3}", text):
         raise ValueError(f"“{text}” may be thousands or a fraction. Write it without the comma.")
-    dotted = text.replace(",", ".")
-    if not (match := _CLOCK.fullmatch(dotted) or _SPELLED_OUT.fullmatch(dotted)):
+    if not (match := _match_time(text)):
         raise ValueError(f"“{text}” is not a time. Write seconds, or minutes:seconds.")
     hours, minutes, rest = (float(group or 0) for group in match.groups())
-    if match[2] or dotted.endswith("s"):
+    if match[2] or text.endswith("s"):
         return 3600 * hours + 60 * minutes + rest
-    if unit != 1 and "." in dotted:
+    if unit != 1 and "." in match[3]:
         raise ValueError(f"“{text}” can be read in two ways under its heading. Write minutes:seconds.")
     return unit * rest
 
@@ -44,8 +45,13 @@ def time_range(text: str) -> tuple[float, float | None]:
 
 
 def is_time(text: str) -> bool:
-    dotted = text.replace(",", ".")
-    return bool(_CLOCK.fullmatch(dotted) or _SPELLED_OUT.fullmatch(dotted))
+    return bool(_match_time(text))
+
+
+def _match_time(text: str) -> re.Match[str] | None:
+    """Match a time in any of its forms. The three groups are its hours, its minutes and the rest."""
+    plain = unicodedata.normalize("NFKC", text).replace(",", ".").lower()
+    return _CLOCK.fullmatch(plain) or _SPELLED_OUT.fullmatch(plain) or _SCIENTIFIC.fullmatch(plain)
 
 
 def is_time_range(text: str) -> bool:

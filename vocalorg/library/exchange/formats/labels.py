@@ -19,12 +19,13 @@ from vocalorg.library.exchange.match_recordings import NoMatch
 from vocalorg.library.exchange.output_folder import OutputFolder
 from vocalorg.library.exchange.scope import Credit, Exported, ExportRequest
 from vocalorg.library.exchange.text_files import read_text
-from vocalorg.library.exchange.times import SLACK, part_at, same_span, seconds, span_in
+from vocalorg.library.exchange.times import SLACK, is_time, part_at, same_span, seconds, span_in
 from vocalorg.library.exchange.written_names import NameReader
 from vocalorg.library.model.names import tidy_name
 from vocalorg.library.model.paths import readable
 from vocalorg.library.model.progress import watched
 from vocalorg.library.model.records import Kind, Part, Recording, State
+from vocalorg.library.model.span_index import SpanIndex
 from vocalorg.methods.protocol import LEAST_SINGING
 from vocalorg.timeline import Segment, SegmentKind, Span, spans_of, total_length
 
@@ -78,8 +79,14 @@ def _text(credit: Credit) -> str:
     return name if plain else f"[{word}] {name}"
 
 
+def _unquoted(field: str) -> str:
+    """Take off the quotation marks that a spreadsheet puts around a field when it saves a label file."""
+    return field[1:-1].replace('""', '"') if re.fullmatch(r'"(?:[^"]|"")*"', field) else field
+
+
 def _parsed(text: str) -> tuple[str, str]:
     """Split a label's text into the word that says what kind of label it is, and the name."""
+    text = _unquoted(text)
     if match := _WORDED.fullmatch(text):
         return match[1].lower(), match[2].strip()
     return (text.lower(), "") if text.lower() in _KINDS else (SINGER, text)
@@ -103,7 +110,9 @@ def read_labels(request: ImportRequest) -> Source:
 
 def holds_labels(request: ImportRequest) -> bool:
     """Tell labels from a sheet that Excel saved as "Unicode text", which is a .txt file with tabs too."""
-    return bool(re.match(r"\s*[0-9.,]+[\t ]+[0-9.,]+(\s|$)", read_text(request.path, request.encoding)))
+    first_line = read_text(request.path, request.encoding).lstrip().partition("\n")[0]
+    times = first_line.split(None, 2)[:2]
+    return len(times) == 2 and all(is_time(_unquoted(time)) for time in times)
 
 
 class _LabelReader:
@@ -127,7 +136,7 @@ class _LabelReader:
     def _read_line(self, number: int, line: str) -> list[_Label]:
         """Return a label for each singer that a line names, or one label if it is not about a singer."""
         first, second, text, *_ = [*line.split(None, 2), "", ""]
-        start, end = (seconds(time, decimal_comma=True) for time in (first, second))
+        start, end = (seconds(_unquoted(time), decimal_comma=True) for time in (first, second))
         word, name = _parsed(text.strip())
         if start == end and word not in _KINDS:
             span: Span | None = next((p for p in self._recording.parts if p.start <= start < p.end), None)
@@ -136,7 +145,7 @@ class _LabelReader:
         if span is None:
             raise ValueError("Nobody sings at this point.")
         names: Sequence[str] = [name]
-        if name and text.strip().lower().startswith(f"[{SINGER}]"):
+        if name and _unquoted(text.strip()).lower().startswith(f"[{SINGER}]"):
             names = [tidy_name(name)]
         elif word in (SINGER, SOMEWHERE, NOT):
             reading = self._name_reader.read(name)
@@ -188,6 +197,9 @@ class _LabelReader:
         # Any correction may move the machine's other boundaries, so then all that the file shows are kept.
         moved = bool(marks) or not all(part_at(self._recording, label) for label in part_labels)
         pinned, clashing = set(part_labels if moved else ()), _clashing(part_labels, unless_equal=True)
+        # What the same file marks as sung counts as sung.
+        marked = [Segment(mark.start, mark.end, SegmentKind(mark.value)) for mark in marks]
+        segments = SpanIndex([*self._segments, *marked])
         for label in self._labels:
             if label.word in _KINDS:
                 continue
@@ -195,7 +207,7 @@ class _LabelReader:
                 self._leave(
                     label.line, Verdict.AMBIGUOUS, label.name, "It partly overlaps another part's label."
                 )
-            elif label in pinned and self._sung(label, marks) < LEAST_SINGING:
+            elif label in pinned and _seconds_sung(segments, label) < LEAST_SINGING:
                 self._leave(
                     label.line, Verdict.INVALID, label.name, f"A part needs {LEAST_SINGING:g} s of singing."
                 )
@@ -209,10 +221,9 @@ class _LabelReader:
                 state = State.REJECTED if label.word == NOT else State.IMPORTED
                 yield self._claim(label, label.line, Kind.SINGER, state, label.name, pin=label in pinned)
 
-    def _sung(self, span: Span, marks: Sequence[Claim]) -> float:
-        """Return the seconds of singing in a span, counting what the same file marks as sung."""
-        marked = [Segment(mark.start, mark.end, SegmentKind(mark.value)) for mark in marks]
-        return total_length(spans_of([*self._segments, *marked], SegmentKind.VOCAL, span))
+
+def _seconds_sung(segments: SpanIndex[Segment], span: Span) -> float:
+    return total_length(spans_of(segments.overlapping(span), SegmentKind.VOCAL, span))
 
 
 def _clashing(labels: Sequence[_Label], *, unless_equal: bool = False) -> set[_Label]:

@@ -4,6 +4,7 @@ import os
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
+from functools import cache
 
 from vocalorg.errors import VocalorgError
 from vocalorg.library.exchange.claims import Claim, ImportRequest, Row, SingerRef, Source, Verdict
@@ -49,11 +50,13 @@ def write_workbook(request: ExportRequest) -> Exported:
 
 def _rows(request: ExportRequest) -> Iterator[Sequence[Cell]]:
     snapshot = request.snapshot
+    # Finding an identifier goes through all of a recording's decisions, so it is done once for each.
+    identifier_of = cache(lambda key: snapshot.recordings[key].identifier)
     for credit in watched(request.credits, request.control, "Writing rows"):
         recording, passage = credit.recording, credit.passage
         cells: dict[str, Cell] = {
             "content_hash": recording.content_hash,
-            "identifier": recording.identifier,
+            "identifier": identifier_of(recording.id),
             "start": time_cell(passage.start),
             "end": time_cell(passage.end),
             "times": f"{clock(passage.start)}–{clock(passage.end)}",
@@ -88,14 +91,13 @@ def read_sheet(request: ImportRequest) -> Source:
     names, owners = NameReader(snapshot, request.answers), _owners(snapshot, table.rows)
     # In a person's own sheet, "state" and "when" may be where and when the song was recorded.
     ours = any(row[Role.STATE].casefold() in _STATES for row in table.rows)
-    claims, left_out = [], []
+    claims, left_out = _identifier_claims(rows), []
     for row in watched(rows, request.control, "Reading the names"):
         cells = row.cells
         state = cells[Role.STATE].casefold() if ours else ""
         uid = (
             cells[Role.SINGER_ID] if owners.get(cells[Role.SINGER_ID]) == name_key(cells[Role.SINGER]) else ""
         )
-        claims += _identifier_claims(row)
         if isinstance(outcome := _name_claims(row, names, state, uid), Row):
             left_out.append(outcome)
         else:
@@ -104,13 +106,19 @@ def read_sheet(request: ImportRequest) -> Source:
     return request.source(agreed, left_out + contradictory, table.layout)
 
 
-def _identifier_claims(row: LocatedRow) -> list[Claim]:
-    """Return the claim that a row makes by giving a new identifier beside a file, if it does."""
-    cells, recording = row.cells, row.recording
-    identifier = cells[Role.IDENTIFIER] if cells[Role.FILE] or cells[Role.CONTENT_HASH] else ""
-    if recording is None or identifier in ("", recording.identifier):
-        return []
-    return [Claim.about(recording, recording.whole, Kind.IDENTIFIER, identifier, line=cells.line)]
+def _identifier_claims(rows: Sequence[LocatedRow]) -> list[Claim]:
+    """Return a claim for each new identifier that stands beside a file, however many rows repeat it."""
+    claims, seen = [], set()
+    for row in rows:
+        cells, recording = row.cells, row.recording
+        identifier = cells[Role.IDENTIFIER] if cells[Role.FILE] or cells[Role.CONTENT_HASH] else ""
+        if recording and identifier and (recording.id, identifier) not in seen:
+            seen.add((recording.id, identifier))
+            if identifier != recording.identifier:
+                claims.append(
+                    Claim.about(recording, recording.whole, Kind.IDENTIFIER, identifier, line=cells.line)
+                )
+    return claims
 
 
 def _name_claims(row: LocatedRow, names: NameReader, state: str, uid: str) -> list[Claim] | Row:
