@@ -35,6 +35,12 @@ def test_other_spellings_and_an_authority_link_are_stored(view, user, library):
         "https://viaf.org/viaf/1",
     )
     assert (view.spellings.text(), view.authority.text()) == ("", "")
+    user.press("Ctrl+1")
+    user.select(user.window.browser.table, "song 03.flac")
+    user.press("F2")
+    user.type("basso", enter=False)
+    assert user.popup_rows() == ["Bass"]
+    user.press("Return")
 
 
 @pytest.mark.parametrize(

@@ -21,9 +21,16 @@ PROBLEMS_SHOWN = 10
 
 @command()
 @click.argument("paths", nargs=-1, type=PATH, metavar="[PATH]...")
-@click.option("--method", type=click.Choice(list(METHODS)), help="The library remembers it. Names stay.")
 @click.option(
-    "--jobs", type=click.IntRange(1, 256), metavar="N", help="Files at a time; one a core if not given."
+    "--method",
+    type=click.Choice(list(METHODS)),
+    help="Analyse with this method from now on. All names are kept.",
+)
+@click.option(
+    "--jobs",
+    type=click.IntRange(1, 256),
+    metavar="N",
+    help="Analyse N files at a time. The default is one for each core.",
 )
 @click.option("--scheduler", metavar="ADDRESS", help="Use a Dask cluster whose workers see the same files.")
 @click.option("--reread", is_flag=True, help="Read every file again, even if it seems unchanged.")

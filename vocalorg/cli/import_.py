@@ -162,11 +162,14 @@ def run_import(
 
 
 def _lines(outcome: "Import") -> Iterator[str]:
-    from vocalorg.library.exchange import Verdict
+    from vocalorg.library.exchange import Role, Verdict
     from vocalorg.wording import counted
 
     if layout := outcome.source.layout:
-        roles = (f"“{column.heading}” as {column.role}" for column in layout.columns if column.role)
+        unread = (None, Role.IGNORE, Role.ALBUM)
+        roles = (
+            f"“{column.heading}” as {column.role}" for column in layout.columns if column.role not in unread
+        )
         yield f"Columns read: {', '.join(roles)}. --column ROLE=HEADING changes that."
         yield from layout.remarks
     news = Verdict.REPLACED if outcome.applied else Verdict.NEW

@@ -16,8 +16,8 @@ STATUSES = ("pending", "analysed", "no-vocals", "too-short", "unreadable", "offl
 
 
 @command("list")
-@click.option("--status", type=click.Choice(STATUSES), help="Only the files in this state.")
-@click.option("--singer", metavar="NAME", help="Only the files in which this singer has been named.")
+@click.option("--status", type=click.Choice(STATUSES), help="List only the files with this status.")
+@click.option("--singer", metavar="NAME", help="List only the files in which this singer is named.")
 def list_(call: Call, status: str | None, singer: str | None) -> None:
     """List every file, with the names that people gave it."""
     with call.library() as library:

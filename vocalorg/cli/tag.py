@@ -15,7 +15,10 @@ if TYPE_CHECKING:
     from vocalorg.library import Passage, Recording
 
 AT = click.option(
-    "--at", type=click.FloatRange(0), metavar="SECONDS", help="Only the part that is playing at this time."
+    "--at",
+    type=click.FloatRange(0),
+    metavar="SECONDS",
+    help="Use only the part that is playing at this time.",
 )
 
 
@@ -84,6 +87,7 @@ def untag(call: Call, name: str, files: Sequence[Path], at: float | None, reject
 
 
 def passage_at(recording: "Recording", at: float | None) -> "Passage":
+    """Return the part that is playing at a time, or the whole recording if no time is given."""
     if at is None:
         return recording.whole
     for part in recording.parts:

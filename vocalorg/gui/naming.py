@@ -131,7 +131,14 @@ class NamingController(QObject):
 
         question = f"Who else sings in {what}?" if also else f"Who sings in {what}?"
         text = f"{question}\n\n{note}".strip()
-        ask_text(self._window, text, NameField(self._session.names), "Name", name, proposal)
+        ask_text(
+            self._window,
+            text,
+            NameField(self._session.names, self._session.names_spelled),
+            "Name",
+            name,
+            proposal,
+        )
 
     def _answer(self, *, yes: bool) -> None:
         selected, snapshot, grouping = self._session.selected, self._session.snapshot, self._session.grouping

@@ -204,6 +204,10 @@ class Session(QObject):
         """Return the names of all named singers, in alphabetical order."""
         return sorted((s.label for s in self.snapshot.singers.values() if s.name), key=str.casefold)
 
+    def names_spelled(self, text: str) -> list[str]:
+        """Return the names of the singers whom a text means, as their name or as another spelling."""
+        return [singer.label for singer in self.snapshot.singers_called(text) if singer.name]
+
     def set_grain(self, grain: int) -> None:
         self.grain, self._rest_until = grain, 0.0
         self._regroup()

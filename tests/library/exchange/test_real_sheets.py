@@ -7,7 +7,17 @@ import pytest
 import soundfile as sf
 from openpyxl import Workbook, load_workbook
 
-from tests.library.exchange.helpers import halved, renamed, rows_of, sheet, spans, take, verdicts, whole
+from tests.library.exchange.helpers import (
+    edited,
+    halved,
+    renamed,
+    rows_of,
+    sheet,
+    spans,
+    take,
+    verdicts,
+    whole,
+)
 from vocalorg.errors import VocalorgError
 from vocalorg.library import exchange
 
@@ -120,6 +130,31 @@ def test_several_names_and_singer_columns_make_a_duet_and_a_doubt_waits(library,
 
     names = [["Mary Doyle", "Bo"], ["Mary Doyle", "Cy"], ["Bo", "Cy"]]
     assert [library.singers_of(song) for song in songs[:3]] == names
+
+
+def test_half_a_name_or_a_remark_on_the_singer_is_not_taken_for_a_singer(library, tape, out):
+    halves = sheet(out / "a.csv", (tape, "Mary", "Doyle"), header="File,Singer (first name),Singer (surname)")
+    with pytest.raises(exchange.ColumnsNeededError):
+        exchange.preview(library, halves)
+
+    take(library, sheet(out / "b.csv", (tape, "old", "Ann"), header="File,Singer (age),Singer"))
+
+    assert library.singers_of(tape) == ["Ann"]
+
+
+def test_rows_that_disagree_about_two_copies_wait_unless_one_was_typed_over(library, collection, out):
+    master = collection.all_songs[0]
+    copy = master.with_name("song 01 for the web.mp3")
+    sf.write(copy, *sf.read(master))
+    library.add()
+
+    assert verdicts(take(library, sheet(out / "a.csv", (master, "Ann"), (copy, "Bo")))) == ["ambiguous"] * 2
+    library.tag("Ann", master)
+    exchange.export(library, out / "ours.csv")
+    edited(out / "ours.csv", lambda rows: rows[0].update(singer="Bo"))
+    for _ in range(2):
+        take(library, out / "ours.csv", replace=True)
+        assert (library.singers_of(master), library.singers_of(copy)) == (["Bo"], ["Bo"])
 
 
 def test_our_workbook_keeps_text_as_text_and_comes_back(library, other, collection, out):

@@ -58,7 +58,7 @@ class ClusterEditing(QObject):
                 f"This cluster is named “{singer.label}”. Another name replaces that on its unheard members. "
                 "Confirmed and imported names stay.\n\nTo correct a spelling everywhere, rename the singer "
                 "under Singers.",
-                NameField(self._session.names),
+                NameField(self._session.names, self._session.names_spelled),
                 "Name",
                 lambda typed: self._name(cluster, typed, replace=True),
             )

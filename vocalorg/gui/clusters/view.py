@@ -77,7 +77,7 @@ class ClustersView(TabPage):
         )
 
         self.title, self.summary = ElidedLabel("", "title"), ElidedLabel("", "muted")
-        self.name = NameField(session.names)
+        self.name = NameField(session.names, session.names_spelled)
         self.name.setPlaceholderText("Who is singing?")
 
         self.naming = frame(row(self.name, button("Name", self.name.submit, role="primary")))

@@ -173,7 +173,7 @@ class ReviewController(QObject):
     def _other_name(self) -> None:
         if asked := self._current():
             question = f"Who sings in “{words.part_title(self._session.snapshot, asked.part)}”?"
-            field = NameField(self._session.names)
+            field = NameField(self._session.names, self._session.names_spelled)
             ask_text(
                 self._view, question, field, "Name", lambda typed: self._answer(asked, yes=True, singer=typed)
             )

@@ -81,7 +81,11 @@ class WaveformEditing(QObject):
             self._playback.select(None)
 
         ask_text(
-            self._view, f"Who sings at {words.span(passage)}?", NameField(self._session.names), "Name", name
+            self._view,
+            f"Who sings at {words.span(passage)}?",
+            NameField(self._session.names, self._session.names_spelled),
+            "Name",
+            name,
         )
 
     def _part_to_split(self) -> Part | None:

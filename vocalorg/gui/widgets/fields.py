@@ -48,9 +48,16 @@ class NameField(TextField):
     choice, so that half a name never becomes a singer by accident.
     """
 
-    def __init__(self, names: Callable[[], list[str]], *, allow_new: bool = True) -> None:
+    def __init__(
+        self,
+        names: Callable[[], list[str]],
+        spelled: Callable[[str], list[str]] = lambda _: [],
+        *,
+        allow_new: bool = True,
+    ) -> None:
+        """`spelled` gives the names of the singers who have a text as one of their other spellings."""
         super().__init__("Singer's name")
-        self._names, self._allow_new = names, allow_new
+        self._names, self._spelled, self._allow_new = names, spelled, allow_new
         self._choices: list[str] = []
         """The name that each row of the list stands for."""
         self._clicked_name = ""
@@ -87,7 +94,7 @@ class NameField(TextField):
 
     def _same_names(self, typed: str) -> list[str]:
         key = name_key(typed)
-        return [name for name in self._names() if name_key(name) == key]
+        return [name for name in self._names() if name_key(name) == key] or self._spelled(typed)
 
     def _completions(self, typed: str) -> list[str]:
         """Return the names in which every typed word is the start of a word."""

@@ -65,8 +65,9 @@ _HEADINGS_OF_TIMES = {
 }
 """Headings that give a role only if the cells hold times, since "From" may also head a county."""
 _UNITS = r"\b(?:in )?(?:h|hh|m|mm|mins?|minutes?|s|ss|secs?|seconds?|ms|msecs?|milliseconds?)\b"
-_TIME_WORD = re.compile(r"\b(?:start|begin|end|stop|time|timing|position|offset|cue|counter|index)")
+_TIME_WORD = re.compile(r"\b(?:start|begin|end|stop|time|timing|position|offset|cue|counter)")
 _FOLDER_WORD = re.compile(r"\b(?:box|tape|reel|dis[ck]|cd|cassette|volume|collection|location|folder|path)\b")
+_PART_OF_A_NAME = re.compile(r"\b(?:first|last|given|family|sur|fore) ?name")
 _NAME_WORD = re.compile(
     r"\b(?:sur|fore|last|first)?name|sing|vocal|perform|artist|informant|contributor|sung"
 )
@@ -164,13 +165,16 @@ def roles_by_heading(header: Sequence[str], chosen: Mapping[Role, Sequence[str]]
     keys = {
         place: _key(heading)
         for place, heading in enumerate(header)
-        if place not in roles and _key(heading) in _KEYS and not _has_unreadable_unit(heading)
+        if place not in roles
+        and _key(heading) in _KEYS
+        and not _has_unreadable_unit(heading)
+        and not _PART_OF_A_NAME.search(_words(heading))
     }
-    best: dict[Role, int] = {}
-    for (role, _), place in sorted((_KEYS[key], place) for place, key in keys.items()):
-        first = best.setdefault(role, place)
-        twin = name_key(header[first]) == name_key(header[place])
-        if role not in chosen and (twin or (role in REPEATABLE and keys[first] == keys[place])):
+    best: dict[Role, str] = {}
+    for place in sorted(keys, key=lambda place: (_KEYS[keys[place]], "(" in header[place])):
+        # "Singer 2" is read beside "Singer 1", but "Singer (age)" is not read beside "Singer".
+        role, unnumbered = _KEYS[keys[place]][0], _words(header[place]).rstrip("0123456789 ")
+        if role not in chosen and best.setdefault(role, unnumbered) == unnumbered:
             roles[place] = role
     return roles
 

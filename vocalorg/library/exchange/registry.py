@@ -87,7 +87,7 @@ _IMPORTS = [
     ImportFormat(
         "labels",
         "Audacity labels",
-        (".txt",),
+        (".txt", ".tsv", ".csv"),
         labels.read_labels,
         recognises=labels.holds_labels,
         one_recording=True,

@@ -1,7 +1,7 @@
 """The sheet of names, as CSV or a workbook: ours with every column, or a person's own."""
 
 import os
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from functools import cache
@@ -9,6 +9,7 @@ from functools import cache
 from vocalorg.errors import VocalorgError
 from vocalorg.library.exchange.claims import Claim, ImportRequest, Row, SingerRef, Source, Verdict
 from vocalorg.library.exchange.columns import Role
+from vocalorg.library.exchange.contradictions import without_contradictions
 from vocalorg.library.exchange.match_recordings import NoMatch
 from vocalorg.library.exchange.read_tables import TableRow
 from vocalorg.library.exchange.scope import Exported, ExportRequest
@@ -102,7 +103,7 @@ def read_sheet(request: ImportRequest) -> Source:
             left_out.append(outcome)
         else:
             claims += outcome
-    agreed, contradictory = _consistent(claims)
+    agreed, contradictory = without_contradictions(snapshot, claims)
     return request.source(agreed, left_out + contradictory, table.layout)
 
 
@@ -181,26 +182,3 @@ def _owners(snapshot: Snapshot, rows: Sequence[TableRow]) -> dict[str, str]:
     # among others that bear the name was emptied, however many are.
     named = {uid for uid, name in uses if name}
     return {uid: held.get(uid, name) if uid in named else name for uid, name in owners.items()}
-
-
-def _consistent(claims: Sequence[Claim]) -> tuple[list[Claim], list[Row]]:
-    """Return the claims that agree, and a row for each of those that contradict one another."""
-
-    def subject(claim: Claim) -> tuple[object, ...]:
-        singer = claim.singer and (claim.singer.uid or name_key(claim.singer.name or ""))
-        return claim.content_hash, claim.kind, claim.start, claim.end, singer
-
-    answers: dict[tuple[object, ...], dict[object, int]] = defaultdict(dict)
-    subjects = [*map(subject, claims)]
-    for claim, key in zip(claims, subjects):
-        answers[key].setdefault(claim.is_name if claim.singer else claim.value, claim.line)
-    agreed, contradictory = [], []
-    for claim, key in zip(claims, subjects):
-        if len(answers[key]) == 1:
-            agreed.append(claim)
-        else:
-            first, second, *_ = answers[key].values()
-            says = (claim.singer.name or "") if claim.singer else f"identifier {claim.value}"
-            detail = f"Lines {first} and {second} contradict each other."
-            contradictory.append(Row(claim.line, Verdict.AMBIGUOUS, claim.file, says, detail))
-    return agreed, contradictory
