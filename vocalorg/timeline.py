@@ -1,8 +1,11 @@
 """Stretches of time in a recording. All times are seconds from its start."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
+from operator import attrgetter
+from typing import TypeVar
 
 import numpy as np
 
@@ -44,6 +47,10 @@ class Segment(Span):
     kind: SegmentKind
 
 
+S = TypeVar("S", bound=Span)
+_START, _END = attrgetter("start"), attrgetter("end")
+
+
 def segments_from_frames(kinds: IntArray, *, hop: float, duration: float) -> tuple[Segment, ...]:
     """Join runs of equal frames into segments that cover 0 to `duration` seconds.
 
@@ -78,19 +85,46 @@ def inside(times: FloatArray, spans: Sequence[Span]) -> BoolArray:
     return np.searchsorted(edges, times, side="right") % 2 == 1
 
 
-def overwrite(segments: Sequence[Segment], correction: Segment) -> tuple[Segment, ...]:
-    """Return the segments with `correction` in place of what it covers, joining neighbours of one kind."""
-    start, end = max(correction.start, segments[0].start), min(correction.end, segments[-1].end)
-    if end <= start:
-        return tuple(segments)
-    pieces = [
-        *(Segment(s.start, min(s.end, start), s.kind) for s in segments if s.start < start),
-        Segment(start, end, correction.kind),
-        *(Segment(max(s.start, end), s.end, s.kind) for s in segments if s.end > end),
-    ]
-    joined = pieces[:1]
-    for piece in pieces[1:]:
-        if piece.kind is joined[-1].kind:
+def reached_by(span: Span, spans: Sequence[Span]) -> slice:
+    """Return the slice of `spans` that overlaps a span. They must be in order and not overlap each other."""
+    return slice(bisect_right(spans, span.start, key=_END), bisect_left(spans, span.end, key=_START))
+
+
+def overlay(base: Iterable[S], covers: Iterable[S]) -> list[S]:
+    """Lay spans over others one after another, and return what is to be seen, in order.
+
+    `base` must be in order and not overlap. A span that is partly covered is cut, and keeps its other fields.
+    """
+    spans = list(base)
+    for cover in covers:
+        place = reached_by(cover, spans)
+        pieces = [cover]
+        if covered := spans[place]:
+            if covered[0].start < cover.start:
+                pieces.insert(0, replace(covered[0], end=cover.start))
+            if covered[-1].end > cover.end:
+                pieces.append(replace(covered[-1], start=cover.end))
+        spans[place] = pieces
+    return spans
+
+
+def outside(span: Span, holes: Iterable[Span]) -> list[Span]:
+    """Return the pieces of a span that lie in none of the holes, in order."""
+    pieces, start = [], span.start
+    for hole in [*sorted(holes, key=_START), Span(span.end, span.end)]:
+        if start < min(hole.start, span.end):
+            pieces.append(Span(start, min(hole.start, span.end)))
+        start = max(start, hole.end)
+    return pieces
+
+
+def overwrite(segments: Sequence[Segment], *corrections: Segment) -> tuple[Segment, ...]:
+    """Return the segments with each correction in place of what it covers, joining neighbours of one kind."""
+    first, last = segments[0].start, segments[-1].end
+    within = (Segment(max(new.start, first), min(new.end, last), new.kind) for new in corrections)
+    joined: list[Segment] = []
+    for piece in overlay(segments, (new for new in within if new.start < new.end)):
+        if joined and piece.kind is joined[-1].kind:
             joined[-1] = Segment(joined[-1].start, piece.end, piece.kind)
         else:
             joined.append(piece)

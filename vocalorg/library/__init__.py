@@ -1,6 +1,7 @@
 """The catalogue, decisions and their history, the model cache, scanning, import and export."""
 
 from vocalorg.library.library import Library
+from vocalorg.library.model.log import Item, ItemKind
 from vocalorg.library.model.progress import Control, Progress
 from vocalorg.library.model.records import (
     Location,
@@ -26,6 +27,8 @@ __all__ = [
     "Control",
     "DamagedCatalogueError",
     "Grouping",
+    "Item",
+    "ItemKind",
     "Library",
     "Location",
     "Part",

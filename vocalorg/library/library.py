@@ -13,6 +13,7 @@ from vocalorg.library.analysis.cached_analysis import CachedAnalysis
 from vocalorg.library.decisions import forgetting, naming
 from vocalorg.library.decisions.corrections import Corrections
 from vocalorg.library.decisions.history import History
+from vocalorg.library.decisions.log import Log
 from vocalorg.library.decisions.singers import Singers
 from vocalorg.library.decisions.unheard import name_unheard
 from vocalorg.library.ingest import scanning
@@ -47,8 +48,8 @@ class Added:
 class Library:
     """A folder with a catalogue and a cache. Any thread may call it, and other programs may have it open.
 
-    Read it through `snapshot()`. `clusters`, `search`, `singers`, `corrections` and `history` hold the
-    operations on those.
+    Read it through `snapshot()`. `clusters`, `search`, `singers`, `corrections`, `log` and `history` hold
+    the operations on those.
     """
 
     def __init__(
@@ -62,6 +63,7 @@ class Library:
         self.history = History(self._store)
         self.singers = Singers(self.history)
         self.corrections = Corrections(self._store, self.history)
+        self.log = Log(self._store, self.history)
         self.search = Search(self._store, self._keeper)
         self.clusters = Clusters(self._store, self.history, self._keeper, self.search)
         self.exported_files = ExportedFiles(self._store.catalogue)

@@ -8,7 +8,7 @@ import numpy as np
 
 from vocalorg.arrays import FloatArray
 from vocalorg.matching.pauses import Rest
-from vocalorg.timeline import Span
+from vocalorg.timeline import Span, overlay
 
 SHORTEST_SONG = 40.0
 """One voice is cut into songs only where both last this long."""
@@ -86,11 +86,5 @@ def _songs(turn: Turn, endings: Sequence[Rest]) -> list[Turn]:
 
 def pin(found: Sequence[Turn], pinned: Sequence[Span]) -> list[Turn]:
     """Lay a person's parts over the machine's. Each has a number of its own; what it leaves keeps its own."""
-    found = list(found)
-    for number, span in enumerate(pinned, max((turn.number for turn in found), default=0) + 1):
-        found = [
-            *(Turn(t.start, min(t.end, span.start), t.number) for t in found if t.start < span.start),
-            Turn(span.start, span.end, number),
-            *(Turn(max(t.start, span.end), t.end, t.number) for t in found if t.end > span.end),
-        ]
-    return found
+    first = max((turn.number for turn in found), default=0) + 1
+    return overlay(found, (Turn(span.start, span.end, number) for number, span in enumerate(pinned, first)))

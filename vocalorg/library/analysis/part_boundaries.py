@@ -7,7 +7,7 @@ import numpy as np
 from vocalorg.arrays import FloatArray, unit
 from vocalorg.audio.peaks import LEVEL_SECONDS
 from vocalorg.matching.changes import changes
-from vocalorg.matching.parts import Turn, pin, turns
+from vocalorg.matching.parts import Turn, turns
 from vocalorg.matching.pauses import rests
 from vocalorg.methods.protocol import Windows
 from vocalorg.timeline import Segment, SegmentKind, Span, inside, spans_of
@@ -23,13 +23,11 @@ def sung_windows(windows: Windows | None, segments: Sequence[Segment]) -> Window
     return Windows(windows.times[sung], windows.vectors[sung], windows.weights[sung])
 
 
-def turns_of(
-    segments: Sequence[Segment], decibels: FloatArray, sung: Windows | None, *, pinned: Sequence[Span]
-) -> list[Turn]:
-    """Cut a recording into spans of one voice. A span that a person pinned gets a voice number of its own."""
+def turns_of(segments: Sequence[Segment], decibels: FloatArray, sung: Windows | None) -> list[Turn]:
+    """Cut a recording into spans of one voice."""
     between = rests(segments, decibels, hop=LEVEL_SECONDS)
     found = None if sung is None else changes(sung.times, sung.vectors, sung.weights, between)
-    return pin(turns(between, found), pinned)
+    return turns(between, found)
 
 
 def sample_start(spans: Sequence[Span], sung: Windows | None) -> float:

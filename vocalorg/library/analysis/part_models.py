@@ -7,12 +7,26 @@ from typing import NamedTuple
 from vocalorg.audio.peaks import Peaks
 from vocalorg.library.analysis.cached_analysis import CachedAnalysis
 from vocalorg.library.analysis.part_boundaries import sample_start, sung_windows, turns_of
+from vocalorg.library.model.log import PINNED_KINDS, ItemKind
 from vocalorg.library.model.records import Decision, Kind, Status
-from vocalorg.methods.protocol import LEAST_SINGING, Encoder
-from vocalorg.timeline import Segment, SegmentKind, Span, overwrite, spans_of, total_length
+from vocalorg.matching.parts import Turn
+from vocalorg.matching.parts import pin as with_pins
+from vocalorg.methods.protocol import LEAST_SINGING, Encoder, Windows
+from vocalorg.timeline import (
+    Segment,
+    SegmentKind,
+    Span,
+    overlay,
+    overwrite,
+    reached_by,
+    spans_of,
+    total_length,
+)
 
 SHORTEST = 3.0
 """Seconds under which a file without a part is called too short, rather than unsung."""
+HEARD_IN = {ItemKind.SPEECH: SegmentKind.SPEECH, ItemKind.OTHER: SegmentKind.NON_VOCAL}
+"""What is heard throughout an item that is no song."""
 
 
 class ModelledPart(NamedTuple):
@@ -48,12 +62,34 @@ def corrections(decisions: Sequence[Decision]) -> list[Decision]:
 
 
 def corrected_segments(analysis: CachedAnalysis, decisions: Sequence[Decision]) -> tuple[Segment, ...]:
-    """Lay people's corrections over the method's segments. A later correction covers an earlier one."""
-    segments = analysis.segments
-    for decision in decisions:
-        if decision.kind is Kind.SEGMENT:
-            segments = overwrite(segments, Segment(decision.start, decision.end, SegmentKind(decision.value)))
-    return segments
+    """Lay people's marks over the method's segments, a later one over an earlier, and the log over both."""
+    return _as_logged(_as_marked(analysis, decisions), _pins(decisions))
+
+
+def _as_marked(analysis: CachedAnalysis, decisions: Sequence[Decision]) -> tuple[Segment, ...]:
+    marks = [Segment(d.start, d.end, SegmentKind(d.value)) for d in decisions if d.kind is Kind.SEGMENT]
+    return overwrite(analysis.segments, *marks) if marks else analysis.segments
+
+
+def _pins(decisions: Sequence[Decision]) -> list[Decision]:
+    """Return the decisions that place items, in order of time and cut so that none overlap."""
+    return overlay([], (decision for decision in decisions if decision.kind is Kind.PART))
+
+
+def _as_logged(segments: tuple[Segment, ...], pins: Sequence[Decision]) -> tuple[Segment, ...]:
+    """Correct the segments by the kinds of the items that people have placed."""
+    changes = []
+    for pin in pins:
+        kind = PINNED_KINDS.get(pin.value)
+        if kind in HEARD_IN:
+            changes.append(Segment(pin.start, pin.end, HEARD_IN[kind]))
+        elif kind is ItemKind.SONG:
+            heard = segments[reached_by(pin, segments)]
+            talk = spans_of(heard, SegmentKind.SPEECH, pin)
+            # In a song with no singing, what the machine took for speech is the singing.
+            if talk and total_length(spans_of(heard, SegmentKind.VOCAL, pin)) < LEAST_SINGING:
+                changes += [Segment(span.start, span.end, SegmentKind.VOCAL) for span in talk]
+    return overwrite(segments, *changes) if changes else segments
 
 
 def voice_in(
@@ -69,21 +105,57 @@ def voice_in(
 
 def model_parts(analysis: CachedAnalysis, encoder: Encoder, decisions: Sequence[Decision] = ()) -> PartModels:
     """Cut a recording into parts, as corrected by these decisions, and model the voice of each."""
-    segments = corrected_segments(analysis, decisions)
-    pinned = [Span(decision.start, decision.end) for decision in decisions if decision.kind is Kind.PART]
-    parts, voices = [], []
-    windows = sung_windows(encoder.windows(analysis.evidence), segments)
-    for turn in turns_of(segments, Peaks(analysis.peaks).decibels, windows, pinned=pinned):
-        if voice := voice_in(analysis, segments, turn, encoder):
-            sung = spans_of(segments, SegmentKind.VOCAL, turn)
-            parts.append(
-                ModelledPart(
-                    start=turn.start,
-                    end=turn.end,
-                    sung=total_length(sung),
-                    sample=sample_start(sung, windows),
-                    voice_number=turn.number,
-                )
-            )
-            voices.append(voice)
-    return PartModels(total_length(spans_of(segments, SegmentKind.VOCAL)), tuple(parts), tuple(voices))
+    return PartModeller(analysis, encoder).model(decisions)
+
+
+class PartModeller:
+    """Models one programme's parts again and again as its log is edited, working out only what has changed.
+
+    The machine's own cuts follow the marks of what is sung, but not the log. Editing one item therefore
+    moves no other, and costs little more on a long tape than on a short one.
+    """
+
+    def __init__(self, analysis: CachedAnalysis, encoder: Encoder) -> None:
+        self._analysis, self._encoder = analysis, encoder
+        self._marked: tuple[Segment, ...] = ()
+        self._windows: Windows | None = None
+        self._turns: list[Turn] = []
+        self._known: dict[tuple[float, float], _Heard] = {}
+
+    def model(self, decisions: Sequence[Decision]) -> PartModels:
+        """Return the parts and their voices, as corrected by these decisions."""
+        if (marked := _as_marked(self._analysis, decisions)) != self._marked:
+            self._windows = sung_windows(self._encoder.windows(self._analysis.evidence), marked)
+            self._turns = turns_of(marked, Peaks(self._analysis.peaks).decibels, self._windows)
+            self._marked, self._known = marked, {}
+        pins = _pins(decisions)
+        segments = _as_logged(marked, pins)
+        not_songs = {pin.start for pin in pins if PINNED_KINDS.get(pin.value) is not ItemKind.SONG}
+        turns = [turn for turn in with_pins(self._turns, pins) if turn.start not in not_songs]
+        self._known = {(turn.start, turn.end): self._heard_in(turn, segments) for turn in turns}
+        parts, voices = [], []
+        for turn, heard in zip(turns, self._known.values()):
+            if heard.voice:
+                parts.append(ModelledPart(turn.start, turn.end, heard.sung, heard.sample, turn.number))
+                voices.append(heard.voice)
+        sung = sum(segment.length for segment in segments if segment.kind is SegmentKind.VOCAL)
+        return PartModels(sung, tuple(parts), tuple(voices))
+
+    def _heard_in(self, turn: Turn, all_segments: tuple[Segment, ...]) -> "_Heard":
+        segments = all_segments[reached_by(turn, all_segments)]
+        known = self._known.get((turn.start, turn.end))
+        if known and known.segments == segments:
+            return known
+        if not (voice := voice_in(self._analysis, segments, turn, self._encoder)):
+            return _Heard(segments)
+        sung = spans_of(segments, SegmentKind.VOCAL, turn)
+        return _Heard(segments, voice, total_length(sung), sample_start(sung, self._windows))
+
+
+class _Heard(NamedTuple):
+    """What was worked out for one turn, with the segments from which it was."""
+
+    segments: tuple[Segment, ...]
+    voice: bytes | None = None
+    sung: float = 0.0
+    sample: float = 0.0

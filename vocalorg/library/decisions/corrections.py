@@ -4,10 +4,12 @@ from collections.abc import Sequence
 
 from vocalorg.errors import VocalorgError
 from vocalorg.library.analysis.attribution import attribute, mostly_inside
-from vocalorg.library.analysis.part_models import corrected_segments, corrections, model_parts
+from vocalorg.library.analysis.part_models import HEARD_IN, corrected_segments, corrections, model_parts
 from vocalorg.library.decisions import naming
 from vocalorg.library.decisions.copies import set_apart
 from vocalorg.library.decisions.history import Edit, History
+from vocalorg.library.decisions.placing import pin, unpin
+from vocalorg.library.model.log import log_of
 from vocalorg.library.model.records import Kind, Part, Passage, Singer, State
 from vocalorg.library.storage.store import Store
 from vocalorg.methods.protocol import LEAST_SINGING
@@ -27,6 +29,10 @@ class Corrections:
         passage = self._checked(passage)
         with self._history.edit() as edit:
             edit.decide(passage, Kind.SEGMENT, kind)
+            # The log outweighs marks, so an item that says otherwise gives up this passage.
+            for item_kind, heard in HEARD_IN.items():
+                if heard != kind:
+                    unpin(edit, passage, only=item_kind)
             self._carry_names(edit, passage.recording)
             edit.label = f"Mark {clock(passage.start)}–{clock(passage.end)} as {KIND_WORDS[kind]}"
 
@@ -36,7 +42,8 @@ class Corrections:
         for half in halves:
             self._require_singing(self._checked(half))
         with self._history.edit() as edit:
-            _pin(edit, halves)
+            for half in halves:
+                pin(edit, half)
             self._carry_names(edit, part.recording)
             edit.label = f"Split a part at {clock(at)}"
 
@@ -54,7 +61,7 @@ class Corrections:
             naming.withdraw(edit, covered, lambda decision: decision.singer in said)
             for decision in said.values():
                 edit.repeat(decision, joined)
-            _pin(edit, [joined])
+            pin(edit, joined)
             edit.label = f"Join {len(covered)} parts"
 
     def name_passage(self, passage: Passage, singer: Singer | str) -> None:
@@ -69,16 +76,17 @@ class Corrections:
                 # A name that fitted no part would come to apply to this one, beside the new name.
                 if decision.is_name and decision not in applied and naming.is_within(decision, passage):
                     edit.withdraw(decision)
-            _pin(edit, [passage])
+            pin(edit, passage)
             self._carry_names(edit, recording.id, except_in=passage)
             edit.decide(passage, Kind.SINGER, State.CONFIRMED, singer.id)
             edit.label = f"Name {clock(passage.start)}–{clock(passage.end)} “{singer.label}”"
 
     def reset(self, recording: int) -> None:
-        """Return to the machine's segments and parts. Names stay."""
+        """Return to the machine's segments and parts. Names stay, as do items with a title or a note."""
         with self._history.edit() as edit:
-            for decision in edit.recording(recording).decisions:
-                if decision.kind in (Kind.SEGMENT, Kind.PART):
+            kept = {item.pin for item in log_of(edit.recording(recording)) if item.texts}
+            for decision in corrections(edit.recording(recording).decisions):
+                if decision not in kept:
                     edit.withdraw(decision)
             edit.label = "Reset segments and parts"
 
@@ -155,20 +163,3 @@ def set_identifier(edit: Edit, key: int, identifier: str) -> None:
             if decision.kind is Kind.IDENTIFIER:
                 edit.withdraw(decision)
         edit.decide(recording.whole, Kind.IDENTIFIER, identifier.strip())
-
-
-def _outside(whole: Passage, hole: Passage) -> list[Passage]:
-    sides = [(whole.start, min(whole.end, hole.start)), (max(whole.start, hole.end), whole.end)]
-    return [Passage(start, end, whole.recording) for start, end in sides if start < end]
-
-
-def _pin(edit: Edit, passages: Sequence[Passage]) -> None:
-    """Make each of some adjoining passages one part, cutting back earlier pins so that none overlap."""
-    extent = Passage(passages[0].start, passages[-1].end, passages[0].recording)
-    for decision in edit.recording(extent.recording).decisions:
-        if decision.kind is Kind.PART and decision.overlap(extent):
-            edit.withdraw(decision)
-            for rest in _outside(decision, extent):
-                edit.repeat(decision, rest)
-    for passage in passages:
-        edit.decide(passage, Kind.PART)

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from vocalorg.library.analysis.attribution import mostly_inside, one_voice
 from vocalorg.library.exchange.claims import Claim, SingerRef
 from vocalorg.library.exchange.times import SLACK, same_span
+from vocalorg.library.model.log import TEXT_KINDS
 from vocalorg.library.model.records import Decision, Kind, Part, Passage, Recording
 from vocalorg.library.model.span_index import SpanIndex
-from vocalorg.timeline import Span
+from vocalorg.timeline import Span, outside
 
 SLIVER = 1.0
 """What is left of a replaced name is dropped if it covers no more than this many seconds of any part."""
@@ -79,11 +80,11 @@ class Comparison:
             holes.append(claim)
             if claim.kind is Kind.SINGER and not claim.pin:
                 holes += self._covered(claim)
-        rest, start = [], decision.start
-        for hole in [*sorted(holes, key=lambda hole: hole.start), Span(decision.end, decision.end)]:
-            if min(hole.start, decision.end) - start > SLACK:
-                rest.append(Passage(start, min(hole.start, decision.end), decision.recording))
-            start = max(start, hole.end)
+        rest = [decision.between(s.start, s.end) for s in outside(decision, holes) if s.length > SLACK]
+        if decision.kind in TEXT_KINDS:
+            return [passage for passage in rest if passage.length > decision.length / 2]
+        if decision.kind is Kind.PART:
+            return [passage for passage in rest if passage.length > SLIVER]
         if decision.kind is not Kind.SINGER:
             return [] if decision.kind is Kind.IDENTIFIER else rest
         if not self.recording.parts:
@@ -160,7 +161,7 @@ class Comparison:
                 yield decision
 
 
-def _meet(first: Claim | Decision, second: Claim) -> bool:
+def _meet(first: Claim | Decision, second: Claim | Decision) -> bool:
     """Return whether two statements overlap enough to be about the same passage."""
     if first.kind is Kind.SINGER:
         return mostly_inside(first, second) or mostly_inside(second, first)
@@ -168,9 +169,12 @@ def _meet(first: Claim | Decision, second: Claim) -> bool:
 
 
 def _says(claim: Claim, singer: SingerKey, decision: Decision) -> bool:
-    """Return whether a claim and a decision say the same thing. Only for parts does the span matter."""
+    """Return whether a claim and a decision say the same thing. Only in the log does the span matter."""
     if decision.kind is Kind.PART:
-        return (claim.pin or claim.kind is Kind.PART) and same_span(claim, decision)
+        agrees = claim.value == decision.value if claim.kind is Kind.PART else claim.pin
+        return agrees and same_span(claim, decision)
+    if decision.kind in TEXT_KINDS and not (same_span if claim.pin else _meet)(claim, decision):
+        return False
     if decision.kind is Kind.SINGER:
         return singer == decision.singer and claim.is_name == decision.is_name
     return (claim.kind, claim.value) == (decision.kind, decision.value)

@@ -18,6 +18,7 @@ from vocalorg.library.storage.performances import Link, save_links
 from vocalorg.timeline import clock
 
 UNNAMED = "a voice with no name"
+_ITEM_WORDS = {"": "one part", "speech": "an item of speech", "other": "an item without a voice"}
 _ORDER = {verdict: place for place, verdict in enumerate(Verdict)}
 
 
@@ -150,7 +151,13 @@ class _Plan:
             name = singer.name if isinstance(singer, SingerRef) else self._snapshot.singers[singer or 0].label
             what = ("" if said.is_name else "not ") + (name or UNNAMED)
         else:
-            words = {Kind.PART: "one part", Kind.NOT_A_COPY: "not a copy", Kind.SEGMENT: said.value}
+            words = {
+                Kind.PART: _ITEM_WORDS.get(said.value, "no item"),
+                Kind.TITLE: f"title “{said.value}”",
+                Kind.NOTE: f"note “{' '.join(said.value.split())}”",
+                Kind.NOT_A_COPY: "not a copy",
+                Kind.SEGMENT: said.value,
+            }
             what = words.get(said.kind, f"identifier {said.value}")
         return what if same_span(said, recording.whole) else f"{what}, {clock(said.start)}–{clock(said.end)}"
 
@@ -178,7 +185,9 @@ class _Plan:
                 edit.withdraw(rival)
                 for rest in comparison.remainder(rival, claims):
                     edit.repeat(rival, rest)
-            for passage in {Passage(step.claim.start, step.claim.end, key) for step in steps if step.pin}:
+            pinned = {Passage(step.claim.start, step.claim.end, key) for step in steps if step.pin}
+            placed = {Passage(s.claim.start, s.claim.end, key) for s in steps if s.claim.kind is Kind.PART}
+            for passage in pinned - placed:
                 edit.decide(passage, Kind.PART)
             for step in steps:
                 claim = step.claim

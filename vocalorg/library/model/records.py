@@ -52,7 +52,9 @@ class Kind(StrEnum):
 
     SINGER = "singer"  # a State
     SEGMENT = "segment"  # a SegmentKind
-    PART = "part"  # nothing: the span is one part
+    PART = "part"  # the span is one item of the log: nothing for a song, which is one part, or its kind
+    TITLE = "title"  # the title of the item that lies there
+    NOTE = "note"  # a note on that item
     NOT_A_COPY = "not-a-copy"  # the other recording's content hash
     IDENTIFIER = "identifier"  # the archive's own identifier
 

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from vocalorg.library.model.log import TEXT_KINDS
 from vocalorg.library.model.names import name_key
 from vocalorg.library.model.records import Kind
 
@@ -160,6 +161,8 @@ class Erasure:
         new: Row = {
             column: self.blanked(row[column]) for column in FREE_TEXT.get(table, ()) if row.get(column)
         }
+        if table == "decisions" and row["kind"] in TEXT_KINDS:
+            new["value"] = self.blanked(row["value"])
         if table == "singers":
             unused = self._unused_keys
             if row["name"] and name_key(row["name"]) in unused:

@@ -12,6 +12,7 @@ from vocalorg.library.exchange.claims import Claim, ImportRequest, SingerRef, So
 from vocalorg.library.exchange.scope import Exported, ExportRequest
 from vocalorg.library.exchange.targets import TargetExistsError
 from vocalorg.library.exchange.text_files import read_text
+from vocalorg.library.model.log import NO_ITEM, PINNED_KINDS
 from vocalorg.library.model.names import other_spellings, tidy_name
 from vocalorg.library.model.paths import readable
 from vocalorg.library.model.progress import watched
@@ -26,7 +27,7 @@ LONGEST_DELAY = 1e6
 """Seconds. A larger delay between copies is damage, since no recording is that long."""
 
 Seconds = Annotated[float, msgspec.Meta(ge=0)]
-_VALUES = {Kind.SINGER: {*State}, Kind.SEGMENT: {*SegmentKind}}
+_VALUES = {Kind.SINGER: {*State}, Kind.SEGMENT: {*SegmentKind}, Kind.PART: {*PINNED_KINDS, NO_ITEM}}
 
 
 class _Singer(msgspec.Struct):
