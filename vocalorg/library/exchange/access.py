@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Protocol
 
 from vocalorg.library.decisions.history import History
+from vocalorg.library.decisions.log import Log
 from vocalorg.library.model.snapshot import Snapshot
 from vocalorg.library.recognition.clusters.operations import Clusters
 from vocalorg.library.recognition.search import Search
@@ -16,6 +17,7 @@ class LibraryAccess(Protocol):
 
     folder: Path
     history: History
+    log: Log
     clusters: Clusters
     search: Search
     exported_files: ExportedFiles

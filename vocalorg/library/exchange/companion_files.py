@@ -6,7 +6,7 @@ This module both chooses such names for an export and follows them on import, so
 import os
 import re
 from collections import defaultdict
-from functools import cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 
 from vocalorg.library.exchange.claims import Verdict
@@ -19,6 +19,8 @@ from vocalorg.library.model.snapshot import Snapshot
 
 HASH_DIGITS = 12
 """How much of a content hash goes into a file's name, where the recording's own name is not enough."""
+ALIGNED = 0.2
+"""Copies whose times differ by no more than this many seconds, as by an encoder's padding, are aligned."""
 _HASH = re.compile(rf" \[([0-9a-f]{{{HASH_DIGITS}}})\]$")
 
 
@@ -27,6 +29,7 @@ class CompanionNames:
 
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
+        self._finder_in = cache(partial(RecordingFinder, snapshot))
 
     def stem_for(self, recording: Recording) -> str:
         """Return the name for an exported file, with the content hash if the name alone would be unclear."""
@@ -42,21 +45,35 @@ class CompanionNames:
                 if recording.content_hash.startswith(mark[1]):
                     return recording
         folder = self._snapshot.listed(os.path.abspath(path.parent))
-        finder = RecordingFinder(self._snapshot, folder)
+        finder = self._finder_in(folder)
         found = finder.find(FileRef(path.stem))
         if isinstance(found, NoMatch) or finder.files_called(os.path.join(folder, path.stem)):
             return found
-        if len(owners := self._possible_owners(path.stem) | {found.id: found.path}) > 1:
+        owners = self._possible_owners(path.stem) | {found.id: found.path}
+        if not all(self.interchangeable(found.id, owner) for owner in owners):
             return fits_several([*owners.values()])
         # Labels are often kept in a subfolder of the one that holds their audio.
         above = finder.files_called(os.path.join(os.path.dirname(folder), path.stem))
         if other := finder.differing_file(above, found):
             return fits_several([found.path, other])
-        among_recordings = any(os.path.dirname(file) == folder for file in self._snapshot.locations_by_path)
-        if among_recordings and not any(is_under(file, folder) for file in found.paths):
+        if folder in self._audio_folders and not any(is_under(file, folder) for file in found.paths):
             detail = f"It lies among other recordings than {readable(found.path)}, which has that name."
             return NoMatch(Verdict.AMBIGUOUS, detail)
         return found
+
+    def interchangeable(self, first: int, second: int) -> bool:
+        """Return whether two recordings are one, or are copies in which the same time has the same sound."""
+        if first == second:
+            return True
+        performance = self._snapshot.performances.get(first)
+        if performance is None or second not in performance.spans:
+            return False
+        lengths = [self._snapshot.recordings[key].duration for key in (first, second)]
+        return max(abs(performance.delay(first, second)), abs(lengths[0] - lengths[1])) <= ALIGNED
+
+    @cached_property
+    def _audio_folders(self) -> set[str]:
+        return set(map(os.path.dirname, self._snapshot.locations_by_path))
 
     def _possible_owners(self, stem: str) -> dict[int, str]:
         """Return the recordings for which an export could have used this name, with their paths."""

@@ -52,5 +52,5 @@ def match_singers(
         else:
             # "Doyle, Mary" and "Mary Doyle" in one file are one new singer, unless it gives each an id.
             bearer = next(iter(bearers[key].values()), None)
-            matches[reference] = bearer or newcomers.setdefault(person_key(key), SingerRef(reference.name))
+            matches[reference] = bearer or newcomers.setdefault(person_key(key), reference)
     return matches

@@ -13,14 +13,18 @@ from vocalorg.library.exchange.access import LibraryAccess
 from vocalorg.library.exchange.claims import Import, ImportRequest, Source
 from vocalorg.library.exchange.columns import ColumnChoices
 from vocalorg.library.exchange.formats import (
+    cue,
     doubtful_tags,
     dump,
+    embedded,
     excerpts,
     labels,
+    pbcore,
     playlists,
     problems,
     sheet,
     sorted_copies,
+    textgrid,
 )
 from vocalorg.library.exchange.grids import WORKBOOK_SUFFIXES
 from vocalorg.library.exchange.importing import preview_of
@@ -41,6 +45,8 @@ class ExportFormat:
     write: Callable[[ExportRequest], Exported]
     scoped: bool = True
     """False if the format always covers the whole library, and takes no `Scope`."""
+    for_folder: str | None = None
+    """The format that takes this one's place if the target is a folder, or has no suffix."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +56,7 @@ class ImportFormat:
     name: str
     title: str
     suffixes: tuple[str, ...]
+    """They are in lower case. A format with none is offered every file, and `recognises` its own."""
     read: Callable[[ImportRequest], Source]
     recognises: Callable[[ImportRequest], bool] | None = None
     """Looks inside a file, where the suffix alone does not tell this format from a later one."""
@@ -62,9 +69,20 @@ _EXPORTS = [
     ExportFormat("xlsx", "Names, as an Excel workbook", (".xlsx",), sheet.write_workbook),
     ExportFormat("json", "All decisions, to restore from", (".json",), dump.write_dump, scoped=False),
     ExportFormat("labels", "Audacity labels of one recording", (".txt",), labels.write_labels),
+    ExportFormat("cue", "The log, as a cue sheet", (".cue",), cue.write_cue, for_folder="cue-files"),
+    ExportFormat(
+        "textgrid",
+        "The log of one recording, for Praat and ELAN",
+        (".TextGrid",),
+        textgrid.write_textgrid,
+        for_folder="textgrid-files",
+    ),
+    ExportFormat("pbcore", "The log, as a PBCore catalogue record", (".xml",), pbcore.write_pbcore),
     ExportFormat("playlist", "A playlist", (".m3u8",), playlists.write_playlist),
     ExportFormat("excerpt", "One passage as audio", (".wav", ".flac"), excerpts.write_excerpt),
     ExportFormat("label-files", "Audacity labels for each recording", (), labels.write_label_files),
+    ExportFormat("cue-files", "A cue sheet for each recording", (), cue.write_cue_files),
+    ExportFormat("textgrid-files", "A TextGrid for each recording", (), textgrid.write_textgrid_files),
     ExportFormat("singer-playlists", "A playlist for each singer", (), playlists.write_singer_playlists),
     ExportFormat("cluster-playlists", "A playlist for each cluster", (), playlists.write_cluster_playlists),
     ExportFormat("excerpts", "Each part as audio", (), excerpts.write_excerpts),
@@ -84,6 +102,16 @@ EXPORT_FORMATS = {row.name: row for row in _EXPORTS}
 
 _IMPORTS = [
     ImportFormat("json", "A dump of decisions", (".json",), dump.read_dump),
+    ImportFormat("cue", "A cue sheet", (".cue",), cue.read_cue),
+    ImportFormat("textgrid", "A Praat TextGrid", (".textgrid",), textgrid.read_textgrid),
+    ImportFormat("pbcore", "A PBCore record", (".xml",), pbcore.read_pbcore),
+    ImportFormat(
+        "embedded",
+        "An audio file's own markers",
+        (),
+        embedded.read_embedded_log,
+        recognises=embedded.is_audio,
+    ),
     ImportFormat(
         "labels",
         "Audacity labels",
@@ -123,7 +151,7 @@ def export(
 
 def _export_format(path: Path, name: str | None) -> ExportFormat:
     suffix = path.suffix.lower()
-    by_suffix = (row for row in EXPORT_FORMATS.values() if suffix in row.suffixes)
+    by_suffix = (row for row in EXPORT_FORMATS.values() if suffix in map(str.lower, row.suffixes))
     chosen = EXPORT_FORMATS.get(name) if name else next(by_suffix, None)
     if chosen is None:
         suffixes = dict.fromkeys(suffix for row in EXPORT_FORMATS.values() for suffix in row.suffixes)
@@ -131,6 +159,8 @@ def _export_format(path: Path, name: str | None) -> ExportFormat:
             f"Cannot tell what to write to {path}. End its name with one of {', '.join(suffixes)}, or choose "
             f"a format: {', '.join(EXPORT_FORMATS)}."
         )
+    if chosen.for_folder and (path.is_dir() or not suffix):
+        return EXPORT_FORMATS[chosen.for_folder]
     # Text may have any suffix but that of audio, whereas audio is written as its suffix says.
     audio = chosen.suffixes and (is_audio_name(path) or is_audio_name(chosen.suffixes[0]))
     if audio and suffix not in chosen.suffixes:
@@ -153,7 +183,8 @@ def preview(
 ) -> Import:
     """Read a file in one of `IMPORT_FORMATS`, and say what `apply` would do with it. Nothing is changed.
 
-    Labels are about `recording`, or else about the recording that their file is named after.
+    Labels and logs are about `recording`, or else about the one that their file states or is named after.
+    For an audio file, it is the cue sheet or the markers inside it that are read.
 
     For a sheet, `columns` gives roles to headings, as in `{"singer": "Informant"}`, and `sheet` chooses one
     of a workbook's. `answers` says what names that were held back mean, as in `{"A & B": "A; B"}`.
@@ -173,7 +204,7 @@ def preview(
 
 def _import_format(request: ImportRequest) -> ImportFormat:
     for row in IMPORT_FORMATS.values():
-        if request.path.suffix.lower() not in row.suffixes:
+        if row.suffixes and request.path.suffix.lower() not in row.suffixes:
             continue
         if (request.recording and row.one_recording) or row.recognises is None or row.recognises(request):
             return row

@@ -43,12 +43,16 @@ class Exported:
     """How many files were there already, byte for byte."""
     skipped: tuple[str, ...] = ()
     """For each recording that could not be exported, its file and the cause."""
+    remark: str = ""
+    """A sentence to add to the summary."""
 
     @property
     def summary(self) -> str:
         extras = [(self.already, "there already"), (len(self.skipped), "skipped")]
         rest = "".join(f"; {number:,} {what}" for number, what in extras if number)
-        return f"Wrote {counted(self.count, self.noun)} to {readable(self.target)}{rest}."
+        return (
+            f"Wrote {counted(self.count, self.noun)} to {readable(self.target)}{rest}. {self.remark}".strip()
+        )
 
 
 @dataclass(frozen=True)
@@ -97,21 +101,27 @@ class ExportRequest:
         return self.scope.grouping or self.library.clusters.find(control=self.control)
 
     @cached_property
-    def credits(self) -> list[Credit]:
-        """The credits in scope, in the order in which passages were chosen, or else in order of path."""
-        recordings, only = self.snapshot.recordings, self.scope.singer
-        chosen = defaultdict(list)
+    def chosen(self) -> dict[int, list[Passage]]:
+        """The passages in scope by their recording's id, in the order of choosing, or else of path."""
+        recordings, chosen = self.snapshot.recordings, defaultdict(list)
         if self.scope.passages is None:
             for recording in sorted(recordings.values(), key=lambda recording: recording.path):
                 chosen[recording.id].append(recording.whole)
         for passage in self.scope.passages or ():
             chosen[passage.recording].append(passage)
+        return {
+            key: passages for key, passages in chosen.items() if key in recordings and recordings[key].paths
+        }
+
+    @cached_property
+    def credits(self) -> list[Credit]:
+        """The credits in scope, in the order of `chosen`."""
+        only = self.scope.singer
         suggestions = self.grouping.suggestions if self.scope.suggestions else {}
         return [
             credit
-            for key, passages in chosen.items()
-            if key in recordings and recordings[key].paths
-            for credit in credits_of(self.snapshot, recordings[key], suggestions)
+            for key, passages in self.chosen.items()
+            for credit in credits_of(self.snapshot, self.snapshot.recordings[key], suggestions)
             if any(mostly_inside(credit.passage, passage) for passage in passages)
             and (only is None or (credit.singer and credit.singer.id == only.id))
         ]

@@ -12,6 +12,10 @@ ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 """The encodings that Excel writes. Others cannot be told apart in a short sheet, so they must be named."""
 
 
+class EncodingError(VocalorgError):
+    """A file cannot be decoded. It may be readable once its encoding is named."""
+
+
 def read_bytes(path: AnyPath) -> bytes:
     """Return a file's content, or raise `VocalorgError` if it cannot be read or is too large to import."""
     try:
@@ -27,16 +31,21 @@ def read_bytes(path: AnyPath) -> bytes:
 
 
 def read_text(path: AnyPath, encoding: str | None = None) -> str:
-    """Return a file's text, decoded with `encoding` or else with whichever of `ENCODINGS` fits."""
+    """Return a file's text, as `decoded` gives it."""
+    return decoded(read_bytes(path), os.fspath(path), encoding)
+
+
+def decoded(content: bytes, shown_as: str, encoding: str | None = None) -> str:
+    """Decode text with `encoding`, or else whichever of `ENCODINGS` fits. Errors call it `shown_as`."""
     from charset_normalizer import from_bytes
 
     # Names and hashes look like noise to the detector, so no amount of noise may rule an encoding out.
-    fits = from_bytes(read_bytes(path), cp_isolation=[encoding] if encoding else ENCODINGS, threshold=100)
+    fits = from_bytes(content, cp_isolation=[encoding] if encoding else ENCODINGS, threshold=100)
     # Nearly any bytes are valid Windows-1252, whereas they are never valid Unicode by chance.
     found = min(fits, key=lambda fit: fit.encoding == "cp1252", default=None)
     if found is None or "\0" in str(found):
         expected = f"{encoding} text" if encoding else "text in UTF-8, UTF-16 or Windows-1252"
-        raise VocalorgError(
-            f"{os.fspath(path)} is not {expected}. Save it as “CSV UTF-8”, or name its encoding."
+        raise EncodingError(
+            f"{shown_as} is not {expected}. Name its encoding, or save it as UTF-8 (in Excel, “CSV UTF-8”)."
         )
     return str(found)

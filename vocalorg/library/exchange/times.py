@@ -3,8 +3,10 @@
 import re
 import unicodedata
 from bisect import bisect_left
+from collections.abc import Iterable
 
 from vocalorg.library.model.records import Recording
+from vocalorg.library.model.span_index import S
 from vocalorg.timeline import Span, clock
 
 SLACK = 0.02
@@ -88,3 +90,14 @@ def part_at(recording: Recording, span: Span) -> Span | None:
 
 def same_span(first: Span, second: Span) -> bool:
     return abs(first.start - second.start) <= SLACK and abs(first.end - second.end) <= SLACK
+
+
+def clashing(spans: Iterable[S], *, unless_equal: bool = False) -> set[S]:
+    """Return the spans that overlap another. With `unless_equal`, those with the same times do not count."""
+    found, furthest = set(), None
+    for span in sorted(spans, key=lambda span: span.start):
+        if furthest and furthest.overlap(span) > SLACK and not (unless_equal and same_span(furthest, span)):
+            found |= {furthest, span}
+        if furthest is None or span.end > furthest.end:
+            furthest = span
+    return found

@@ -19,7 +19,7 @@ from vocalorg.library.exchange.match_recordings import NoMatch
 from vocalorg.library.exchange.output_folder import OutputFolder
 from vocalorg.library.exchange.scope import Credit, Exported, ExportRequest
 from vocalorg.library.exchange.text_files import read_text
-from vocalorg.library.exchange.times import SLACK, is_time, part_at, same_span, seconds, span_in
+from vocalorg.library.exchange.times import SLACK, clashing, is_time, part_at, same_span, seconds, span_in
 from vocalorg.library.exchange.written_names import NameReader
 from vocalorg.library.model.names import tidy_name
 from vocalorg.library.model.paths import readable
@@ -173,9 +173,9 @@ class _LabelReader:
         """Yield a correction wherever a label differs from the recording's present segments."""
         labels = [label for label in self._labels if label.word in _KINDS]
         starts = [segment.start for segment in self._segments]
-        clashing = _clashing(labels)
+        overlapping = clashing(labels)
         for label in labels:
-            if label in clashing:
+            if label in overlapping:
                 self._leave(label.line, Verdict.AMBIGUOUS, label.word, "It overlaps another segment's label.")
                 continue
             near = self._segments[bisect_right(starts, label.start) - 1 : bisect_right(starts, label.end)]
@@ -196,14 +196,14 @@ class _LabelReader:
         ]
         # Any correction may move the machine's other boundaries, so then all that the file shows are kept.
         moved = bool(marks) or not all(part_at(self._recording, label) for label in part_labels)
-        pinned, clashing = set(part_labels if moved else ()), _clashing(part_labels, unless_equal=True)
+        pinned, overlapping = set(part_labels if moved else ()), clashing(part_labels, unless_equal=True)
         # What the same file marks as sung counts as sung.
         marked = [Segment(mark.start, mark.end, SegmentKind(mark.value)) for mark in marks]
         segments = SpanIndex([*self._segments, *marked])
         for label in self._labels:
             if label.word in _KINDS:
                 continue
-            if label in clashing:
+            if label in overlapping:
                 self._leave(
                     label.line, Verdict.AMBIGUOUS, label.name, "It partly overlaps another part's label."
                 )
@@ -224,14 +224,3 @@ class _LabelReader:
 
 def _seconds_sung(segments: SpanIndex[Segment], span: Span) -> float:
     return total_length(spans_of(segments.overlapping(span), SegmentKind.VOCAL, span))
-
-
-def _clashing(labels: Sequence[_Label], *, unless_equal: bool = False) -> set[_Label]:
-    """Return the labels that overlap another. With `unless_equal`, labels of the same span are a duet."""
-    clashing, furthest = set(), None
-    for label in sorted(labels, key=lambda label: label.start):
-        if furthest and furthest.overlap(label) > SLACK and not (unless_equal and same_span(furthest, label)):
-            clashing |= {furthest, label}
-        if furthest is None or label.end > furthest.end:
-            furthest = label
-    return clashing

@@ -1,0 +1,118 @@
+"""What holds for every format that carries a log."""
+
+import pytest
+
+from tests.collection import sung, write
+from tests.library.exchange.helpers import decisions, take, tree, verdicts, whole
+from tests.library.exchange.logs import LOGGED, log_rows, problems
+from vocalorg.errors import VocalorgError
+from vocalorg.library import Passage, exchange
+from vocalorg.library.exchange import Scope
+
+STANDARDS = ["log.cue", "log.TextGrid", "log.xml"]
+
+
+@pytest.mark.parametrize("name", [*STANDARDS, "log.json"])
+def test_a_log_is_the_same_in_a_fresh_library(logged, fresh, side, out, name):
+    exchange.export(logged, out / name)
+
+    done = take(fresh, out / name)
+
+    assert problems(done) == []
+    assert log_rows(fresh, side, drafts=True) == log_rows(logged, side, drafts=True)
+    assert [row[2:] for row in log_rows(fresh, side)] == [row[2:] for row in LOGGED]
+    for either in (logged, fresh):
+        assert set(verdicts(take(either, out / name))) == {"unchanged"}
+
+
+@pytest.mark.parametrize("name", STANDARDS)
+def test_namesakes_and_unnamed_voices_stay_apart(logged, fresh, side, out, name):
+    items = logged.log.items(logged.snapshot().recording_at(side))
+    with logged.history.edit() as edit:
+        singers = [edit.new_singer("Mary Doyle"), edit.new_singer(None)]
+        edit.label = "Add singers"
+    logged.log.set_singers(items[4], singers)
+    exchange.export(logged, out / name)
+
+    take(fresh, out / name)
+
+    snapshot = fresh.snapshot()
+    items = fresh.log.items(snapshot.recording_at(side))
+    assert {snapshot.singers[key].name for key in items[4].singers} == {"Mary Doyle", None}
+    assert [snapshot.singers[key].name for key in items[2].singers] == ["Mary Doyle"]
+    assert not set(items[2].singers) & set(items[4].singers)
+
+
+@pytest.mark.parametrize("name", STANDARDS)
+def test_suggestions_go_out_only_on_request_and_never_come_back(library, other, collection, out, name):
+    first, second, third, unnamed = collection.songs(0)
+    library.tag("Ann Example", first, second, third)
+    chosen = [whole(library, unnamed)]
+
+    exchange.export(library, out / name, scope=Scope(chosen, suggestions=True))
+
+    assert "Ann Example" in (out / name).read_text()
+    assert set(verdicts(take(other, out / name))) == {"skipped"}
+    assert decisions(other) == {}
+    if name.endswith(".cue"):
+        with pytest.raises(VocalorgError, match="Nothing has been logged"):
+            exchange.export(library, out / name, scope=Scope(chosen))
+    else:
+        assert "Left out 1 item" in exchange.export(library, out / name, scope=Scope(chosen)).summary
+        assert "Ann Example" not in (out / name).read_text()
+
+
+@pytest.mark.parametrize(
+    ("format", "target", "files"),
+    [
+        ("cue", "all.cue", ["all.cue"]),
+        ("cue", "logs", ["logs/song 01.cue", "logs/song 02.cue"]),
+        ("textgrid", "logs", ["logs/song 01.TextGrid", "logs/song 02.TextGrid"]),
+        ("pbcore", "all.xml", ["all.xml"]),
+    ],
+)
+def test_many_recordings_go_out_at_once(library, other, collection, out, format, target, files):
+    songs = collection.all_songs[:2]
+    for song, singer in zip(songs, ["Ann", "Bob"]):
+        library.tag(singer, song)
+
+    exchange.export(library, out / target, format)
+
+    assert tree(out) == files
+    for file in files:
+        assert set(verdicts(take(library, out / file))) == {"unchanged"}
+        take(other, out / file)
+    assert [log_rows(other, song) for song in songs] == [log_rows(library, song) for song in songs]
+
+
+@pytest.mark.parametrize("name", STANDARDS)
+def test_a_log_is_not_given_to_other_audio_of_the_same_name(logged, library, collection, out, name):
+    library.add(write(collection.folder / "side.flac", sung(1, 0), sung(2, 0), sung(0, 0), sung(1, 1)))
+    exchange.export(logged, out / name)
+
+    if name.endswith(".TextGrid"):
+        with pytest.raises(VocalorgError, match="Say which recording"):
+            take(library, out / name)
+    else:
+        assert set(verdicts(take(library, out / name))) == {"unmatched"}
+    assert decisions(library) == {}
+
+
+@pytest.mark.parametrize("name", STANDARDS)
+def test_an_import_leaves_a_persons_items_unless_told_to_replace_them(logged, fresh, side, out, name):
+    fresh.log.add(Passage(8, 20, whole(fresh, side).recording), title="Mine", singers=["Ann"])
+    exchange.export(logged, out / name)
+
+    take(fresh, out / name)
+    assert log_rows(fresh, side)[2] == (8, 20, "song", "Mine", "", ["Ann"])
+
+    take(fresh, out / name, replace=True)
+    assert log_rows(fresh, side) == log_rows(logged, side)
+
+
+def test_one_singers_items_can_be_exported(logged, fresh, side, out):
+    exchange.export(logged, out / "log.cue", scope=Scope(singer=logged.snapshot().known_singer("Mary Doyle")))
+
+    take(fresh, out / "log.cue")
+
+    assert log_rows(fresh, side) == [LOGGED[2]]
