@@ -15,7 +15,8 @@ from benchmarks.copies import Version, converted
 from vocalorg.arrays import FloatArray, IntArray
 from vocalorg.audio import SAMPLE_RATE
 from vocalorg.evaluation.metrics import average_precision
-from vocalorg.methods import load_method
+from vocalorg.methods import load_encoder
+from vocalorg.methods.voiceprint.voices import built_in_vectors
 from vocalorg.timeline import SegmentKind, spans_of, total_length
 
 Random = np.random.Generator
@@ -59,6 +60,8 @@ def old_disc(samples: FloatArray, rng: Random) -> FloatArray:
     return narrow_band(crackle(hiss(samples, rng), rng), rng)
 
 
+CLOSE = 0.35
+"""About one pair of clean clips by different singers in 60 has a cosine above this."""
 DAMAGE: dict[str, Callable[[FloatArray, Random], FloatArray]] = {
     "none": lambda samples, rng: samples,
     "white hiss, 15 dB down": hiss,
@@ -74,13 +77,13 @@ def voiceprint_of(samples: FloatArray) -> tuple[FloatArray, float]:
     """Return a clip's voiceprint and its seconds of singing. If none is found, the whole clip gives the
     voiceprint.
     """
-    method = load_method("voiceprint")
+    method = load_encoder("voiceprint")
     analysis = method.analyse([samples.astype(np.float32)])
     sung = spans_of(analysis.segments, SegmentKind.VOCAL)
     voice = method.voice(analysis.evidence, sung=sung, unsung=[])
     if voice is None:
         voice = method.voice(analysis.evidence, sung=analysis.segments, unsung=[])
-    return voice, total_length(sung)
+    return built_in_vectors([voice])[0], total_length(sung)
 
 
 def mean_average_precision(cosines: FloatArray, singers: IntArray) -> float:
@@ -102,16 +105,13 @@ def main() -> None:
     voices = np.array([[voice for voice, _ in row] for row in results]).swapaxes(0, 1)
     seconds = np.array([[length for _, length in row] for row in results]).sum(axis=0)
 
-    possible, strangers = (
-        load_method("voiceprint").thresholds.similarity.possible,
-        singers[:, None] != singers,
-    )
-    print("| Damage | Singing found | mAP among clean clips | mAP among damaged clips | Strangers matched |")
+    strangers = singers[:, None] != singers
+    print("| Damage | Singing found | mAP among clean clips | mAP among damaged clips | Strangers close |")
     print("|---|---|---|---|---|")
     for name, damaged, found in zip(DAMAGE, voices, seconds / seconds[0]):
         among_clean, among_damaged = damaged @ voices[0].T, damaged @ damaged.T
         precisions = (f"{mean_average_precision(c, singers):.2f}" for c in (among_clean, among_damaged))
-        matched = (among_damaged[strangers] >= possible).mean()
+        matched = (among_damaged[strangers] >= CLOSE).mean()
         print(f"| {name} | {found:.0%} | {' | '.join(precisions)} | {matched:.1%} |")
 
 

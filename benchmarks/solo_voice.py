@@ -12,9 +12,10 @@ from vocalorg.arrays import FloatArray, IntArray, row_keys, unit
 from vocalorg.evaluation.metrics import average_precision, detection_errors, equal_error_rate, purity
 from vocalorg.matching.constraints import Constraints
 from vocalorg.matching.kmeans import kmeans
-from vocalorg.matching.ranking import best, rank
-from vocalorg.methods import load_method
+from vocalorg.matching.ranking import best, with_blind_feedback
+from vocalorg.methods import load_encoder
 from vocalorg.methods.solo_gmm import channel, parts, shipped, solo_voice, space, spectra
+from vocalorg.methods.solo_gmm.backend import BETA
 from vocalorg.methods.solo_gmm.mixture import Mixture
 from vocalorg.methods.solo_gmm.solo_voice import Singing
 from vocalorg.timeline import SegmentKind, spans_of
@@ -28,7 +29,7 @@ Frames = tuple[FloatArray, FloatArray]
 
 def frames_of(path: Path) -> Frames | None:
     """Analyse a file as one part, and return its sung and unsung frames, or None if too little is sung."""
-    analysis = load_method("solo-gmm").analyse([corpus.samples_of(path)])
+    analysis = load_encoder("solo-gmm").analyse([corpus.samples_of(path)])
     sung, unsung = (spans_of(analysis.segments, kind) for kind in (SegmentKind.VOCAL, SegmentKind.NON_VOCAL))
     return parts.part_frames(analysis.evidence, sung=sung, unsung=unsung)
 
@@ -95,10 +96,13 @@ def references(voices: FloatArray, singers: IntArray, most: int) -> list[float]:
     """Return the mAP and purity of the characteristic vectors alone, then of those that the method uses."""
     found = space.ReferenceSpace(row_keys(voices), voices, {}, shipped.weights(), most=most)
     queries = np.array([found.place(voice, without=[n]) for n, voice in enumerate(voices)])
-    beta, figures = load_method("solo-gmm").thresholds.feedback, []
+    figures = []
     for columns in (slice(len(found.references)), slice(None)):
         vectors = unit(found.vectors[:, columns])
-        rankings = (rank(query[columns], vectors, beta=beta, without=[n]) for n, query in enumerate(queries))
+        rankings = (
+            vectors @ with_blind_feedback(unit(query[columns]), vectors, beta=BETA, barred=[n])
+            for n, query in enumerate(queries)
+        )
         clusters = kmeans(vectors, Constraints.none(len(vectors)), count=singers.max() + 1)
         figures += [mean_average_precision(rankings, singers), purity(clusters.tolist(), singers.tolist())]
     return figures

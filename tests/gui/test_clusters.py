@@ -129,14 +129,13 @@ def test_a_lasso_around_one_cluster_opens_it(user, view, library, collection):
 def test_a_proposal_that_two_clusters_are_one_singer_is_answered(
     monkeypatch, start, library, answer, together
 ):
-    monkeypatch.setattr(
-        "vocalorg.library.recognition.clusters.cluster_summary.NEARLY", -2.0
-    )  # synthetic singers are never that close
+    # Synthetic singers are never close enough for a hint.
+    monkeypatch.setattr("vocalorg.library.recognition.answers.POSSIBLE", 0.0)
     user = start(library.folder)
     user.press("Ctrl+2")
     view = user.window.clusters
     one, other = paths_of(library, [view.cluster.members[0], view.proposed[view.cluster.number].members[0]])
-    assert "Probably the same singer as Cluster" in user.reads()
+    assert "Possibly the same singer as Cluster" in user.reads()
 
     user.click(answer, view.proposal)
 

@@ -17,7 +17,7 @@ from vocalorg.audio import SAMPLE_RATE, source
 from vocalorg.library import Passage, State, Status
 from vocalorg.library.recognition.results import Reason
 from vocalorg.library.storage.backups import restore_backup
-from vocalorg.methods import load_method
+from vocalorg.methods import load_encoder
 from vocalorg.timeline import SegmentKind
 
 
@@ -67,7 +67,7 @@ def test_a_change_of_method_keeps_decisions_and_so_does_changing_back(library, c
 
 
 def test_new_weights_analyse_again_and_keep_decisions(library, collection, work, monkeypatch):
-    monkeypatch.setattr(type(load_method("voiceprint")), "version", property(lambda _: "retrained"))
+    monkeypatch.setattr(type(load_encoder("voiceprint")), "version", property(lambda _: "retrained"))
 
     with Library(library.folder) as later:
         assert later.snapshot().statuses[Status.PENDING] == len(collection.all_songs) + 1

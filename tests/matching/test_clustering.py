@@ -58,10 +58,24 @@ def test_a_graph_brought_up_to_date_equals_one_made_anew(seed):
 def test_average_linkage_agrees_with_scipy(seed, count, height):
     vectors, _ = voices(seed, count, noise=1.0)
 
-    labels = average_linkage(vectors, nearest(vectors), Constraints.none(count), lowest=0.05).cut(height)
+    labels = average_linkage(
+        vectors, nearest(vectors), Constraints.none(count), lowest=0.05, offsets=np.zeros(count)
+    ).cut(height)
 
     expected = fcluster(linkage(vectors.astype(float), "average", "cosine"), 1 - height, "distance")
     assert (together(labels) == together(expected)).all()
+
+
+@given(seeds, st.integers(2, NEIGHBOURS), st.floats(0.0, 0.6))
+def test_average_linkage_with_offsets_agrees_with_scipy(seed, count, height):
+    vectors, _ = voices(seed, count, noise=1.0)
+    offsets = np.random.default_rng(seed).uniform(-0.2, 0, count)
+
+    tree = average_linkage(vectors, nearest(vectors), Constraints.none(count), lowest=-0.05, offsets=offsets)
+
+    distances = (1 - vectors @ vectors.T - offsets - offsets[:, None])[np.triu_indices(count, 1)]
+    expected = fcluster(linkage(distances, "average"), 1 - height, "distance")
+    assert (together(tree.cut(height)) == together(expected)).all()
 
 
 def test_singers_who_share_a_microphone_stay_apart_when_each_is_tight():
@@ -70,7 +84,9 @@ def test_singers_who_share_a_microphone_stay_apart_when_each_is_tight():
     vectors = unit(microphone + 0.9 * singers + 0.9 * unit(rng.normal(size=(12, 400)))).astype(np.float32)
 
     plain, relative = (
-        average_linkage(vectors, nearest(vectors), Constraints.none(12), lowest=0.1, tight=tight)
+        average_linkage(
+            vectors, nearest(vectors), Constraints.none(12), lowest=0.1, offsets=np.zeros(12), tight=tight
+        )
         for tight in (1, 0.4)
     )
 
@@ -103,7 +119,7 @@ def test_clusters_never_go_against_a_decision(seed, counted):
     if counted:
         labels = ward_clusters(vectors, graph, constraints, count=4)
     else:
-        labels = average_linkage(vectors, graph, constraints, lowest=0.0).cut(0.0)
+        labels = average_linkage(vectors, graph, constraints, lowest=0.0, offsets=np.zeros(60)).cut(0.0)
 
     named = singers >= 0
     assert (together(labels[named]) == together(singers[named])).all()

@@ -5,13 +5,13 @@ from pathlib import Path
 import numpy as np
 
 from training.voiceprint.banks import Bank
-from vocalorg.methods.voiceprint import load
+from vocalorg.methods.voiceprint import make_encoder
 from vocalorg.timeline import KINDS, spans_of, total_length
 
 
 def report(work: Path) -> None:
     """Print, for each kind of held-out audio, the share of its time that gets each kind of segment."""
-    method = load()
+    method = make_encoder()
     print("| Held out | Files | Minutes |", " | ".join(KINDS), "|")
     for name in ("speech", "singing", "accompaniment"):
         bank = Bank(work, name)

@@ -13,7 +13,7 @@ import click
 from vocalorg.cli.call import Call, command
 from vocalorg.cli.printing import table
 from vocalorg.errors import VocalorgError
-from vocalorg.methods import METHODS, load_method
+from vocalorg.methods import METHODS, load_encoder
 
 PACKAGES = ("numpy", "scipy", "librosa", "sklearn", "numba", "onnxruntime")
 
@@ -65,7 +65,7 @@ def _decoders() -> str:
 def _method(name: str) -> str:
     from vocalorg.demo.synthesis import song
 
-    method = load_method(name)
+    method = load_encoder(name)
     method.analyse([song(0, 0, seconds=4)])
     return f"weights {method.version}, and a trial analysis ran"
 

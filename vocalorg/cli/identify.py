@@ -36,11 +36,14 @@ def _answer(library: "Library", probe: "Probe", named: Sequence["Singer"]) -> di
     for part in probe.voices:
         identity = library.search.identify(part)
         candidates: list[dict[str, Any]] = [
-            {"singer": c.singer.label, "score": c.score, "strength": c.strength} for c in identity.candidates
+            {"singer": c.singer.label, "score": c.score, "strength": c.strength, "rejected": c.rejected}
+            for c in identity.candidates
         ]
         scored = {candidate.singer.id for candidate in identity.candidates}
         candidates += [
-            {"singer": s.label, "score": None, "strength": None} for s in named if s.id not in scored
+            {"singer": s.label, "score": None, "strength": None, "rejected": False}
+            for s in named
+            if s.id not in scored
         ]
         voices.append(
             span(part) | {"singer": identity.singer and identity.singer.label, "candidates": candidates}

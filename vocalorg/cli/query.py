@@ -62,7 +62,7 @@ def answer(
         )
         matches = [
             {"path": match.recording.path, **span(match.part), "score": match.score}
-            | {"strength": match.strength, "singers": snapshot.names(match.part)}
+            | {"chance": match.chance, "strength": match.strength, "singers": snapshot.names(match.part)}
             for match in found
         ]
         voices.append(span(part) | {"matches": matches})

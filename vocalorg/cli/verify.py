@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -21,7 +20,7 @@ if TYPE_CHECKING:
 @command()
 @click.argument("name")
 @click.argument("paths", nargs=-1, required=True, type=PATH, metavar="PATH...")
-@click.option("--threshold", type=float, metavar="T", help="Raise it for fewer false alarms and more misses.")
+@click.option("--threshold", type=float, metavar="T", help="The chance that makes a match; 0.5 by default.")
 @click.option("--report", type=PATH, metavar="FILE.csv", help="Also save the answers as a sheet.")
 @OVERWRITE
 def verify(
@@ -45,13 +44,9 @@ def verify(
         require_voices(library, [singer])
         overwrite = settle_report(library, report, overwrite=overwrite, inputs=paths)
         bar = search.threshold(singer) if threshold is None else threshold
-        known = search.has_profile(singer)
-        if not known:
+        if not search.has_profile(singer):
             call.remark(f"The voice of “{singer.label}” is not known. Name a part in which they sing alone.")
-        checks = [
-            exchange.Check(replace(probe, waveform=None), search.verify(singer, probe.parts) if known else [])
-            for probe in probes(call, library, paths)
-        ]
+        checks = search.check(singer, probes(call, library, paths))
         if report:
             exchange.save_verification(library, report, singer, checks, threshold=bar, overwrite=overwrite)
     rows = [_answer(check.probe, check.scores, bar) for check in checks]

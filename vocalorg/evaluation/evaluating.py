@@ -1,6 +1,5 @@
 """One evaluation from start to end. It changes nothing in the library."""
 
-import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
@@ -10,12 +9,13 @@ from typing import Any
 from vocalorg.errors import VocalorgError
 from vocalorg.evaluation import sampling
 from vocalorg.evaluation.clustering import Clustering, measure_clustering
+from vocalorg.evaluation.metrics import Share
 from vocalorg.evaluation.naming import Identification, Verification, measure_naming
 from vocalorg.evaluation.retrieval import Retrieval, measure_retrieval
 from vocalorg.evaluation.segmentation import Segmentation, measure_segmentation
 from vocalorg.evaluation.trial import Trial
 from vocalorg.evaluation.truth import PENDING, UNHEARD, Truth, from_sheets, own_names
-from vocalorg.library import Control, Library
+from vocalorg.library import Control, Library, Strength
 from vocalorg.library.model.records import AnyPath
 from vocalorg.wording import counted
 
@@ -36,9 +36,25 @@ class SingerTests:
     retrieval: Retrieval
     verification: Verification
 
+    @property
+    def words(self) -> dict[str, Share]:
+        """How often each of vocalorg's words was right."""
+        names, matches = self.identification.by_strength, self.retrieval.by_strength
+        return {
+            "named": self.identification.names_right,
+            "strong_name": names[Strength.STRONG],
+            "possible_name": names[Strength.POSSIBLE],
+            "strong_match": matches[Strength.STRONG],
+            "possible_match": matches[Strength.POSSIBLE],
+            "typical": self.clustering.typical,
+            "merge_hint": self.clustering.merge_hints,
+        }
+
 
 @dataclass(frozen=True)
 class Evaluation:
+    """All that one evaluation measured."""
+
     method: str
     when: datetime
     sources: tuple[str, ...]
@@ -86,6 +102,7 @@ def _figures(tests: SingerTests) -> dict[str, Any]:
         "eer": tests.verification.eer,
         "miss": tests.verification.miss.value,
         "false_alarm": tests.verification.false_alarm.value,
+        "words": {word: {"right": share.hits, "given": share.total} for word, share in tests.words.items()},
     }
 
 
@@ -97,8 +114,7 @@ def evaluate(library: Library, *truth: AnyPath, control: Control | None = None) 
     drawn = sampling.sample(groups) if len(groups) > 1 else []
     tests = None
     if any(example.parts for group in drawn for example in group):
-        with tempfile.TemporaryDirectory() as scratch:
-            tests = _singer_tests(Trial(library, snapshot, drawn, Path(scratch), control))
+        tests = _singer_tests(Trial(library, snapshot, drawn, control))
         known.left_out[UNSAMPLED] = sum(map(len, groups)) - tests.recordings
     elif not known.sung:
         raise VocalorgError(_too_little(known, drawn))

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from vocalorg.arrays import BoolArray, FloatArray, IntArray
+from vocalorg.library import Strength
+from vocalorg.library.recognition.answers import strength_of
 from vocalorg.timeline import Span
 
 FRAME = 0.01
@@ -17,7 +19,7 @@ Z_95 = 1.96
 
 @dataclass(frozen=True)
 class Share:
-    """So many out of so many."""
+    """A number of successes out of a number of tries."""
 
     hits: int
     total: int
@@ -36,6 +38,14 @@ class Share:
         centre, size = self.hits + Z_95**2 / 2, self.total + Z_95**2
         spread = Z_95 * (self.hits * (self.total - self.hits) / max(self.total, 1) + Z_95**2 / 4) ** 0.5
         return max(0.0, (centre - spread) / size), min(1.0, (centre + spread) / size)
+
+
+def shares_by_strength(outcomes: Sequence[tuple[float, bool]]) -> dict[Strength, Share]:
+    """Return how often each word was right, from pairs of a chance and whether the match was right."""
+    return {
+        word: Share.of([right for chance, right in outcomes if strength_of(chance) is word])
+        for word in Strength
+    }
 
 
 def purity(clusters: Sequence[Hashable], singers: Sequence[Hashable]) -> float:

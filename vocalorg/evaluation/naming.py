@@ -3,30 +3,38 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
 from vocalorg.arrays import FloatArray, IntArray
 from vocalorg.errors import ReadError, UnreadableAudioError
-from vocalorg.evaluation.metrics import Share, detection_errors, equal_error_rate
+from vocalorg.evaluation.metrics import Share, detection_errors, equal_error_rate, shares_by_strength
 from vocalorg.evaluation.sampling import some
 from vocalorg.evaluation.trial import Trial
+from vocalorg.library import Strength
 from vocalorg.library.analysis.attribution import one_voice
 from vocalorg.library.analysis.part_models import corrected_segments, voice_in
 from vocalorg.library.model.progress import watched
-from vocalorg.library.recognition.voice_index import naming_threshold
-from vocalorg.timeline import Span
+from vocalorg.library.recognition import answers
+from vocalorg.matching.scorer import Scorer
+from vocalorg.matching.space import Points
+from vocalorg.methods import load_encoder
+from vocalorg.timeline import SegmentKind, Span, spans_of, total_length
 
 CLIP_LENGTHS = (5, 10, 30, 60)
-"""Seconds: the paper's, and a shorter one."""
+"""The lengths in seconds of the clips that are tested: the paper's, and a shorter one."""
 MOST_CLIPS = 400
-"""Of each length."""
+"""At most this many clips of each length are tested."""
+BLOCK = 128
 STRANGERS = 3
 """One singer in this many is withheld, to see whether the answer is "nobody known"."""
 
 
 @dataclass(frozen=True)
 class SingerResult:
+    """How often one singer was identified."""
+
     name: str
     identified: Share
     taken_for: str | None
@@ -35,6 +43,8 @@ class SingerResult:
 
 @dataclass(frozen=True)
 class Identification:
+    """How often the right singer was named."""
+
     identified: Share
     """Whole recordings whose best candidate is right."""
     by_clip: dict[int, Share]
@@ -43,12 +53,18 @@ class Identification:
     """Recordings of known singers that were given the right name, and not "nobody known"."""
     stranger_named: Share
     """Recordings of withheld singers that were given somebody's name."""
+    names_right: Share
+    """The names given in that test that were right."""
+    by_strength: dict[Strength, Share]
+    """How often the first candidate in that test was right, by its word."""
     singers: tuple[SingerResult, ...]
     """Least often identified first."""
 
 
 @dataclass(frozen=True)
 class Verification:
+    """How well files are checked for one singer."""
+
     eer: float
     threshold: float
     miss: Share
@@ -59,79 +75,83 @@ class Verification:
     false_alarms: FloatArray
 
 
-class Profiles:
-    """Each singer's profile from each half, to score the other half against."""
+class Halves:
+    """A scorer for each half of the examples, which has learnt every singer from the other half."""
 
-    def __init__(self, trial: Trial) -> None:
-        self._trial = trial
-        learnt: dict[tuple[int, int], list[int]] = defaultdict(list)
+    def __init__(self, trial: Trial, *, withhold: bool = False) -> None:
+        """With `withhold`, each scorer lacks some of the singers, who are strangers to it."""
+        numbers = np.arange(len(trial.names))
+        self.withheld = np.array([withhold & (numbers % STRANGERS == 1 - fold) for fold in (0, 1)])
+        learnt: list[dict[int, list[int]]] = [defaultdict(list), defaultdict(list)]
         for n, example in enumerate(trial.examples):
-            if trial.rows[n] and one_voice(example.parts):  # a name on several voices trains nothing
-                learnt[int(trial.folds[n]), int(trial.singers[n])] += trial.rows[n]
-        self.known: list[list[int]] = [[], []]
-        profiles: list[list[FloatArray]] = [[], []]
-        for (fold, singer), rows in watched(learnt.items(), trial.control, "Learning the voices"):
-            self.known[fold].append(singer)
-            profiles[fold].append(
-                trial.method.profile(trial.index.voices[rows], weights=trial.voices.weights(rows))
-            )
-        self._profiles = [np.array(rows) for rows in profiles]
-        margins = np.zeros((2, len(trial.names)))
-        for fold in (0, 1):
-            if self.known[fold]:
-                margins[fold, self.known[fold]] = trial.method.margins(self._profiles[fold])
-        self.margins = margins[1 - trial.folds]
-        """Shape (examples, singers), to go with `score`."""
+            fold, singer = 1 - int(trial.folds[n]), int(trial.singers[n])
+            # A name on several voices trains nothing.
+            if trial.rows[n] and one_voice(example.parts) and not self.withheld[fold, singer]:
+                learnt[fold][singer] += trial.rows[n]
+        self._trial = trial
+        self._scorers = [
+            Scorer(trial.index.space, trial.voices.names_of(members, confirmed=[*chain(*members.values())]))
+            for members in learnt
+        ]
 
-    def score(self, example: int, voices: FloatArray) -> FloatArray:
-        """Shape (voices, singers), against the half that the example is not in; minus infinity if unknown."""
-        fold = 1 - self._trial.folds[example]
-        scores = np.full((len(voices), len(self._trial.names)), -np.inf)
-        if len(voices) and self.known[fold]:
-            scores[:, self.known[fold]] = self._trial.method.score(voices, self._profiles[fold])
-        return scores
+    def chances(self, examples: IntArray, points: Points) -> FloatArray:
+        """Return each point's chance of being each singer, or -1 for a singer who is not known.
+
+        `examples` says which example each point is from.
+        """
+        chances = np.full((len(examples), len(self._trial.names)), -1.0)
+        for fold, scorer in enumerate(self._scorers):
+            rows = np.flatnonzero(self._trial.folds[examples] == fold)
+            for first in watched(
+                range(0, len(rows) if len(scorer.singers) else 0, BLOCK), self._trial.control, "Identifying"
+            ):
+                block = rows[first : first + BLOCK]
+                chances[np.ix_(block, scorer.singers)] = scorer.chances(
+                    points.take(block), scorer.singers.tolist()
+                )
+        return chances
+
+    def of_examples(self) -> tuple[FloatArray, FloatArray]:
+        """Return each example's chances for its main voice, and the highest of any of its parts."""
+        trial = self._trial
+        rows = np.concatenate([np.array(rows, int) for rows in trial.rows])
+        owners = np.repeat(np.arange(len(trial.rows)), [*map(len, trial.rows)])
+        chances = self.chances(owners, trial.index.space.points.take(rows))
+        main, anywhere = np.full((2, len(trial.examples), len(trial.names)), -1.0)
+        leads = np.isin(rows, [row for row in trial.main if row is not None])
+        main[owners[leads]] = chances[leads]
+        np.maximum.at(anywhere, owners, chances)
+        return main, anywhere
 
 
 def measure_naming(trial: Trial) -> tuple[Identification, Verification]:
-    profiles = Profiles(trial)
-    main, anywhere = np.full((2, len(trial.examples), len(trial.names)), -np.inf)
-    for n, rows in enumerate(watched(trial.rows, trial.control, "Identifying")):
-        if (row := trial.main[n]) is not None:
-            scores = profiles.score(n, trial.index.voices[rows])
-            main[n], anywhere[n] = scores[rows.index(row)], scores.max(axis=0)
-    answers = _answers(main)
+    """Measure identification, with and without strangers, and verification."""
+    halves, open_halves = Halves(trial), Halves(trial, withhold=True)
+    main, anywhere = halves.of_examples()
+    chances = open_halves.of_examples()[0]
+    right, named = _likeliest(chances) == trial.singers, answers.is_named(chances.max(axis=1))
+    stranger = open_halves.withheld[trial.folds, trial.singers]
     identification = Identification(
-        Share.of(answers == trial.singers),
-        _by_clip(trial, profiles),
-        *_with_strangers(trial, profiles, main),
-        _by_singer(trial, answers),
+        identified=Share.of(_likeliest(main) == trial.singers),
+        by_clip=_by_clip(trial, halves),
+        known_named=Share.of((right & named)[~stranger]),
+        stranger_named=Share.of(named[stranger]),
+        names_right=Share.of(right[named]),
+        by_strength=shares_by_strength([pair for pair in zip(chances.max(axis=1), right) if pair[0] >= 0]),
+        singers=_by_singer(trial, _likeliest(main)),
     )
-    return identification, _verification(trial, anywhere, profiles.margins)
+    return identification, _verification(trial, anywhere)
 
 
-def _answers(scores: FloatArray, bars: FloatArray | float = -1e300) -> IntArray:
-    """The best singer for each row, or -1 if they do not reach their bar."""
-    closest = scores.argmax(axis=1)
-    return np.where((scores >= bars)[np.arange(len(scores)), closest], closest, -1)
+def _likeliest(chances: FloatArray) -> IntArray:
+    """Return the likeliest singer of each row, or -1 if none is known."""
+    return np.where(chances.max(axis=1) >= 0, chances.argmax(axis=1), -1)
 
 
-def _with_strangers(trial: Trial, profiles: Profiles, scores: FloatArray) -> tuple[Share, Share]:
-    known: list[bool] = []
-    strangers: list[bool] = []
-    for fold in (0, 1):
-        tests, withheld = trial.folds != fold, np.arange(len(trial.names)) % STRANGERS == fold
-        bar = naming_threshold(trial.method, int((~withheld[profiles.known[fold]]).sum()))
-        answers = _answers(np.where(withheld, -np.inf, scores[tests]), bar + profiles.margins[tests])
-        singers = trial.singers[tests]
-        known += (answers == singers)[~withheld[singers]].tolist()
-        strangers += (answers >= 0)[withheld[singers]].tolist()
-    return Share.of(known), Share.of(strangers)
-
-
-def _by_singer(trial: Trial, answers: IntArray) -> tuple[SingerResult, ...]:
+def _by_singer(trial: Trial, likeliest: IntArray) -> tuple[SingerResult, ...]:
     results = []
     for singer, name in enumerate(trial.names):
-        given = answers[trial.singers == singer]
+        given = likeliest[trial.singers == singer]
         mistakes = Counter(trial.names[other] for other in given if other not in (singer, -1))
         results.append(
             SingerResult(
@@ -147,7 +167,7 @@ def _clips(span: Span, length: int) -> list[Span]:
     return [Span(start, start + length) for start in starts]
 
 
-def _by_clip(trial: Trial, profiles: Profiles) -> dict[int, Share]:
+def _by_clip(trial: Trial, halves: Halves) -> dict[int, Share]:
     chosen: dict[int, list[tuple[int, Span]]] = defaultdict(list)
     for length in CLIP_LENGTHS:
         clips = [
@@ -155,30 +175,48 @@ def _by_clip(trial: Trial, profiles: Profiles) -> dict[int, Share]:
         ]
         for n, clip in some(clips, MOST_CLIPS):
             chosen[n].append((length, clip))
-    outcomes: dict[int, list[bool]] = {length: [] for length in CLIP_LENGTHS}
-    for n, wanted in watched(chosen.items(), trial.control, "Identifying short clips"):
-        for length, voice in _clip_voices(trial, n, wanted):
-            outcomes[length].append(_answers(profiles.score(n, voice[None]))[0] == trial.singers[n])
-    return {length: Share.of(right) for length, right in outcomes.items() if right}
+    heard = [
+        (n, *clip)
+        for n, wanted in watched(chosen.items(), trial.control, "Cutting short clips")
+        for clip in _clip_voices(trial, n, wanted)
+    ]
+    if not heard:
+        return {}
+    owners, lengths, voices, seconds = zip(*heard)
+    examples = np.array(owners)
+    chances = halves.chances(examples, trial.index.space.place(voices, np.array(seconds)))
+    right = _likeliest(chances) == trial.singers[examples]
+    return {
+        length: Share.of(right[np.equal(lengths, length)]) for length in CLIP_LENGTHS if length in lengths
+    }
 
 
 def _clip_voices(
     trial: Trial, example: int, clips: Sequence[tuple[int, Span]]
-) -> list[tuple[int, FloatArray]]:
-    recording = trial.examples[example].recording
+) -> list[tuple[int, bytes, float]]:
+    """Return the length, the voice and the seconds sung of each clip that has enough singing."""
+    recording, encoder = trial.examples[example].recording, load_encoder(trial.voices.snapshot.method)
     try:
         analysis = trial.library.cached_analysis(recording, control=trial.control)
     except (ReadError, UnreadableAudioError):  # gone from the cache, and offline
         return []
     segments = corrected_segments(analysis, recording.decisions)
-    voices = [(length, voice_in(analysis, segments, clip, trial.method)) for length, clip in clips]
-    return [(length, np.frombuffer(bytearray(voice), "<f4")) for length, voice in voices if voice]
+    return [
+        (length, voice, total_length(spans_of(segments, SegmentKind.VOCAL, clip)))
+        for length, clip in clips
+        if (voice := voice_in(analysis, segments, clip, encoder))
+    ]
 
 
-def _verification(trial: Trial, scores: FloatArray, margins: FloatArray) -> Verification:
+def _verification(trial: Trial, chances: FloatArray) -> Verification:
     own = trial.singers[:, None] == np.arange(len(trial.names))
-    misses, false_alarms = detection_errors(scores[own], scores[~own])
-    bar = trial.method.thresholds.score.possible
-    passed = scores >= bar + margins
-    rates = Share.of(~passed[own]), Share.of(passed[~own])
-    return Verification(equal_error_rate(misses, false_alarms), bar, *rates, misses, false_alarms)
+    misses, false_alarms = detection_errors(chances[own], chances[~own])
+    passed = answers.is_possible(chances)
+    return Verification(
+        eer=equal_error_rate(misses, false_alarms),
+        threshold=answers.POSSIBLE,
+        miss=Share.of(~passed[own]),
+        false_alarm=Share.of(passed[~own]),
+        misses=misses,
+        false_alarms=false_alarms,
+    )

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from vocalorg.evaluation import charts, sampling
 from vocalorg.evaluation.evaluating import Evaluation
-from vocalorg.evaluation.wording import headlines, percent
+from vocalorg.evaluation.wording import WORDS, headlines, percent
 from vocalorg.library import Library
 from vocalorg.library.exchange import Exported
 from vocalorg.library.exchange.targets import Target
@@ -29,7 +29,7 @@ def write_report(
     environment.filters.update(percent=percent, counted=counted, clock=clock)
     environment.globals.update(charts=charts, sampling=sampling)
     page = environment.get_template("report.html").render(
-        evaluation=evaluation, headlines=headlines(evaluation)
+        evaluation=evaluation, headlines=headlines(evaluation), words=WORDS
     )
     report = Target(library, target, overwrite, evaluation.sheets)
     with report.writing() as draft:

@@ -6,21 +6,24 @@ from dataclasses import dataclass
 import numpy as np
 
 from vocalorg.arrays import BoolArray, IntArray
-from vocalorg.evaluation.metrics import average_precision
+from vocalorg.evaluation.metrics import Share, average_precision, shares_by_strength
 from vocalorg.evaluation.trial import Trial
+from vocalorg.library import Strength
 from vocalorg.library.model.progress import watched
-from vocalorg.matching.ranking import best, rank
+from vocalorg.matching.ranking import best
 
 LONGEST_LIST = 20
-"""As many as the window shows."""
+"""Lists are judged up to this length."""
 PAPER_LISTS = (1, 5, 10)
 
 
 @dataclass(frozen=True)
 class Ranking:
+    """How well one way of ranking put the right recordings first."""
+
     map: float
     precision: tuple[float, ...]
-    """By length of list, from 1."""
+    """The precision of lists of each length, from 1. `recall` is laid out in the same way."""
     recall: tuple[float, ...]
     paper_map: dict[int, float | None]
     """Equation 23 by length of list, over the queries whose list holds a right recording."""
@@ -28,31 +31,35 @@ class Ranking:
 
 @dataclass(frozen=True)
 class Retrieval:
+    """How well a search finds a singer's other recordings."""
+
     with_feedback: Ranking
     without_feedback: Ranking
     map_cross_album: float | None
     """With feedback, not counting the query's own album. None unless every recording has an album."""
+    by_strength: dict[Strength, Share]
+    """How many of the matches shown with each word had the query's singer."""
 
 
 def measure_retrieval(trial: Trial) -> Retrieval:
-    index, thresholds = trial.index, trial.method.thresholds
-    owner = np.zeros(len(index.keys), int)
+    points, scorer = trial.index.space.points, trial.voices.scorer
+    owner = np.zeros(len(points.voices), int)
     for n, rows in enumerate(trial.rows):
         owner[rows] = n
     plain: list[IntArray] = []
     refined: list[IntArray] = []
+    outcomes: list[tuple[float, bool]] = []
     for n in watched(range(len(trial.examples)), trial.control, "Searching"):
         own = np.flatnonzero(trial.recordings[owner] == trial.recordings[n]).tolist()
-        row = trial.main[n]
-        query = None if row is None else index.space.place(index.voices[row], without=own)
-        for lists, beta, smoothing in (
-            (plain, 0.0, 0.0),
-            (refined, thresholds.feedback, thresholds.smoothing),
-        ):
-            order = np.zeros(0, int)
-            if query is not None:
-                scores = rank(query, index.vectors, beta=beta, smoothing=smoothing, without=own)
-                order = best(scores, len(owner))
+        orders = [np.zeros(0, int)] * 2
+        if (row := trial.main[n]) is not None:
+            query = scorer.space.place([points.voices[row]], points.seconds[[row]], without=own)
+            orders = [best(scorer.rank(query, without=own, feedback=on), len(owner)) for on in (False, True)]
+            shown = orders[1][:LONGEST_LIST]
+            outcomes += zip(
+                scorer.pair_chances(query, shown.tolist()), trial.singers[owner[shown]] == trial.singers[n]
+            )
+        for lists, order in zip((plain, refined), orders):
             lists.append(np.array([*dict.fromkeys(owner[order].tolist())], int))
 
     others = trial.recordings[:, None] != trial.recordings
@@ -62,6 +69,7 @@ def measure_retrieval(trial: Trial) -> Retrieval:
         _ranking(_hits(trial, refined, others), len(trial.examples) - 1),
         _ranking(_hits(trial, plain, others), len(trial.examples) - 1),
         _map(elsewhere) if elsewhere else None,
+        shares_by_strength(outcomes),
     )
 
 

@@ -3,29 +3,28 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
 from vocalorg.evaluation.truth import Example
 from vocalorg.library import Control, Library, Part, Probe, Snapshot, Status
-from vocalorg.library.recognition.voice_index import Profiles, VoiceIndex, Voices
-from vocalorg.library.storage.cache import Cache
+from vocalorg.library.recognition.voices import Voices
 
 
 class Trial:
-    """Arrays are by example, in the order of `examples`; a row is a part's place in `voices`."""
+    """The examples with their names hidden.
+
+    Arrays have an entry for each of `examples`. A row is a part's place in `voices.parts`.
+    """
 
     def __init__(
         self,
         library: Library,
         snapshot: Snapshot,
         groups: Sequence[Sequence[Example]],
-        scratch: Path,
         control: Control,
     ) -> None:
-        """`scratch` takes what the method would cache, so that the library's own cache stays as it is."""
-        self.library, self.control, self.method = library, control, library.voices().method
+        self.library, self.control = library, control
         self.examples = [example for group in groups for example in group]
         self.names = [group[0].singer for group in groups]
         self.singers = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
@@ -39,9 +38,9 @@ class Trial:
         recordings = {
             key: replace(snapshot.recordings[key], parts=tuple(blind[key])) for key in sorted(blind)
         }
-        snapshot, cache = replace(snapshot, recordings=recordings, copies={}), Cache(scratch, self.method)
-        self.index = VoiceIndex(snapshot.parts, self.method, cache, control.checkpoint)
-        self.voices = Voices(snapshot, self.index, Profiles(cache))
+        snapshot = replace(snapshot, recordings=recordings, copies={})
+        self.index = library.voices().index.of_other(snapshot, control.checkpoint)
+        self.voices = Voices(snapshot, self.index)
         self.rows = [[self.index.rows[part.id] for part in example.parts] for example in self.examples]
         self.main = [self._main_row(example) for example in self.examples]
         """The row of the voice that sings most, by which a file is asked about; None if nobody was heard."""

@@ -8,10 +8,24 @@ from vocalorg.wording import counted
 
 @dataclass(frozen=True)
 class Headline:
+    """One figure, with words that say what it means."""
+
     topic: str
     figure: str
     meaning: str
     """Continues the figure into a sentence."""
+
+
+WORDS = {
+    "named": ("A name given by default", 0.9),
+    "strong_name": ("A strong candidate for a name", 0.95),
+    "possible_name": ("A possible candidate for a name", 0.5),
+    "strong_match": ("A strong match in a search", 0.95),
+    "possible_match": ("A possible match in a search", 0.5),
+    "typical": ("A typical member of a cluster", 0.95),
+    "merge_hint": ("Two clusters are possibly one singer", 0.5),
+}
+"""For each of `SingerTests.words`, what a person is told, and how often that is meant to be right."""
 
 
 def percent(share: float | None) -> str:
@@ -31,6 +45,11 @@ def headlines(evaluation: Evaluation) -> list[Headline]:
                 "Naming",
                 percent(tests.identification.identified.value),
                 f"of recordings were matched to the right one of {tests.singers} singers.",
+            ),
+            Headline(
+                "Names given",
+                percent(tests.words["named"].value),
+                f"of {counted(tests.words['named'].total, 'name')} were right, with strangers about.",
             ),
             Headline(
                 "Clusters",

@@ -191,12 +191,17 @@ def cluster_title(snapshot: Snapshot, cluster: Cluster) -> str:
     return singer.label if singer else f"Cluster {cluster.number}"
 
 
-def strength_cell(strength: Strength, score: float | None) -> Cell:
+def percent(chance: float) -> str:
+    """Return a chance as a percentage that never claims certainty."""
+    return f"{min(max(chance, 0.01), 0.99):.0%}"
+
+
+def strength_cell(strength: Strength, chance: float | None) -> Cell:
     bars = {Strength.STRONG: 3, Strength.POSSIBLE: 2, Strength.WEAK: 1}[strength]
     return Cell(
         STRENGTHS[strength],
         Tone.MUTED if strength is Strength.WEAK else Tone.TEXT,
         f"signal-cellular-{bars}",
         Tone.GOOD if strength is Strength.STRONG else Tone.MUTED,
-        tip="" if score is None else f"Score {score:.2f}",
+        tip="" if chance is None else f"{percent(chance)} likely",
     )

@@ -15,8 +15,8 @@ from vocalorg.library.model.records import (
     Strength,
 )
 from vocalorg.library.model.snapshot import Snapshot
+from vocalorg.library.recognition.probing import Probe
 from vocalorg.library.recognition.results import Cluster, Grouping, Suggestion
-from vocalorg.library.recognition.search import Probe
 from vocalorg.library.storage.backups import CATALOGUE, Backup, backup_folder, backups_of, restore_backup
 from vocalorg.library.storage.catalogue import DamagedCatalogueError
 

@@ -27,13 +27,14 @@ from vocalorg.library.model.progress import Control, cores
 from vocalorg.library.model.records import AnyPath, Passage, Recording, Singer, Status
 from vocalorg.library.model.snapshot import Snapshot
 from vocalorg.library.recognition.clusters.operations import Clusters
+from vocalorg.library.recognition.probing import Probe
 from vocalorg.library.recognition.results import Suggestion
-from vocalorg.library.recognition.search import Probe, Search
-from vocalorg.library.recognition.voice_index import VoiceKeeper, Voices
+from vocalorg.library.recognition.search import Search
+from vocalorg.library.recognition.voices import VoiceKeeper, Voices
 from vocalorg.library.storage.backups import Backup
 from vocalorg.library.storage.exported_files import ExportedFiles
 from vocalorg.library.storage.store import Store, person_or_login
-from vocalorg.methods import load_method
+from vocalorg.methods import load_encoder
 from vocalorg.wording import counted
 
 
@@ -110,7 +111,7 @@ class Library:
 
     def use_method(self, name: str) -> None:
         """Choose the library's method. Decisions stay, and what it has not analysed becomes pending."""
-        if load_method(name).name != self._store.catalogue.setting("method"):
+        if load_encoder(name).name != self._store.catalogue.setting("method"):
             self._store.catalogue.set_setting("method", name)
 
     def add(

@@ -7,8 +7,10 @@ import numpy as np
 from vocalorg.arrays import FloatArray, IntArray
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Constraints:
+    """Which parts must share a cluster, and which must not."""
+
     singers: IntArray
     """For each part, the singer that it is bound to, or -1. A singer's parts stay together, and apart
     from every other singer's."""
@@ -18,6 +20,11 @@ class Constraints:
     @classmethod
     def none(cls, parts: int) -> "Constraints":
         return cls(np.full(parts, -1), np.zeros((0, 2), np.int64))
+
+    def same_as(self, other: "Constraints") -> bool:
+        return np.array_equal(self.singers, other.singers) and np.array_equal(
+            self.rejections, other.rejections
+        )
 
     def groups(self) -> IntArray:
         """Labels from 0 that join each singer's parts, and leave all others alone."""

@@ -21,7 +21,7 @@ TRIALS = 12
 def kmeans(
     vectors: FloatArray, constraints: Constraints, *, count: int, graph: Graph | None = None
 ) -> IntArray:
-    """`count` clusters of unit vectors, or as few more as the bonds allow.
+    """Make `count` clusters of unit vectors, or as few more as the constraints allow.
 
     It starts from Ward's clusters, which gave purer results than many random starts, and the same each time.
     """

@@ -1,19 +1,23 @@
-"""Agglomerative clustering along the edges of a neighbour graph, respecting bonds."""
+"""Agglomerative clustering along the edges of a neighbour graph, respecting constraints."""
 
 import heapq
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 
-from vocalorg.arrays import FloatArray, IntArray, unit
+from vocalorg.arrays import BoolArray, FloatArray, IntArray, unit
 from vocalorg.kernels import kernel
 from vocalorg.matching.constraints import Constraints, group_sums, renumbered
 from vocalorg.matching.neighbours import Graph, nearest
 
-WARD = 0.0
-"""In place of a cohesion, this asks for Ward's rule."""
+_Clusters: TypeAlias = tuple[FloatArray, FloatArray, FloatArray]
+"""Each cluster's mean vector, size and mean offset."""
+_Rule: TypeAlias = tuple[bool, float]
+"""Whether to use Ward's rule, and if not, the cohesion above which clusters are tight."""
+
 TIGHTEST = 0.7
-"""Cohesion above this comes from copies or from parts of one tape, and says no more about the singer."""
+"""Cohesion above this comes from parts of one tape, and says no more about the singer."""
 
 
 @dataclass(frozen=True)
@@ -41,35 +45,43 @@ class Tree:
 
 
 def average_linkage(
-    vectors: FloatArray, graph: Graph, constraints: Constraints, *, lowest: float, tight: float = 1.0
+    vectors: FloatArray,
+    graph: Graph,
+    constraints: Constraints,
+    *,
+    lowest: float,
+    offsets: FloatArray,
+    tight: float = 1.0,
 ) -> Tree:
-    """Join clusters by the mean cosine between their members, down to `lowest`.
+    """Join clusters by the mean likeness of their members, down to `lowest`.
 
-    Clusters whose own cohesion is above `tight` must be closer in proportion: where everybody sang into one
-    microphone, all cosines are high, and a singer's own are higher still.
+    The likeness of two parts is their cosine plus the offset of each. Clusters whose own cohesion is above
+    `tight` must be closer in proportion: where everybody sang into one microphone, all cosines are high,
+    and a singer's own are higher still.
     """
     leaves = constraints.groups()
-    return _grow(
-        vectors, leaves, _edges(graph, leaves, lowest), constraints, lowest=lowest, count=1, tight=tight
-    )
+    likeness = graph.cosines + offsets[:, None] + offsets[graph.neighbours]
+    edges = _edges(graph, leaves, likeness >= lowest)
+    return _grow(vectors, leaves, edges, constraints, offsets=offsets, lowest=lowest, tight=tight)
 
 
 def ward_clusters(vectors: FloatArray, graph: Graph, constraints: Constraints, *, count: int) -> IntArray:
-    """`count` clusters, or as few more as the bonds allow. Ward's rule spends none on stray parts."""
+    """Make `count` clusters by Ward's rule, or as few more as the constraints allow."""
     labels = constraints.groups()
-    edges = _edges(graph, labels, -1.5)
+    edges = _edges(graph, labels)
     for attempt in range(len(vectors)):
         before = labels.max()
-        labels = _grow(vectors, labels, edges, constraints, lowest=-np.inf, count=count, tight=WARD).cut()
+        labels = _grow(vectors, labels, edges, constraints, count=count, ward=True).cut()
         if labels.max() < count or (attempt and labels.max() == before):
             break
         # The graph fell into more pieces than were asked for: link the pieces.
-        edges = _edges(nearest(unit(group_sums(vectors, labels))), np.arange(labels.max() + 1), -1.5)
+        edges = _edges(nearest(unit(group_sums(vectors, labels))), np.arange(labels.max() + 1))
     return labels
 
 
-def _edges(graph: Graph, labels: IntArray, lowest: float) -> IntArray:
-    rows, columns = np.nonzero((graph.neighbours >= 0) & (graph.cosines >= lowest))
+def _edges(graph: Graph, labels: IntArray, wanted: BoolArray | bool = True) -> IntArray:
+    """Return the distinct pairs of labels that the wanted links of the graph join, with the shape (n, 2)."""
+    rows, columns = np.nonzero((graph.neighbours >= 0) & wanted)
     first, second = labels[rows].astype(np.int64), labels[graph.neighbours[rows, columns]].astype(np.int64)
     codes = np.sort((np.minimum(first, second) * len(labels) + np.maximum(first, second))[first != second])
     return np.stack(np.divmod(codes[np.diff(codes, prepend=-1) > 0], len(labels)), axis=1)
@@ -81,31 +93,39 @@ def _grow(
     edges: IntArray,
     constraints: Constraints,
     *,
-    lowest: float,
-    count: int,
-    tight: float,
+    offsets: FloatArray | None = None,
+    lowest: float = -np.inf,
+    count: int = 1,
+    tight: float = 1.0,
+    ward: bool = False,
 ) -> Tree:
     sizes = np.bincount(leaves).astype(np.float32)
     means = (group_sums(vectors, leaves) / sizes[:, None]).astype(np.float32)
+    mean_offsets = np.zeros(len(sizes)) if offsets is None else np.bincount(leaves, offsets) / sizes
     bound = constraints.of_groups(leaves)
-    singers, rejections = bound.singers.astype(np.int64), bound.rejections.astype(np.int64)
-    merges, heights = _merge(means, sizes, singers, rejections, edges, float(lowest), count, float(tight))
+    demands = bound.singers.astype(np.int64), bound.rejections.astype(np.int64)
+    merges, heights = _merge(
+        (means, sizes, mean_offsets), demands, edges, float(lowest), count, (ward, float(tight))
+    )
     return Tree(leaves, merges, np.minimum.accumulate(heights))
 
 
 @kernel
 def _merge(
-    means: FloatArray,
-    sizes: FloatArray,
-    singers: IntArray,
-    rejections: IntArray,
+    clusters: _Clusters,
+    demands: tuple[IntArray, IntArray],
     edges: IntArray,
     lowest: float,
     count: int,
-    tight: float,
+    rule: _Rule,
 ) -> tuple[IntArray, FloatArray]:
-    """A merged cluster is no closer to a third than its closer half was, but for the allowance for tight
-    ones. So an edge's value on the heap serves as an upper bound, checked only when it comes to the top."""
+    """Merge the closest pair that the demands allow, again and again. Return the merges and their heights.
+
+    A merged cluster is no closer to a third than its closer half was, but for the allowance for tight
+    ones. So an edge's value on the heap serves as
+    an upper bound, and is checked only when it comes to the top.
+    """
+    (means, sizes, offsets), (singers, rejections) = clusters, demands
     total = len(means)
     parents = np.arange(total)
     # Each cluster's rejections form a linked list, so that two can be joined at once.
@@ -115,7 +135,7 @@ def _merge(
         following[n], heads[group] = heads[group], n
         if tails[group] < 0:
             tails[group] = n
-    heap = [(-_closeness(means, sizes, a, b, tight), a, b, 0) for a, b in zip(edges[:, 0], edges[:, 1])]
+    heap = [(-_closeness(clusters, a, b, rule), a, b, 0) for a, b in zip(edges[:, 0], edges[:, 1])]
     heapq.heapify(heap)
     merges, heights = np.empty((total, 2), np.int64), np.empty(total)
     changed = np.zeros(total, np.int64)
@@ -134,7 +154,7 @@ def _merge(
             pair = (min(a, b), max(a, b))
             if pair not in checked or checked[pair] < latest:
                 checked[pair] = made
-                heapq.heappush(heap, (-_closeness(means, sizes, a, b, tight), a, b, made))
+                heapq.heappush(heap, (-_closeness(clusters, a, b, rule), a, b, made))
             continue
         if _rejects(rejections, following, heads[a], singers[b]):
             continue
@@ -146,6 +166,7 @@ def _merge(
         share = sizes[b] / (sizes[a] + sizes[b])
         for d in range(means.shape[1]):
             means[a, d] += share * (means[b, d] - means[a, d])
+        offsets[a] += share * (offsets[b] - offsets[a])
         sizes[a] += sizes[b]
         if heads[b] >= 0:
             following[tails[b]], heads[a] = heads[a], heads[b]
@@ -155,24 +176,24 @@ def _merge(
 
 
 @kernel
-def _closeness(means: FloatArray, sizes: FloatArray, a: int, b: int, tight: float) -> float:
+def _closeness(clusters: _Clusters, a: int, b: int, rule: _Rule) -> float:
+    (means, sizes, offsets), (ward, tight) = clusters, rule
     first, second, total = means[a], means[b], np.float32(0)
-    if tight == WARD:
+    if ward:
         for d in range(len(first)):
             total += (first[d] - second[d]) * (first[d] - second[d])
         return np.float64(-total * sizes[a] * sizes[b] / (sizes[a] + sizes[b]))
     for d in range(len(first)):
         total += first[d] * second[d]
-    if min(sizes[a], sizes[b]) == 1:
-        return np.float64(total)
-    return np.float64(
-        total / max(1.0, np.sqrt(_cohesion(first, sizes[a]) * _cohesion(second, sizes[b])) / tight)
-    )
+    cosine = np.float64(total)
+    if min(sizes[a], sizes[b]) > 1:
+        cosine /= max(1.0, np.sqrt(_cohesion(first, sizes[a]) * _cohesion(second, sizes[b])) / tight)
+    return cosine + offsets[a] + offsets[b]
 
 
 @kernel
 def _cohesion(mean: FloatArray, size: float) -> float:
-    """The mean cosine between a cluster's members."""
+    """Return the mean cosine between a cluster's members."""
     square = 0.0
     for value in mean:
         square += value * value

@@ -1,12 +1,13 @@
 """Each vector's nearest neighbours by cosine: exact, in bounded memory, and kept up to date cheaply."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 import numpy as np
 
 from vocalorg.arrays import FloatArray, IntArray, positions, row_keys
 from vocalorg.kernels import kernel
+from vocalorg.matching.space import Memos
 
 NEIGHBOURS = 24
 """More than most singers have recordings, and few enough to link 50,000 parts in seconds."""
@@ -15,11 +16,23 @@ BLOCK = 1024
 
 @dataclass(frozen=True)
 class Graph:
+    """Each vector's nearest neighbours."""
+
     keys: IntArray
     """A hash of each vector."""
     neighbours: IntArray
     """Shape (vectors, NEIGHBOURS), nearest first, and -1 where there are too few."""
     cosines: FloatArray
+
+
+def remembered_graph(vectors: FloatArray, memos: Memos, checkpoint: Callable[[], None]) -> Graph:
+    """Return the graph of these vectors, starting from the one that was last saved."""
+    saved = memos.memo("neighbours")
+    earlier = Graph(**saved) if saved else None
+    graph = nearest(vectors, earlier=earlier, checkpoint=checkpoint)
+    if graph is not earlier:
+        memos.save_memo("neighbours", asdict(graph))
+    return graph
 
 
 def nearest(

@@ -1,14 +1,15 @@
-"""What every method provides. Nothing outside `methods` asks which one is in use.
+"""What a method's encoder provides. Nothing outside `methods` asks which method is in use.
 
-A *voice* is what a method knows of one part, and a *profile* what it knows of one singer. Each is a
-float32 row whose length the method fixes, and whose meaning is the method's own.
+An encoder turns audio into timed *evidence*, and a passage of the evidence into a *voice*: bytes whose
+meaning is the method's own. The method's other half, which compares voices, is a `Backend` of
+`matching.space`.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from vocalorg.arrays import Arrays, FloatArray, IntArray
+from vocalorg.arrays import Arrays, FloatArray
 from vocalorg.timeline import Segment, Span
 
 LEAST_SINGING = 2.0
@@ -17,10 +18,12 @@ LEAST_SINGING = 2.0
 
 @dataclass(frozen=True)
 class Analysis:
+    """What an encoder learns from one pass over a recording."""
+
     segments: tuple[Segment, ...]
-    """In order, covering the whole recording."""
+    """The sung, spoken and unsung stretches, in order. They cover the whole recording."""
     evidence: Arrays
-    """Timed, and kept for unsung stretches too, so that a correction needs no second decoding."""
+    """It is kept for unsung stretches too, so that a person's correction needs no second decoding."""
 
 
 @dataclass(frozen=True)
@@ -28,98 +31,36 @@ class Windows:
     """The voice from moment to moment, for finding where the singer changes."""
 
     times: FloatArray
-    """Centres, in order."""
+    """The centre of each window in seconds, in order."""
     vectors: FloatArray
-    """A unit row per window."""
+    """A unit row for each window."""
     weights: FloatArray
-    """How clearly a voice is heard in each, from 0 to 1."""
-
-
-@dataclass(frozen=True)
-class Grades:
-    """The values at which a match is worded as possible, and as strong. Below both it is weak."""
-
-    possible: float
-    strong: float
-
-
-@dataclass(frozen=True)
-class Thresholds:
-    score: Grades
-    """For a part against a profile. `possible` is the default threshold of verification."""
-    naming: float
-    """The score at which a part is given a name, while few singers are known."""
-    naming_growth: float
-    """What `naming` rises by for each tenfold of singers beyond ten, since strangers get more tries."""
-    similarity: Grades
-    """For the cosine of two parts' vectors."""
-    link: float | None
-    """The mean cosine down to which clusters are joined, or None for k-means with the BIC's count."""
-    feedback: float
-    """β of equation 22."""
-    tight: float = 1.0
-    """The cohesion above which two clusters must be closer than `link`, in proportion, to be joined."""
-    smoothing: float = 0.0
-    """How strongly a query and its matches are drawn towards their neighbours before they are ranked."""
-
-
-class Space(Protocol):
-    """The parts of a collection as unit vectors, compared by cosine."""
-
-    @property
-    def vectors(self) -> FloatArray:
-        """A float32 row per part."""
-
-    @property
-    def saved(self) -> Arrays:
-        """Work worth caching for the next call of `Method.space`: the very object given, if unchanged."""
-
-    def place(self, voice: FloatArray, *, without: Sequence[int] = ()) -> FloatArray:
-        """The vector of a query. The parts in `without` are the query's own, and must not count."""
+    """How clearly a voice is heard in each window, from 0 to 1."""
 
 
 class Encoder(Protocol):
-    """Safe to call from several threads; each call uses one core."""
+    """The half of a method that listens. Several threads may call it, and each call uses one core."""
 
     @property
-    def name(self) -> str: ...
+    def name(self) -> str:
+        """The method's name, as users give it."""
 
     @property
     def version(self) -> str:
-        """Changes whenever cached evidence, voices or profiles would. Usable in a file name."""
+        """Text for a file name that changes whenever evidence or voices would. It alone keys the cache."""
 
     def analyse(self, blocks: Iterable[FloatArray]) -> Analysis:
-        """Read mono audio at `SAMPLE_RATE` to its end, without holding it all."""
+        """Read mono audio at `SAMPLE_RATE` to its end, without holding all of it."""
 
     def windows(self, evidence: Arrays) -> Windows | None:
-        """None if the method cannot follow a voice over time."""
+        """Return the voice over time, or None if the method cannot follow it."""
 
-    def voice(self, evidence: Arrays, *, sung: Sequence[Span], unsung: Sequence[Span]) -> FloatArray | None:
-        """Model the voice in `sung`; `unsung` is its accompaniment alone. None if there is too little."""
+    def voice(self, evidence: Arrays, *, sung: Sequence[Span], unsung: Sequence[Span]) -> bytes | None:
+        """Model the voice in `sung`, or return None if there is too little. `unsung` is its accompaniment.
 
-
-class Method(Encoder, Protocol):
-    @property
-    def thresholds(self) -> Thresholds: ...
-
-    def space(
-        self,
-        keys: IntArray,
-        voices: FloatArray,
-        *,
-        saved: Arrays,
-        checkpoint: Callable[[], None] = lambda: None,
-    ) -> Space:
-        """Embed a collection. `keys` are int64 hashes of the voices; `saved` may be empty or outdated.
-
-        Slow work calls `checkpoint` now and then, which may raise.
+        All the voices from one recording's evidence have the same length.
         """
 
-    def profile(self, voices: FloatArray, *, weights: FloatArray) -> FloatArray:
-        """A singer's profile from their parts. The weights of one performance's parts add up to one."""
-
-    def score(self, voices: FloatArray, profiles: FloatArray) -> FloatArray:
-        """Shape (voices, profiles); higher is closer."""
-
-    def margins(self, profiles: FloatArray) -> FloatArray:
-        """What each profile adds to the thresholds on scores, since some singers are easier to mistake."""
+    def could_improve(self, voice: bytes) -> bool:
+        """Whether analysing the recording again would give a better voice, though this one is still
+        usable."""

@@ -72,7 +72,7 @@ def test_the_parts_of_one_recording_count_once_in_a_profile(library, collection,
 
     (rows,) = library.voices().members.values()
 
-    assert sorted(library.voices().weights(rows)) == [0.5, 0.5, 1]
+    assert sorted(library.voices().names_of({0: rows}).weights[rows]) == [0.5, 0.5, 1]
 
 
 def test_joined_parts_keep_both_names_and_undo_parts_them_again(library, tape):

@@ -81,16 +81,6 @@ def test_a_stranger_is_nobody_known(library, collection):
     assert len(stranger.candidates) == len(SINGERS)
 
 
-def test_more_is_asked_of_a_match_once_a_singers_recordings_prove_very_alike(library, collection):
-    library.tag("Tom Walsh", collection.songs(1)[0])
-    tom = library.snapshot().known_singer("Tom Walsh")
-    usual = library.search.threshold(tom)
-
-    library.tag("Tom Walsh", *collection.songs(1))
-
-    assert usual == library.voices().method.thresholds.score.possible < library.search.threshold(tom)
-
-
 def test_embedding_a_collection_can_be_interrupted(library):
     library.add(method="solo-gmm")
 

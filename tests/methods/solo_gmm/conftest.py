@@ -2,13 +2,16 @@ import numpy as np
 import pytest
 
 from vocalorg.demo.synthesis import song
-from vocalorg.methods import load_method
+from vocalorg.matching.space import TemporaryMemos, voice_keys
+from vocalorg.methods import load_encoder
+from vocalorg.methods.solo_gmm.parts import rows_of
+from vocalorg.methods.solo_gmm.profiles import Profiles
 from vocalorg.timeline import SegmentKind, spans_of
 
 
 @pytest.fixture(scope="session")
 def solo_gmm():
-    return load_method("solo-gmm")
+    return load_encoder("solo-gmm")
 
 
 @pytest.fixture(scope="session")
@@ -17,7 +20,7 @@ def voice_of(solo_gmm):
         analysis = solo_gmm.analyse([samples.astype(np.float32)])
         sung = spans_of(analysis.segments, SegmentKind.VOCAL)
         unsung = spans_of(analysis.segments, SegmentKind.NON_VOCAL)
-        return solo_gmm.voice(analysis.evidence, sung=sung, unsung=unsung)
+        return rows_of([solo_gmm.voice(analysis.evidence, sung=sung, unsung=unsung)])[0]
 
     return voice
 
@@ -31,3 +34,21 @@ def songs():
 @pytest.fixture(scope="session")
 def voices(songs, voice_of):
     return np.array([voice_of(samples) for samples in songs])
+
+
+@pytest.fixture(scope="session")
+def scores_of():
+    """Score voice rows against singers, each of whom is a list of places in `known`."""
+
+    def scores(asked, known, singers, weights=None):
+        voices = [row.tobytes() for row in known]
+        profiles = Profiles(voices, voice_keys(voices), TemporaryMemos())
+        asked = [row.tobytes() for row in asked]
+        return np.transpose(
+            [
+                profiles.scores(asked, np.array(rows), np.array(weights or [1.0] * len(rows)))
+                for rows in singers
+            ]
+        )
+
+    return scores

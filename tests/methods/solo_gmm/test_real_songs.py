@@ -1,4 +1,4 @@
-"""The thresholds, on real singers. These songs helped to choose them: this guards, and measures nothing."""
+"""Scores on real singers. These songs helped to choose the constants: this guards, and measures nothing."""
 
 import csv
 
@@ -9,6 +9,8 @@ from scipy.signal import resample_poly
 from vocalorg.arrays import row_keys
 from vocalorg.audio import SAMPLE_RATE
 from vocalorg.audio.excerpts import read_passage
+from vocalorg.methods.solo_gmm import shipped
+from vocalorg.methods.solo_gmm.space import ReferenceSpace
 
 SAME = np.eye(7, dtype=bool)
 
@@ -27,20 +29,18 @@ def pairs(request, shared, voice_of):
     return [np.array([voice(row) for row in rows[n::5]]) for n in (0, 4)]
 
 
-def test_one_named_song_verifies_most_of_its_singers_and_names_few_strangers(solo_gmm, pairs):
+def test_one_named_song_verifies_most_of_its_singers_and_names_few_strangers(scores_of, pairs):
     named, asked = pairs
-    profiles = np.array([solo_gmm.profile(voice[None], weights=np.ones(1)) for voice in named])
 
-    scores = solo_gmm.score(asked, profiles)
+    scores = scores_of(asked, named, np.c_[0:7])
 
-    assert (scores[SAME] > solo_gmm.thresholds.score.possible).mean() > 0.7
-    assert (scores[~SAME] > solo_gmm.thresholds.naming).mean() < 0.1
+    assert (scores[SAME] > 0.3).mean() > 0.7
+    assert (scores[~SAME] > 0.7).mean() < 0.1
 
 
-def test_a_collection_of_one_does_not_match_everybody(solo_gmm, pairs):
-    spaces = [solo_gmm.space(row_keys(voice[None]), voice[None], saved={}) for voice in pairs[0]]
+def test_a_collection_of_one_does_not_match_everybody(pairs):
+    spaces = [ReferenceSpace(row_keys(voice[None]), voice[None], {}, shipped.weights()) for voice in pairs[0]]
 
     cosines = np.array([[space.vectors[0] @ space.place(voice) for space in spaces] for voice in pairs[1]])
 
-    grades = solo_gmm.thresholds.similarity
-    assert np.median(cosines[SAME]) > grades.strong > np.median(cosines[~SAME])
+    assert np.median(cosines[SAME]) > 0.35 > np.median(cosines[~SAME])

@@ -50,12 +50,11 @@ def test_singing_is_found_between_instrumental_passages(solo_gmm, songs):
 
 
 @pytest.mark.parametrize("gain", [1e-3, 8])
-def test_gain_changes_neither_segments_nor_voice(solo_gmm, voice_of, songs, voices, gain):
-    profiles = np.array([solo_gmm.profile(voices[[n]], weights=np.ones(1)) for n in (1, 4)])
+def test_gain_changes_neither_segments_nor_voice(solo_gmm, scores_of, voice_of, songs, voices, gain):
     scaled = songs[0] * np.float32(gain)
 
     assert solo_gmm.analyse([scaled]).segments == solo_gmm.analyse([songs[0]]).segments
-    scores = solo_gmm.score(np.array([voice_of(scaled), voices[0]]), profiles)
+    scores = scores_of([voice_of(scaled), voices[0]], voices, [[1], [4]])
     np.testing.assert_allclose(scores[0], scores[1], atol=0.03)
 
 

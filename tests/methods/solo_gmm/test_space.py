@@ -4,15 +4,17 @@ import pytest
 from vocalorg.arrays import row_keys
 from vocalorg.matching.constraints import Constraints
 from vocalorg.matching.kmeans import bic_curve, kmeans
-from vocalorg.methods.solo_gmm import space
+from vocalorg.methods.solo_gmm import shipped, space
 from vocalorg.methods.solo_gmm.parts import PartVoice
 
 SINGERS = np.repeat(np.arange(6), 3)
 
 
 @pytest.fixture
-def space_of(solo_gmm):
-    return lambda voices, saved=None: solo_gmm.space(row_keys(voices), voices, saved=saved or {})
+def space_of():
+    return lambda voices, saved=None: space.ReferenceSpace(
+        row_keys(voices), voices, saved or {}, shipped.weights()
+    )
 
 
 @pytest.fixture
@@ -78,10 +80,6 @@ def test_the_only_part_of_a_collection_can_be_the_query(space_of, voices):
 
     assert query[0] == 0
     assert np.linalg.norm(query) == pytest.approx(1)
-
-
-def test_an_empty_collection_has_no_vectors(space_of):
-    assert len(space_of(np.zeros((0, 0), np.float32)).vectors) == 0
 
 
 def test_only_new_likelihoods_are_computed(space_of, voices, likelihoods):

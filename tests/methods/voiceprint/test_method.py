@@ -1,21 +1,19 @@
 """The shipped networks, on synthetic audio. Accuracy on real voices is for the benchmarks."""
 
 import itertools
-import subprocess
-import sys
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 
-from vocalorg.arrays import row_keys, unit
 from vocalorg.audio import SAMPLE_RATE
 from vocalorg.demo import synthesis
-from vocalorg.methods.voiceprint import load
+from vocalorg.methods.voiceprint import make_encoder
+from vocalorg.methods.voiceprint.voices import built_in_vectors
 from vocalorg.timeline import SegmentKind, Span, spans_of, total_length
 
-METHOD = load()
+METHOD = make_encoder()
 SINGERS = range(len(synthesis.SINGERS))
 TIMES = np.arange(10 * SAMPLE_RATE) / SAMPLE_RATE
 HISS = np.random.default_rng(0).normal(0, 0.05, len(TIMES))
@@ -30,7 +28,8 @@ def sung(analysis):
 
 
 def voice_of(analysis, spans=None):
-    return METHOD.voice(analysis.evidence, sung=sung(analysis) if spans is None else spans, unsung=[])
+    voice = METHOD.voice(analysis.evidence, sung=sung(analysis) if spans is None else spans, unsung=[])
+    return voice and built_in_vectors([voice])[0]
 
 
 @pytest.fixture(scope="module")
@@ -72,27 +71,11 @@ def test_no_voice_is_heard_in(make):
     assert [segment.kind for segment in analyse(make()).segments] == [SegmentKind.NON_VOCAL]
 
 
-def test_each_song_is_verified_as_its_own_singers(voices):
-    profiles = np.array([METHOD.profile(own[:1], weights=np.ones(1)) for own in voices])
+def test_each_song_is_nearest_to_its_singers_other_and_not_to_those_with_its_backing(voices):
+    cosines = voices[:, 0] @ voices[:, 1].T
 
-    scores = METHOD.score(voices[:, 1], profiles)
-
-    assert scores.argmax(axis=1).tolist() == list(SINGERS)
-    assert scores.diagonal().min() > METHOD.thresholds.score.possible
-
-
-def test_singers_over_one_backing_are_not_linked(voices):
-    vectors = METHOD.space(row_keys(voices[:, 0]), voices[:, 0], saved={}).vectors
-
-    assert np.triu(vectors @ vectors.T, 1).max() < METHOD.thresholds.link
-
-
-def test_a_vector_does_not_depend_on_the_collection(voices):
-    everyone = METHOD.space(row_keys(voices[:, 0]), voices[:, 0], saved={})
-    alone = METHOD.space(row_keys(voices[:1, 0]), voices[:1, 0], saved={})
-
-    np.testing.assert_array_equal(alone.vectors[0], everyone.vectors[0])
-    np.testing.assert_array_equal(everyone.place(voices[0, 0]), everyone.vectors[0])
+    assert cosines.argmax(axis=1).tolist() == list(SINGERS)
+    assert np.triu(voices[:, 0] @ voices[:, 0].T, 1).max() < 0.33 < cosines.diagonal().min()
 
 
 @pytest.mark.parametrize("decibels", [-70, 30])
@@ -140,12 +123,6 @@ def test_the_shortest_recordings_are_covered(length):
     assert np.isfinite(METHOD.windows(analysis.evidence).vectors).all()
 
 
-def test_a_profile_leans_towards_its_heavier_part(voices):
-    profile = METHOD.profile(voices[:2, 0], weights=np.array([1, 0.25]))
-
-    np.testing.assert_allclose(profile[:-1], unit(4 * voices[0, 0] + voices[1, 0]), atol=1e-6)
-
-
 def test_threads_agree(songs, analyses):
     with ThreadPoolExecutor(3) as pool:
         again = list(pool.map(analyse, [pair[0] for pair in songs]))
@@ -166,15 +143,3 @@ def test_a_long_recording_is_not_held_and_leaves_little(songs):
 
     assert kept < 110_000
     assert long - short < 2_000_000
-
-
-def test_matching_loads_no_heavy_library():
-    script = """
-import sys, numpy as np
-from vocalorg.methods.voiceprint import load
-method, voices = load(), np.eye(2, 256, dtype=np.float32)
-method.version, method.thresholds, method.space(np.arange(2), voices, saved={})
-method.score(voices, method.profile(voices, weights=np.ones(2))[None])
-print(sorted({"onnxruntime", "librosa", "scipy", "numba"} & set(sys.modules)))
-"""
-    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "[]\n"

@@ -4,7 +4,7 @@ import numpy as np
 
 from training.voiceprint.probe import probe
 from vocalorg.arrays import unit
-from vocalorg.methods.voiceprint import load, networks
+from vocalorg.methods.voiceprint import make_encoder, networks
 from vocalorg.methods.voiceprint.inputs import WEIGHTS, mel_power
 
 
@@ -25,5 +25,5 @@ def test_the_product_makes_of_a_sound_what_training_made_of_it():
 def test_the_version_follows_the_weights():
     shipped = b"".join(path.read_bytes() for path in sorted(WEIGHTS.glob("*.onnx")))
 
-    assert load().version.endswith(hashlib.sha256(shipped).hexdigest()[:10])
+    assert make_encoder().version.endswith(hashlib.sha256(shipped).hexdigest()[:10])
     assert len(shipped) < 15_000_000

@@ -201,7 +201,7 @@ class ClustersController(QObject):
         if cluster:
             facts = [f"Cluster {cluster.number}", size] if singer else [size]
             if len(cluster.members) > 1:
-                facts.append(f"{words.COHESIONS[cluster.strength]} ({cluster.cohesion:.2f})")
+                facts.append(words.COHESIONS[cluster.strength])
             if cluster.doubtful:
                 facts.append(f"{len(cluster.doubtful):,} doubtful")
             view.title.setText(words.cluster_title(snapshot, cluster))
@@ -214,7 +214,7 @@ class ClustersController(QObject):
         view.suggestion.say(f"Sounds like {guess.label}." if guess else "")
         other = view.proposed.get(cluster.number) if cluster else None
         view.proposal.say(
-            f"Probably the same singer as {words.cluster_title(snapshot, other)}." if other else ""
+            f"Possibly the same singer as {words.cluster_title(snapshot, other)}." if other else ""
         )
         folder = words.file_name(cluster.folder) if cluster and cluster.folder else ""
         warning = f"All from the folder “{folder}”. What they share may be the tape, and not the singer."

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 from vocalorg.gui import theme
 from vocalorg.gui.widgets.basics import Label, button
 from vocalorg.gui.widgets.prompts import Dialog
-from vocalorg.library.recognition.results import Curve
+from vocalorg.matching.space import Curve
 
 MEASURES = {
     "BIC": (
@@ -16,7 +16,7 @@ MEASURES = {
         "The usual setting takes the best score.",
     ),
     "Similarity": (
-        "Similarity needed to join",
+        "Chance needed to join",
         "Voices are joined, closest first, until the rest are too unlike. A steep stretch is a natural "
         "place to stop, since a stricter or looser limit gives nearly the same clusters.",
     ),

@@ -30,9 +30,10 @@ from vocalorg.gui.widgets.cells import Cell
 from vocalorg.gui.widgets.fields import NameField
 from vocalorg.gui.widgets.row_model import Column
 from vocalorg.gui.widgets.table import Table
-from vocalorg.library import Cluster, Part, State
+from vocalorg.library import Cluster, Part, State, Strength
 from vocalorg.library.model.records import PartId
-from vocalorg.library.recognition.results import GRAINS
+from vocalorg.library.recognition.answers import strength_of
+from vocalorg.matching.space import GRAINS
 from vocalorg.wording import counted
 
 if TYPE_CHECKING:
@@ -58,7 +59,7 @@ class ClustersView(TabPage):
         self.map: VoiceMap | None = None
         self.cluster: Cluster | None = None
         self.proposed: dict[int, Cluster] = {}
-        """For a cluster's number, the other that is probably the same singer."""
+        """For a cluster's number, the other that is possibly the same singer."""
         self.heard: PartId | None = None
         self._places: dict[int, int] = {}
 
@@ -205,7 +206,7 @@ class ClustersView(TabPage):
         if cluster.suggested:
             cell = replace(cell, text=f"{cluster.suggested.label}?", tone=Tone.SUGGESTED)
         if other := self.proposed.get(cluster.number):
-            tip = f"Probably the same singer as {words.cluster_title(snapshot, other)}"
+            tip = f"Possibly the same singer as {words.cluster_title(snapshot, other)}"
             cell = replace(cell, badge="call-merge", badge_tone=Tone.ACCENT, tip=tip)
         return cell
 
@@ -220,9 +221,9 @@ class ClustersView(TabPage):
     def _fit(self, part: Part) -> Cell:
         if self.cluster is None or (place := self._places.get(id(part))) is None:
             return Cell()
-        value, sure = self.cluster.typicality[place], place < self.cluster.sure
-        share = value / max(self.cluster.typicality[0], 1e-6)  # each method has a scale of its own
-        tip = f"Similarity to the other members: {value:.2f}"
-        return Cell(
-            "Typical" if sure else "Doubtful", Tone.MUTED if sure else Tone.WARNING, bar=share, tip=tip
-        )
+        chance = self.cluster.typicality[place]
+        tip = f"It is {words.percent(chance)} likely to have the same singer as the other members."
+        if place >= self.cluster.sure:
+            return Cell("Doubtful", Tone.WARNING, bar=chance, tip=tip)
+        typical = strength_of(chance) is Strength.STRONG
+        return Cell("Typical" if typical else "Included", Tone.MUTED, bar=chance, tip=tip)

@@ -30,6 +30,8 @@ NOTCHES = 50
 
 @dataclass(frozen=True)
 class Checked:
+    """The result of checking a folder."""
+
     checks: list[Check]
     """The likeliest first."""
     best: FloatArray
@@ -46,6 +48,8 @@ def best_part(check: Check) -> Part | None:
 
 
 class VerificationDialog(Dialog):
+    """Lists a folder's files by their chance of having one singer, with a slider for the threshold."""
+
     def __init__(
         self,
         parent: QWidget,
@@ -111,13 +115,11 @@ class VerificationDialog(Dialog):
 
         def work(library: Library, control: Control) -> Checked:
             library.search.verify(singer, [])  # refuses at once a singer whose voice is not known
-            checks = [
-                Check(replace(probe, waveform=None), library.search.verify(singer, probe.parts))
-                for probe in library.probes([folder], executor=workers, control=control)
-            ]
-            best = np.array([max(check.scores, default=-np.inf) for check in checks])
-            order = np.argsort(-best, kind="stable")
-            return Checked([checks[n] for n in order], best[order], library.search.threshold(singer))
+            checks = library.search.check(singer, library.probes([folder], executor=workers, control=control))
+            checks.sort(key=lambda check: -check.best)
+            return Checked(
+                checks, np.array([check.best for check in checks]), library.search.threshold(singer)
+            )
 
         def failed(error: BaseException) -> None:
             self.reject()

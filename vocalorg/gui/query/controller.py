@@ -228,16 +228,15 @@ class QueryController(QObject):
                 nobody,
                 "No named singer's voice is known yet." if named else "No singer has been named yet.",
             )
-        if singer is None:
-            return nobody, f"The closest is {candidates[0].singer.label}, but not close enough."
-        sure = next(c for c in candidates if c.singer == singer).strength is Strength.STRONG
-        rivals = [
-            c.singer.label for c in candidates if c.singer != singer and c.strength is not Strength.WEAK
-        ]
-        also = f" It could also be {' or '.join(rivals)}." if rivals else ""
-        if sure:
-            return f"Probably {singer.label}", f"A strong match.{also}"
-        return f"Possibly {singer.label}", f"Listen to be sure.{also}"
+        closest = candidates[0]
+        likely = f"{words.percent(closest.score)} likely"
+        if singer is not None:
+            return f"Probably {singer.label}", f"A {closest.strength} match, {likely}."
+        if closest.strength is Strength.POSSIBLE:
+            return f"Possibly {closest.singer.label}", f"It is {likely}. Listen to be sure."
+        if rejected := [candidate.singer.label for candidate in candidates if candidate.rejected]:
+            return nobody, f"{' and '.join(rejected)} was rejected for this part."
+        return nobody, f"The closest is {closest.singer.label}, but not close enough."
 
     def _publish_selection(self) -> None:
         results = self._view.results

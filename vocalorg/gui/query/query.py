@@ -7,7 +7,8 @@ from vocalorg.gui import words
 from vocalorg.gui.loaded_audio import LoadedAudio, load_audio
 from vocalorg.library import Library, Part, Probe, Snapshot
 from vocalorg.library.model.records import PartId
-from vocalorg.library.recognition.search import Identity, Match
+from vocalorg.library.recognition.answers import Identity
+from vocalorg.library.recognition.search import Match
 
 MATCHES = 50
 
@@ -61,7 +62,7 @@ def run_query(
     probe, part, snapshot = query.probe, query.part, library.snapshot()
     audio = None if probe.problem else load_audio(library, probe)
     if part is None:
-        return QueryResult(audio, Identity(None, ()), [], snapshot)
+        return QueryResult(audio, Identity(()), [], snapshot)
     matches = library.search.query(
         part,
         top=MATCHES,

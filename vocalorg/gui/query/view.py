@@ -71,7 +71,7 @@ class QueryView(QFrame):
             "Recordings that sound like it, closest first",
             [
                 Column("", self._result),
-                Column("", lambda match: words.strength_cell(match.strength, match.score), 92),
+                Column("", lambda match: words.strength_cell(match.strength, match.chance), 92),
             ],
             lines=2,
         )

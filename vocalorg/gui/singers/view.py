@@ -26,7 +26,7 @@ from vocalorg.gui.widgets.fields import TextField
 from vocalorg.gui.widgets.row_model import Column
 from vocalorg.gui.widgets.table import Table
 from vocalorg.library import Part, Recording, Singer
-from vocalorg.library.recognition.search import Candidate
+from vocalorg.library.recognition.answers import Candidate
 from vocalorg.timeline import clock
 
 SungItem = Part | Recording

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 from vocalorg.arrays import FloatArray, IntArray
 from vocalorg.gui import theme
 from vocalorg.gui.theme import Tone
-from vocalorg.library.recognition.search import Waveform
+from vocalorg.library.recognition.probing import Waveform
 from vocalorg.timeline import KINDS, SegmentKind, Span
 
 

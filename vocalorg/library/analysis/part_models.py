@@ -99,8 +99,7 @@ def voice_in(
     sung, unsung = (spans_of(segments, kind, span) for kind in (SegmentKind.VOCAL, SegmentKind.NON_VOCAL))
     if total_length(sung) < LEAST_SINGING:
         return None
-    voice = encoder.voice(analysis.evidence, sung=sung, unsung=unsung)
-    return None if voice is None else voice.astype("<f4").tobytes()
+    return encoder.voice(analysis.evidence, sung=sung, unsung=unsung)
 
 
 def model_parts(analysis: CachedAnalysis, encoder: Encoder, decisions: Sequence[Decision] = ()) -> PartModels:

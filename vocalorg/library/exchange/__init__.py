@@ -12,7 +12,7 @@ from vocalorg.library.exchange.columns import Role, SheetColumn, SheetLayout
 from vocalorg.library.exchange.formats.artist_tags import preview_tags
 from vocalorg.library.exchange.formats.doubtful_tags import Disagreement, disagreements
 from vocalorg.library.exchange.formats.import_report import save_import_report
-from vocalorg.library.exchange.formats.verification import Check, save_verification
+from vocalorg.library.exchange.formats.verification import save_verification
 from vocalorg.library.exchange.importing import apply
 from vocalorg.library.exchange.read_tables import ColumnsNeededError
 from vocalorg.library.exchange.registry import (
@@ -26,6 +26,7 @@ from vocalorg.library.exchange.registry import (
 )
 from vocalorg.library.exchange.scope import Exported, Scope
 from vocalorg.library.exchange.targets import TargetExistsError
+from vocalorg.library.recognition.search import Check
 
 __all__ = [
     "EXPORT_FORMATS",

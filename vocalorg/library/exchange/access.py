@@ -8,7 +8,7 @@ from vocalorg.library.decisions.log import Log
 from vocalorg.library.model.snapshot import Snapshot
 from vocalorg.library.recognition.clusters.operations import Clusters
 from vocalorg.library.recognition.search import Search
-from vocalorg.library.recognition.voice_index import Voices
+from vocalorg.library.recognition.voices import Voices
 from vocalorg.library.storage.exported_files import ExportedFiles
 
 

@@ -121,3 +121,8 @@ class PartVoice:
 def models_of(rows: FloatArray) -> Mixture:
     """Return the stack of models in voice rows or in profiles, both of which begin with their model."""
     return Mixture(rows[:, _MODEL].reshape(len(rows), COMPONENTS, _WIDTH))
+
+
+def rows_of(voices: Sequence[bytes]) -> FloatArray:
+    """Return voices as the rows of one array."""
+    return np.frombuffer(bytearray().join(voices), "<f4").reshape(len(voices), _NUMBERS.stop)

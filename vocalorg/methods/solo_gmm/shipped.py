@@ -9,6 +9,8 @@ import numpy as np
 from vocalorg.arrays import Arrays
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
+CHANCES = Path(__file__).with_name("chances.json")
+"""The method's `Calibration`, which `training/calibration` fits."""
 
 
 @cache

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from vocalorg.arrays import Arrays, FloatArray
+from vocalorg.arrays import Arrays, FloatArray, IntArray
 from vocalorg.methods.voiceprint.segmentation import STEP_SECONDS
 from vocalorg.timeline import Span
 
@@ -45,6 +45,6 @@ def coverage(evidence: Arrays, spans: Sequence[Span]) -> FloatArray:
     return np.diff(np.interp(np.arange(count + 1) * BLOCK_SECONDS, edges.ravel(), covered)) / BLOCK_SECONDS
 
 
-def weighted_vectors(evidence: Arrays, blocks: slice = slice(None)) -> FloatArray:
+def weighted_vectors(evidence: Arrays, blocks: IntArray | slice = slice(None)) -> FloatArray:
     """Each block's vector times its weight, so that a sum over blocks points as their mean does."""
     return evidence["vectors"][blocks] * (evidence["scales"][blocks] * evidence["weights"][blocks])[:, None]

@@ -13,7 +13,8 @@ STEP = 4
 """Frames for each of the networks' outputs over time."""
 
 
-def _session(path: Path) -> Any:
+def open_session(path: Path) -> Any:
+    """Load an ONNX model to run on one core."""
     import onnxruntime
 
     onnxruntime.disable_telemetry_events()  # Windows has its own event tracing, which only this turns off
@@ -25,9 +26,11 @@ def _session(path: Path) -> Any:
 
 
 class Networks:
+    """Network 1, which finds the voice and masks the accompaniment, and network 2, which says whose it is."""
+
     def __init__(self, folder: Path) -> None:
-        self._separator = _session(folder / "separator.onnx")
-        self._embedder = _session(folder / "embedder.onnx")
+        self._separator = open_session(folder / "separator.onnx")
+        self._embedder = open_session(folder / "embedder.onnx")
 
     def separate(self, power: FloatArray) -> tuple[FloatArray, FloatArray]:
         """The chances of a voice and of its being plain talk, (steps, 2); and a mask on amplitude."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from vocalorg.arrays import members_of
 from vocalorg.library.exchange.access import LibraryAccess
 from vocalorg.library.exchange.formats.artist_tags import artist_key
 from vocalorg.library.exchange.scope import Exported, ExportRequest
@@ -12,9 +13,12 @@ from vocalorg.library.exchange.tables import score_cell, write_table
 from vocalorg.library.model.names import name_key
 from vocalorg.library.model.progress import Control, watched
 from vocalorg.library.model.records import Recording
-from vocalorg.library.recognition.voice_index import Voices
+from vocalorg.library.recognition import answers
+from vocalorg.library.recognition.voices import Voices
+from vocalorg.matching.chances import Groups
 from vocalorg.matching.constraints import group_sums
-from vocalorg.methods.protocol import Grades
+from vocalorg.matching.groups import groups_of
+from vocalorg.matching.scorer import Scorer
 
 BLOCK = 512
 """How many recordings are compared with every artist at once."""
@@ -26,10 +30,11 @@ class Disagreement:
 
     recording: Recording
     similarity: float | None
-    """Its mean cosine with the tagged artist's other recordings; None if there are none."""
+    """The chance that it has the singer of the tagged artist's other recordings; None if there are none."""
     sounds_like: str | None
     """Another artist or singer who fits better, if there is one."""
     rival_similarity: float | None
+    """The chance that it is that other artist."""
 
     @property
     def reason(self) -> str:
@@ -57,54 +62,42 @@ def write_doubtful_tags(request: ExportRequest) -> Exported:
 def disagreements(library: LibraryAccess, *, control: Control | None = None) -> list[Disagreement]:
     """Find the recordings in which no voice fits the artist tag, clearest first. It needs no names."""
     voices = library.voices()
-    snapshot, grades = voices.snapshot, voices.method.thresholds.similarity
-    rows_of = defaultdict(list)
-    for row, part in enumerate(voices.parts):
-        if artist_key(snapshot.recordings[part.recording]):
-            rows_of[part.recording].append(row)
-    if not rows_of:
+    recordings = voices.snapshot.recordings
+    tagged = [recordings[key] for key in dict.fromkeys(part.recording for part in voices.parts)]
+    if not (tagged := list(filter(artist_key, tagged))):
         return []
     artists, found = _Artists(voices), []
-    keys = list(rows_of)
-    for first in watched(range(0, len(keys), BLOCK), control or Control(), "Comparing tags with voices"):
-        block = keys[first : first + BLOCK]
-        leads = [max(rows_of[key], key=lambda row: voices.parts[row].sung) for key in block]
-        for key, cosines in zip(block, artists.vectors[leads] @ artists.means.T):
-            recording = snapshot.recordings[key]
-            own, cohesion = artists.fit(recording, rows_of[key])
-            cosines[artists.unfit_rivals(recording)] = -np.inf
-            rival = int(cosines.argmax())
-            if _seems_wrong(own, cohesion, cosines[rival], grades):
-                alike = cosines[rival] >= grades.possible
-                other = (artists.names[rival], float(cosines[rival])) if alike else (None, None)
+    for first in watched(range(0, len(tagged), BLOCK), control or Control(), "Comparing tags with voices"):
+        block = tagged[first : first + BLOCK]
+        leads = [max(voices.rows_of(one.id), key=lambda row: voices.parts[row].sung) for one in block]
+        points = voices.index.space.points.take(leads)
+        rivals = artists.scorer.shortlist(points, rejected=[*map(artists.unfit_rivals, block)])
+        for n, recording in enumerate(block):
+            rival, chance = int(rivals.singers[n, 0]), float(rivals.chances[n, 0])
+            own, consistency = artists.fit(recording)
+            if _seems_wrong(own, consistency, chance):
+                other = (artists.names[rival], chance) if chance >= answers.POSSIBLE else (None, None)
                 found.append(Disagreement(recording, own, *other))
-    return sorted(
-        found,
-        key=lambda d: (
-            (grades.possible if d.similarity is None else d.similarity)
-            - (d.rival_similarity or grades.possible)
-        ),
-    )
+    return sorted(found, key=lambda one: (one.similarity or 0) - (one.rival_similarity or answers.POSSIBLE))
 
 
-def _seems_wrong(own: float | None, cohesion: float, rival: float, grades: Grades) -> bool:
-    """Return whether another artist fits much better, or this is far from an artist who is consistent."""
+def _seems_wrong(own: float | None, consistency: float, rival: float) -> bool:
+    """Return whether another artist is likely and this one is not, or this is unlike a consistent artist."""
     if own is None:
-        return rival >= grades.strong
-    grade = grades.strong - grades.possible
-    return rival - own >= grade or (cohesion >= grades.possible and own < grades.possible - grade)
+        return rival >= answers.STRONG
+    unlike = own < answers.UNLIKELY and consistency >= answers.STRONG
+    return unlike or (own < answers.POSSIBLE and rival >= answers.NAMED)
 
 
 class _Artists:
     """Each artist's voice: one part of each performance, filed by the name it was given or else its tag."""
 
     def __init__(self, voices: Voices) -> None:
-        self._snapshot = snapshot = voices.snapshot
-        self.vectors = voices.index.vectors
+        self._voices, snapshot = voices, voices.snapshot
         self._numbers: dict[str, int] = {}
         self.names: list[str] = []
-        self._members: dict[int, dict[int, int]] = defaultdict(dict)
-        """For each performance, the row that stands for it with each artist."""
+        self._filed: dict[int, dict[int, int]] = defaultdict(dict)
+        """For each recording, the row that stands for it with each artist."""
         for row in sorted(range(len(voices.parts)), key=lambda row: -voices.parts[row].sung):
             part = voices.parts[row]
             recording, named = snapshot.recordings[part.recording], snapshot.labels(part)
@@ -113,26 +106,36 @@ class _Artists:
                 if key not in self._numbers:
                     self._numbers[key] = len(self.names)
                     self.names.append(named[0] if person else recording.tags.artist)
-                self._members[snapshot.performance(recording.id)].setdefault(self._numbers[key], row)
-        labels, rows = np.array([pair for filed in self._members.values() for pair in filed.items()]).T
-        self._sizes, self._sums = np.bincount(labels), group_sums(self.vectors[rows], labels)
-        self.means = (self._sums / self._sizes[:, None]).astype(self.vectors.dtype)
+                self._filed[recording.id].setdefault(self._numbers[key], row)
+        labels, rows = np.array([pair for filed in self._filed.values() for pair in filed.items()]).T
+        members = {number: rows[own].tolist() for number, own in enumerate(members_of(labels))}
+        self.scorer = Scorer(voices.index.space, voices.names_of(members))
+        points = voices.index.space.points.take(rows)
+        self._groups, self._sums = groups_of(points, labels), group_sums(points.vectors, labels)
 
-    def fit(self, recording: Recording, rows: list[int]) -> tuple[float | None, float]:
-        """How like the artist's other performances its best part is, and how like each other they are."""
+    def fit(self, recording: Recording) -> tuple[float | None, float]:
+        """Return the chances that its best part, and that a usual one of the artist's, fit the artist's
+        others."""
         number = self._numbers.get(artist_key(recording))
         if number is None:
             return None, 0.0
-        size, total = int(self._sizes[number]), self._sums[number]
-        if (own := self._members[self._snapshot.performance(recording.id)].get(number)) is not None:
-            size, total = size - 1, total - self.vectors[own]
-        if not size:
+        points = self._voices.index.space.points
+        others, total = self._groups.take(np.array([number])), self._sums[number]
+        if (own := self._filed[recording.id].get(number)) is not None:
+            others = Groups(others.crowding, others.seconds - points.seconds[own], others.sizes - 1)
+            total = total - points.vectors[own]
+        if not (size := int(others.sizes[0])):
             return None, 0.0
-        cohesion = float(total @ total - size) / (size * (size - 1)) if size > 1 else 0.0
-        return float((self.vectors[rows] @ total).max()) / size, cohesion
+        parts = points.take(self._voices.rows_of(recording.id))
+        best = self.scorer.member_chances(parts.vectors @ total / size, parts.singly, others).max()
+        if size == 1:
+            return float(best), 0.0
+        usual = Groups(others.crowding, others.seconds / size, np.ones(1))
+        cohesion = np.array([(total @ total - size) / (size * (size - 1))])
+        return float(best), float(self.scorer.member_chances(cohesion, usual, others)[0])
 
     def unfit_rivals(self, recording: Recording) -> list[int]:
-        """Return the tagged artist, and anyone whose voice is known from this performance alone."""
-        filed = self._members[self._snapshot.performance(recording.id)]
+        """Return the tagged artist, and anyone whose voice is known from this recording alone."""
         own = self._numbers.get(artist_key(recording))
-        return [number for number in filed if self._sizes[number] == 1] + ([] if own is None else [own])
+        alone = [number for number in self._filed[recording.id] if self._groups.sizes[number] == 1]
+        return alone if own is None else [*alone, own]

@@ -1,7 +1,6 @@
 """The report of a check of files for one singer, as a CSV file."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
 
 from vocalorg.library.exchange.access import LibraryAccess
 from vocalorg.library.exchange.formats.problems import REASONS
@@ -9,19 +8,9 @@ from vocalorg.library.exchange.scope import Exported
 from vocalorg.library.exchange.tables import Cell, score_cell, time_cell, write_table
 from vocalorg.library.exchange.targets import Target
 from vocalorg.library.model.records import AnyPath, Singer, Status
-from vocalorg.library.recognition.search import Probe
+from vocalorg.library.recognition.search import Check
 
 HEADER = ["path", "singer", "match", "score", "threshold", "start", "end", "note"]
-
-
-@dataclass(frozen=True)
-class Check:
-    """A file that was checked for a singer."""
-
-    probe: Probe
-    """The analysed file. Its waveform is not needed, and may be dropped to save memory."""
-    scores: Sequence[float]
-    """The score of each of the probe's parts, as `Search.verify` gives them."""
 
 
 def save_verification(
@@ -37,7 +26,7 @@ def save_verification(
 
     `overwrite` is as in `export`.
     """
-    ordered = sorted(checks, key=lambda check: -max(check.scores, default=float("-inf")))
+    ordered = sorted(checks, key=lambda check: -check.best)
     rows = (
         [({"path": check.probe.path, "singer": singer.label} | cells).get(column, "") for column in HEADER]
         for check in ordered

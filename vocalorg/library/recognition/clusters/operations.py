@@ -5,9 +5,6 @@ No decision refers to a cluster. Work on unnamed clusters makes unnamed singers,
 
 import threading
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
-
-import numpy as np
 
 from vocalorg.errors import VocalorgError
 from vocalorg.library.decisions import naming
@@ -17,15 +14,13 @@ from vocalorg.library.decisions.unheard import name_unheard
 from vocalorg.library.model.names import tidy_name
 from vocalorg.library.model.progress import Control
 from vocalorg.library.model.records import Part, Singer, State
-from vocalorg.library.recognition.results import GRAINS, Cluster, Grouping
+from vocalorg.library.recognition import answers
+from vocalorg.library.recognition.results import Cluster, Grouping
 from vocalorg.library.recognition.search import Search
-from vocalorg.library.recognition.voice_index import VoiceKeeper
+from vocalorg.library.recognition.voices import VoiceKeeper
 from vocalorg.library.storage.store import Store
+from vocalorg.matching.space import GRAINS
 from vocalorg.wording import counted
-
-if TYPE_CHECKING:
-    from vocalorg.library.recognition.clusters.clustering import Partitioner
-
 
 VOICE_CHECK_PARTS = 20
 """How many of a cluster's most typical members are compared with a singer before it takes their name."""
@@ -42,10 +37,11 @@ class DifferentVoiceError(VocalorgError):
 
 
 class Clusters:
+    """Finds clusters, and turns what a person does with them into decisions about their members."""
+
     def __init__(self, store: Store, history: History, keeper: VoiceKeeper, search: Search) -> None:
         self._store, self._history, self._keeper, self._search = store, history, keeper, search
         self._lock = threading.Lock()
-        self._partitioner: Partitioner | None = None
 
     def find(self, *, count: int | None = None, grain: int = 0, control: Control | None = None) -> Grouping:
         """Cluster every part, and work out suggestions.
@@ -53,8 +49,7 @@ class Clusters:
         With a `count` every part is placed. Otherwise `grain`, one of `GRAINS`, makes the method's own
         choice coarser or finer.
         """
-        from vocalorg.library.recognition.clusters.cluster_summary import describe
-        from vocalorg.library.recognition.clusters.clustering import Partitioner, constraints_of
+        from vocalorg.library.recognition.clusters.cluster_summary import summarise
 
         if (count is not None and count < 1) or grain not in GRAINS:
             raise VocalorgError(f"Ask for one cluster or more, and a grain from {GRAINS[0]} to {GRAINS[-1]}.")
@@ -62,19 +57,15 @@ class Clusters:
         with self._lock:
             voices = self._keeper.current()
             if not voices.parts:
-                nothing = np.zeros(0, int)
-                return Grouping(
-                    voices.snapshot, (), (), {}, {}, (), (), None, grain, np.zeros((0, 0)), nothing
-                )
-            self._partitioner = self._partitioner or Partitioner()
-            constraints = constraints_of(voices)
-            labels, curve = self._partitioner.labels(
-                voices, constraints, count=count, grain=grain, checkpoint=checkpoint
+                return Grouping(snapshot=voices.snapshot, grain=grain)
+            clustering = voices.scorer.cluster(
+                voices.constraints, count=count, grain=grain, checkpoint=checkpoint
             )
+            if count is not None and (made := int(clustering.labels.max()) + 1) > count:
+                needed = counted(made, "cluster")
+                raise VocalorgError(f"The names given so far need {needed}. Ask for that many or more.")
             checkpoint()
-            return describe(
-                voices, constraints, labels, place_all=count is not None, curve=curve, grain=grain
-            )
+            return summarise(voices, clustering, place_all=count is not None, grain=grain)
 
     def name(
         self, cluster: Cluster, singer: Singer | str, *, replace: bool = False, check_voice: bool = False
@@ -121,7 +112,7 @@ class Clusters:
         if cluster.singer and cluster.singer.id == known.id:
             return
         typical = cluster.members[: min(cluster.sure, VOICE_CHECK_PARTS)]
-        if max(self._search.verify(known, typical)) < self._search.threshold(known):
+        if max(self._search.verify(known, typical)) < answers.UNLIKELY:
             raise DifferentVoiceError(known)
 
     def merge(self, clusters: Sequence[Cluster]) -> None:
