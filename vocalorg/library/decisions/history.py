@@ -1,22 +1,26 @@
 """Actions: each is one transaction and one undo step, with who did it and when."""
 
 import json
+import secrets
 import sqlite3
 import uuid
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
-from typing import Any
 
 from vocalorg.errors import VocalorgError
 from vocalorg.library.analysis.attribution import mostly_inside, one_voice
+from vocalorg.library.model.ledger import Ledger, family_of
 from vocalorg.library.model.names import name_key, other_spellings, tidy_name
 from vocalorg.library.model.records import Action, Decision, Kind, Passage, Recording, Singer, State
 from vocalorg.library.model.snapshot import Snapshot
+from vocalorg.library.storage.ledger_tables import read_ledger
 from vocalorg.library.storage.store import Store
+from vocalorg.library.storage.trails import Change, Row, Turn, leave_marks, stored_changes
 
-Row = dict[str, Any]
+KEY_COLUMNS = {"marks": ("subject", "action"), "withdrawals": ("uid",), "former_singers": ("uid",)}
+"""The columns that identify a row, for the tables in which that is not `id`."""
 
 
 class Edit:
@@ -27,19 +31,20 @@ class Edit:
 
     def __init__(self, db: sqlite3.Connection, snapshot: Snapshot, who: str) -> None:
         self.db, self.snapshot, self.who = db, snapshot, who
-        self.when = datetime.now(UTC).isoformat(timespec="seconds")
-        self.label = ""
-        self.changes: list[tuple[str, Row | None, Row | None]] = []
+        self.uid, self.when, self.label = _new_uid(), _now(), ""
+        self.is_merge = False
+        """Whether the action merges a dump, and so writes the whole ledger itself, through `put`."""
+        self.changes: list[Change] = []
         self._created: dict[str, Singer] = {}
         # What this action has decided and withdrawn, by the recording that the person had in hand.
         self._decided: dict[int, list[Decision]] = defaultdict(list)
         self._withdrawn: dict[int, list[Decision]] = defaultdict(list)
-        self._withdrawn_ids: set[int] = set()
+        self._withdrawn_rows: dict[int, Row | None] = {}
 
     def decisions_now(self, key: int) -> list[Decision]:
         """A recording's decisions, after what this action has done to that recording so far."""
         decisions = (*self.recording(key).decisions, *self._decided.get(key, ()))
-        return [decision for decision in decisions if decision.id not in self._withdrawn_ids]
+        return [decision for decision in decisions if decision.id not in self._withdrawn_rows]
 
     def recording(self, key: int) -> Recording:
         """The recording as it was when the action began. It raises if the recording has been forgotten."""
@@ -93,7 +98,7 @@ class Edit:
         forgetting them finds their earlier names.
         """
         row = self._row("singers", into.id)
-        self.changes.append(("singers", row, row))
+        self.changes.append(Change("singers", row, row))
         self._delete("singers", singer.id)
 
     def decide(
@@ -105,13 +110,19 @@ class Edit:
         *,
         who: str | None = None,
         when: str | None = None,
+        descent: Row | None = None,
     ) -> None:
-        """Add a decision. `who` and `when` are for one that was first made elsewhere or earlier."""
+        """Add a decision. `who` and `when` are for one that was first made elsewhere or earlier.
+
+        `descent` holds the columns by which a repeated decision is tied to the first.
+        """
         start, end, recording = passage.start, passage.end, passage.recording
         value, who, when = str(value), who or self.who, when or self.when
         where = {"recording": recording, "start": start, "end": end, "programme": passage.programme}
         what = {"kind": kind.value, "value": value, "singer": singer}
-        key = self._insert("decisions", where | what | {"who": who, "made": when})
+        (sequence,) = self.db.execute("SELECT coalesce(max(sequence), 0) + 1 FROM decisions").fetchone()
+        origin = {"who": who, "made": when, "uid": _new_uid(), "sequence": sequence} | (descent or {})
+        key = self._insert("decisions", where | what | origin)
         self._decided[recording].append(
             Decision(
                 start,
@@ -131,7 +142,13 @@ class Edit:
     def repeat(self, decision: Decision, passage: Passage, singer: int | None = None) -> None:
         """Say again what a decision says, in its maker's name, of another passage or singer."""
         singer = singer or decision.singer
-        self.decide(passage, decision.kind, decision.value, singer, who=decision.who, when=decision.when)
+        descent = {}
+        if row := self._withdrawn_rows.get(decision.id) or self._row("decisions", decision.id):
+            descent["first_singer"] = self._first_singer(row, singer)
+            if passage.recording == decision.recording and decision.overlap(passage) >= passage.length:
+                descent["uid"] = f"{family_of(row['uid'])}.{_new_uid()}"
+        who, when = decision.who, decision.when
+        self.decide(passage, decision.kind, decision.value, singer, who=who, when=when, descent=descent)
 
     def withdraw(self, decision: Decision) -> bool:
         """Take a decision back, for all copies. Returns False if this action has withdrawn it already.
@@ -139,18 +156,26 @@ class Edit:
         One that was made on another copy is only marked as overruled, so that it counts again on that copy
         if the two are set apart.
         """
+        if is_first := decision.id not in self._withdrawn_rows:
+            self._withdrawn_rows[decision.id] = self._row("decisions", decision.id)
         if decision.made_on == decision.recording:
             self._delete("decisions", decision.id)
         else:
             self._update("decisions", decision.id, overruled_on=decision.recording)
         self._withdrawn[decision.recording].append(decision)
-        is_first = decision.id not in self._withdrawn_ids
-        self._withdrawn_ids.add(decision.id)
         return is_first
 
     def reassign(self, decision: int, singer: Singer) -> None:
         """Make the decision with this id speak of another singer, and leave all else about it as it is."""
-        self._update("decisions", decision, singer=singer.id)
+        if row := self._row("decisions", decision):
+            first_singer = self._first_singer(row, singer.id)
+            self._update("decisions", decision, singer=singer.id, first_singer=first_singer)
+
+    def _first_singer(self, decision: Row, singer: int | None) -> str | None:
+        """Return the uid of the singer whom a decision first named, if it is to speak of another."""
+        if decision["first_singer"] or decision["singer"] == singer:
+            return decision["first_singer"]
+        return (self._row("singers", decision["singer"]) or {}).get("uid")
 
     def mark_unheard(self, singer: Singer) -> None:
         """Turn an unnamed singer's confirmed parts into accepted ones, as that singer is about to get a name.
@@ -177,37 +202,42 @@ class Edit:
             added = [new for new in decided if new.is_name and mostly_inside(part, new)]
             if any(one_voice([p for p in recording.parts if mostly_inside(p, new)]) for new in added):
                 for name in part.names:
-                    if name.made_on != recording.id and name.id not in self._withdrawn_ids:
+                    if name.made_on != recording.id and name.id not in self._withdrawn_rows:
                         self.repeat(name, part)
+
+    def put(self, table: str, key: Row, columns: Row | None) -> int:
+        """Set columns of the row that `key` finds, which is added if need be. With None, delete that row.
+
+        Returns the row's id, or 0 if it has none.
+        """
+        before = _find(self.db, table, key)
+        after = None if columns is None else (before or key) | columns
+        if after != before:
+            number = _apply(self.db, table, before, after)
+            if after and table not in KEY_COLUMNS:
+                after["id"] = number
+            self.changes.append(Change(table, before, after))
+        return (after or {}).get("id", 0)
 
     def _update(self, table: str, key: int, **fields: str | int | None) -> None:
         before = self._row(table, key)
         if before and (after := before | fields) != before:
             _apply(self.db, table, before, after)
-            self.changes.append((table, before, after))
+            self.changes.append(Change(table, before, after))
 
     def _row(self, table: str, key: int) -> Row | None:
-        cursor = self.db.execute(f"SELECT * FROM {table} WHERE id = ?", (key,))
-        row = cursor.fetchone()
-        return dict(zip([column[0] for column in cursor.description], row)) if row else None
+        return _find(self.db, table, {"id": key})
 
     def _insert(self, table: str, row: Row) -> int:
         key = _apply(self.db, table, None, row)
-        self.changes.append((table, None, {"id": key, **row}))
+        self.changes.append(Change(table, None, {"id": key, **row}))
         return key
 
-    def _delete(self, table: str, key: int) -> bool:
-        if before := self._row(table, key):
-            _apply(self.db, table, before, None)
-            self.changes.append((table, before, None))
-        return before is not None
+    def _delete(self, table: str, key: int) -> None:
+        self.put(table, {"id": key}, None)
 
-    def finish(self) -> None:
-        """Complete the action and enter it in the history."""
-        for key in sorted({*self._decided, *self._withdrawn}):
-            if key in self.snapshot.performances:
-                self._reconcile_copies(self.recording(key))
-        # A mistyped name, once corrected, should not linger in the list of singers.
+    def _remove_bereft_singers(self) -> None:
+        """A mistyped name, once corrected, should not linger in the list of singers."""
         bereft = {before["singer"] for table, before, _ in self.changes if before and table == "decisions"}
         query = (
             "SELECT 1 FROM singers WHERE id = ? AND notes = '' AND spellings = '[]' AND authority = '' "
@@ -216,17 +246,35 @@ class Edit:
         for singer in bereft - {None}:
             if self.db.execute(query, (singer,)).fetchone():
                 self._delete("singers", singer)
+
+    def finish(self) -> None:
+        """Complete the action and enter it in the history."""
+        if not self.is_merge:
+            for key in sorted({*self._decided, *self._withdrawn}):
+                if key in self.snapshot.performances:
+                    self._reconcile_copies(self.recording(key))
+            self._remove_bereft_singers()
+            leave_marks(self.db, self.changes, Turn(self.uid, self.who, self.when))
         self.db.execute("UPDATE actions SET redoable = 0 WHERE redoable")
         action = self.db.execute(
-            "INSERT INTO actions (label, who, made) VALUES (?, ?, ?)", (self.label, self.who, self.when)
+            "INSERT INTO actions (label, who, made, uid, is_merge) VALUES (?, ?, ?, ?, ?)",
+            (self.label, self.who, self.when, self.uid, self.is_merge),
         ).lastrowid
         rows = []
         for table, before, after in self.changes:
             row = before or after or {}
-            singer = row["id"] if table == "singers" else row["singer"]
+            singer = row["id"] if table == "singers" else row.get("singer")
             states = [state and json.dumps(state) for state in (before, after)]
             rows.append((action, table, row.get("recording"), singer, *states))
         self.db.executemany("INSERT INTO changes VALUES (NULL, ?, ?, ?, ?, ?, ?)", rows)
+
+
+def _new_uid() -> str:
+    return secrets.token_hex(8)
+
+
+def _now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
 
 
 def _competes(old: Decision, new: Decision) -> bool:
@@ -235,10 +283,21 @@ def _competes(old: Decision, new: Decision) -> bool:
     return same_question and (mostly_inside(old, new) or mostly_inside(new, old))
 
 
+def _where(columns: Iterable[str]) -> str:
+    return " AND ".join(f"{column} = :{column}" for column in columns)
+
+
+def _find(db: sqlite3.Connection, table: str, key: Row) -> Row | None:
+    cursor = db.execute(f"SELECT * FROM {table} WHERE {_where(key)}", key)
+    row = cursor.fetchone()
+    return dict(zip([column[0] for column in cursor.description], row)) if row else None
+
+
 def _apply(db: sqlite3.Connection, table: str, before: Row | None, after: Row | None) -> int:
     """Replace the row `before` with the row `after`, either of which may be None. Returns the new id."""
-    if before:
-        db.execute(f"DELETE FROM {table} WHERE id = ?", (before["id"],))
+    # Undoing later actions can leave a row of the ledger where a merge that is redone expects none.
+    if old := (before or after) if table in KEY_COLUMNS else before:
+        db.execute(f"DELETE FROM {table} WHERE {_where(KEY_COLUMNS.get(table, ['id']))}", old)
     if not after:
         return 0
     marks = ", ".join("?" * len(after))
@@ -263,6 +322,12 @@ class History:
             if edit.changes:
                 edit.finish()
         self._store.worked |= bool(edit.changes)
+
+    def ledger(self) -> tuple[Snapshot, Ledger]:
+        """Return the library as it is now, together with its ledger, for writing or merging a dump."""
+        with self._store.catalogue.reading() as db:
+            snapshot = self._store.snapshot()
+            return snapshot, read_ledger(db, snapshot)
 
     def actions(self, *, recording: int | None = None, limit: int = 200) -> list[Action]:
         """List the library's actions, or those on one recording and its copies, newest first."""
@@ -298,16 +363,19 @@ class History:
 
     def _replay(self, choice: str, *, backwards: bool) -> str | None:
         with self._store.catalogue.writing() as db:
-            action = db.execute(f"SELECT id, label FROM actions WHERE {choice} LIMIT 1").fetchone()
-            if not action:
+            query = f"SELECT id, label, uid, is_merge FROM actions WHERE {choice} LIMIT 1"
+            if not (action := db.execute(query).fetchone()):
                 return None
-            query = "SELECT target, before, after FROM changes WHERE action = ? ORDER BY id"
-            step = -1 if backwards else 1
-            for table, *states in db.execute(query, action[:1]).fetchall()[::step]:
-                _apply(db, table, *[state and json.loads(state) for state in states][::step])
+            key, label, uid, is_merge = action
+            changes, step = stored_changes(db, key), -1 if backwards else 1
+            for table, *states in changes[::step]:
+                _apply(db, table, *states[::step])
+            # Undoing a merge is as if the dump had never come. It must not withdraw a colleague's work.
+            if not is_merge:
+                leave_marks(db, changes, Turn(uid, self._store.person, _now(), backwards))
             db.execute(
                 "UPDATE actions SET undone_by = ?, redoable = ? WHERE id = ?",
-                (self._store.person if backwards else None, backwards, action[0]),
+                (self._store.person if backwards else None, backwards, key),
             )
         self._store.worked = True
-        return action[1]
+        return label

@@ -12,6 +12,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from vocalorg.audio.readers.former import FormerReading, Stretch
+from vocalorg.library.model.ledger import digest
 from vocalorg.library.model.records import Kind
 from vocalorg.timeline import Span
 
@@ -40,7 +41,8 @@ def carry_decisions(db: sqlite3.Connection, former: FormerReading, *, location: 
         return
     is_only_file = all(not former.is_still_silent and other["ends_hash"] == ends_hash for other in others)
     is_last_file = all(other["replaced"] for other in others)
-    (duration,) = db.execute("SELECT duration FROM recordings WHERE id = ?", (recording,)).fetchone()
+    query = "SELECT duration, content_hash FROM recordings WHERE id = ?"
+    duration, present_hash = db.execute(query, (recording,)).fetchone()
 
     def carried(decision: Row) -> list[Row]:
         spans = _present_spans(decision, former, Span(0.0, duration), is_only_file=is_only_file)
@@ -49,7 +51,9 @@ def carry_decisions(db: sqlite3.Connection, former: FormerReading, *, location: 
     for decision in _rows(db, "SELECT * FROM decisions WHERE recording = ? ORDER BY id", old):
         for number, row in enumerate(carried(decision)):
             keeps_id = is_last_file and number == 0
-            _put(db, row if keeps_id else row | {"id": None, "uid": None})
+            # A colleague's library that reads the same file gives the new decision the same uid.
+            uid = digest(decision["uid"], row["start"], row["end"], present_hash)
+            _put(db, row if keeps_id else row | {"id": None, "uid": uid})
     if is_last_file:
         for change in _rows(db, "SELECT * FROM changes WHERE recording = ? AND target = 'decisions'", old):
             for side in "before", "after":
@@ -87,7 +91,7 @@ def _shifted(span: Span, stretches: Sequence[Stretch], whole: Span) -> list[Span
 
 def _put(db: sqlite3.Connection, decision: Row) -> None:
     """Store a decision in place of the one with its id, and of the copy that a duplicate file brought."""
-    db.execute("DELETE FROM decisions WHERE id = :id", decision)
+    db.execute("DELETE FROM decisions WHERE id = :id OR uid = :uid", decision)
     db.execute(
         "DELETE FROM decisions WHERE recording = :recording AND (start, end, kind, value, singer, who, made) "
         "IS (:start, :end, :kind, :value, :singer, :who, :made)",

@@ -109,9 +109,12 @@ class Catalogue:
     def _migrate(self) -> None:
         with self.writing():
             # Another program may have got there first.
-            for statements in schema.MIGRATIONS[self._version() :]:
-                for statement in statements:
-                    self._db.execute(statement)
+            for steps in schema.MIGRATIONS[self._version() :]:
+                for step in steps:
+                    if callable(step):
+                        step(self._db)
+                    else:
+                        self._db.execute(step)
             self._db.execute(f"PRAGMA user_version = {len(schema.MIGRATIONS)}")
 
     def _version(self) -> int:

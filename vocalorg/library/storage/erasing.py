@@ -58,6 +58,9 @@ class SingerHistory:
             self.ids[row["uid"]].add(row["id"])
         for survivor, absorbed in db.execute(_ABSORBED):
             self._absorbed[survivor].add(absorbed)
+        if db.execute("SELECT 1 FROM sqlite_master WHERE name = 'former_singers'").fetchone():
+            for absorbed, survivor in db.execute("SELECT uid, successor FROM former_singers"):
+                self._absorbed[survivor].add(absorbed)
 
     def with_merged(self, uids: Iterable[str]) -> set[str]:
         """Return these singers, and all who were merged into them."""

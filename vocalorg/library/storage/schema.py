@@ -1,5 +1,13 @@
 """The catalogue's tables. Its format version is the number of migrations that it has been through."""
 
+import sqlite3
+from collections.abc import Callable
+
+from vocalorg.library.storage.trails import start_trails
+
+Step = str | Callable[[sqlite3.Connection], None]
+"""A statement, or a function for what SQL cannot do."""
+
 _ROWS_OF_EVENT = {"INSERT": ["NEW"], "UPDATE": ["OLD", "NEW"], "DELETE": ["OLD"]}
 
 
@@ -19,7 +27,7 @@ def _touching(table: str, *subjects: str) -> list[str]:
     return [_trigger(table, event, *subjects) for event in _ROWS_OF_EVENT]
 
 
-_FIRST = [
+_FIRST: list[Step] = [
     "CREATE TABLE settings (key TEXT PRIMARY KEY, value TEXT NOT NULL)",
     "INSERT INTO settings VALUES ('uid', lower(hex(randomblob(8))))",
     # Paths are bytes, since file names need not be UTF-8.
@@ -104,7 +112,7 @@ _FIRST = [
 
 # Every column that is added to `singers` or `decisions` has a default, so that the rows which a format 1
 # history holds can still be put back by undo and redo.
-_SECOND = [
+_SECOND: list[Step] = [
     # With size and time, these two tell a scan that a file was swapped or rewritten. NULL is "not yet known".
     "ALTER TABLE locations ADD COLUMN file_id INTEGER",
     "ALTER TABLE locations ADD COLUMN ctime_ns INTEGER",
@@ -141,14 +149,39 @@ _SECOND = [
     # The copy on which a person changed or cleared this decision. It is kept in case the two are no copies.
     "ALTER TABLE decisions ADD COLUMN overruled_on INTEGER",
     "CREATE INDEX locations_replaced ON locations (folder, path) WHERE replaced",
-    # A decision's id in every library that it reaches. It is NULL for one that was made in format 1, whose
-    # id is worked out from what it says.
+    # A decision's id in every library that it reaches, and its place in the order in which they apply.
     "ALTER TABLE decisions ADD COLUMN uid TEXT",
-    "CREATE UNIQUE INDEX decisions_by_uid ON decisions (uid) WHERE uid IS NOT NULL",
+    "CREATE UNIQUE INDEX decisions_by_uid ON decisions (uid)",
+    "ALTER TABLE decisions ADD COLUMN sequence INTEGER NOT NULL DEFAULT 0",
+    "CREATE INDEX decisions_by_sequence ON decisions (sequence)",
+    # The uid of the singer who was named, if they have since been merged into `singer`.
+    "ALTER TABLE decisions ADD COLUMN first_singer TEXT",
     "ALTER TABLE decisions ADD COLUMN programme INTEGER NOT NULL DEFAULT 0",
     "ALTER TABLE decisions ADD COLUMN note TEXT NOT NULL DEFAULT ''",
-    # The decisions that were taken back, so that a colleague's stale copy cannot revive one.
-    "CREATE TABLE withdrawals (uid TEXT PRIMARY KEY, who TEXT NOT NULL, made TEXT NOT NULL)",
+    # The next three tables hold the rest of the ledger, which `model/ledger.py` describes.
+    """CREATE TABLE withdrawals (
+        uid TEXT PRIMARY KEY,
+        recording INTEGER NOT NULL REFERENCES recordings ON DELETE CASCADE,
+        programme INTEGER NOT NULL,
+        start REAL NOT NULL,
+        end REAL NOT NULL,
+        question TEXT NOT NULL)""",
+    "CREATE INDEX withdrawals_by_recording ON withdrawals (recording)",
+    "CREATE TABLE former_singers (uid TEXT PRIMARY KEY, successor TEXT, is_alias INTEGER NOT NULL)",
+    """CREATE TABLE marks (
+        subject TEXT NOT NULL,
+        action TEXT NOT NULL,
+        turns INTEGER NOT NULL,
+        weight INTEGER NOT NULL,
+        who TEXT NOT NULL,
+        made TEXT NOT NULL,
+        PRIMARY KEY (subject, action)) WITHOUT ROWID""",
+    # An action that merges a dump leaves no marks of its own: it brings those of other libraries.
+    "ALTER TABLE actions ADD COLUMN uid TEXT",
+    "ALTER TABLE actions ADD COLUMN is_merge INTEGER NOT NULL DEFAULT 0",
+    "UPDATE actions SET uid = lower(hex(randomblob(8))), is_merge = label LIKE 'Restore %'",
+    "CREATE INDEX actions_to_redo ON actions (id) WHERE redoable",
+    start_trails,
     # A singer's other spellings, as a JSON list, and their record in an authority file.
     "ALTER TABLE singers ADD COLUMN spellings TEXT NOT NULL DEFAULT '[]'",
     "ALTER TABLE singers ADD COLUMN authority TEXT NOT NULL DEFAULT ''",
@@ -165,5 +198,5 @@ _SECOND = [
     "UPDATE locations SET unread = 1 WHERE NOT replaced",
 ]
 
-MIGRATIONS: list[list[str]] = [_FIRST, _SECOND]
-"""Statements that lead from each version to the next. Released ones never change."""
+MIGRATIONS: list[list[Step]] = [_FIRST, _SECOND]
+"""The steps that lead from each version to the next. Released ones never change."""
