@@ -85,7 +85,7 @@ class Scorer:
         return chances
 
     def pair_chances(self, query: Points, rows: Sequence[int]) -> FloatArray:
-        """Return the chance that each of these parts has the singer of one point, or of a point of its own."""
+        """Return the chance that each of these parts has the singer of the query, or of its own query."""
         others = self.space.points.take(rows)
         terms = terms_of(
             (others.vectors * query.vectors).sum(axis=1),
