@@ -70,6 +70,7 @@ def add(
 
 
 def described(added: "Added", snapshot: "Snapshot") -> Iterator[str]:
+    from vocalorg.library.exchange.stated_logs import files_with_logs
     from vocalorg.wording import counted
 
     scan, tally = added.scan, added.tally
@@ -87,6 +88,11 @@ def described(added: "Added", snapshot: "Snapshot") -> Iterator[str]:
     yield from (f"  {short(location.path)}: {location.warning}" for location in warned[:PROBLEMS_SHOWN])
     if len(warned) > PROBLEMS_SHOWN:
         yield f"  `vocalorg list` shows all {len(warned):,} warnings."
+    if scan.new and (stated := files_with_logs(snapshot, scan.skipped)):
+        yield (
+            f"Found a cue sheet or markers in {counted(len(stated), 'file')}, such as {short(stated[0])}. "
+            "`vocalorg import FILE` makes them a recording's log."
+        )
     if snapshot.entries:
         statuses = ", ".join(f"{count:,} {status}" for status, count in snapshot.statuses.most_common())
         yield f"The library holds {counted(len(snapshot.entries), 'file')}: {statuses}."

@@ -47,12 +47,14 @@ def export(
     suggestions: bool,
     overwrite: bool,
 ) -> None:
-    """Write names, playlists, labels, excerpts or sorted copies.
+    """Write names, logs, playlists, labels, excerpts or sorted copies.
 
     TARGET's suffix chooses: .csv for a sheet of names, .json for a dump of all decisions, .m3u8 for a
-    playlist, .txt for Audacity labels, .wav or .flac for an excerpt. Other formats fill a folder. Nothing
-    is ever written inside a collection. A file is replaced only if this library wrote it and nobody has
-    changed it since, unless you give --overwrite.
+    playlist, .txt for Audacity labels, .wav or .flac for an excerpt, and .cue, .TextGrid or .xml (PBCore)
+    for the log. Other formats fill a folder.
+
+    Nothing is ever written inside a collection. A file is replaced only if this library wrote it and nobody
+    has changed it since, unless you give --overwrite.
     """
     from vocalorg.library import exchange
 

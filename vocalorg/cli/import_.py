@@ -40,7 +40,9 @@ REPORT = click.option("--report", type=PATH, metavar="FILE.csv", help="Save what
 @REPLACE
 @REPORT
 @OVERWRITE
-@click.option("--recording", type=PATH, metavar="FILE", help="The audio file that the labels are about.")
+@click.option(
+    "--recording", type=PATH, metavar="FILE", help="The audio file that the labels or the log are about."
+)
 @click.option(
     "--column",
     "columns",
@@ -65,11 +67,14 @@ def import_(
     answers: dict[str, str],
     encoding: str | None,
 ) -> None:
-    """Read names from a sheet, a dump or Audacity labels.
+    """Read names and logs from a sheet, a dump, a cue sheet or other labels.
 
     A sheet (.csv, .xlsx or .ods) needs a column of files or shelf marks, and one of singers. Rows that match
     no recording, match several, or conflict with the library are listed and not imported.
     `vocalorg undo` takes the whole import back.
+
+    A cue sheet (.cue), a Praat .TextGrid or PBCore (.xml) gives a recording's log. So does an audio file,
+    if it holds markers or a cue sheet.
     """
     from vocalorg.library import exchange
     from vocalorg.library.exchange.formats.dump import parse_dump

@@ -18,9 +18,11 @@ from vocalorg.gui.widgets.table import Table
 from vocalorg.library import Control, Library, Probe, Singer, exchange
 from vocalorg.library.model.paths import readable
 
-STEMS = {"csv": "names", "json": "decisions"}
+STEMS = {"csv": "names", "json": "decisions", "cue": "log", "textgrid": "log", "pbcore": "catalogue"}
 """The file names proposed for formats whose own name would not do."""
 SKIPPED_SHOWN = 8
+FORMATS_SHOWN = 14
+"""How many formats are listed without scrolling, so that the dialog fits a small screen."""
 
 
 def save(
@@ -66,7 +68,7 @@ class ExportDialog(Dialog):
             role="boxed",
         )
         self.formats.show_rows([*exchange.EXPORT_FORMATS.values()])
-        self.formats.setMinimumHeight(self.formats.rowHeight(0) * len(self.formats) + 4)
+        self.formats.setMinimumHeight(self.formats.rowHeight(0) * FORMATS_SHOWN + 4)
         self.everything = QRadioButton("The whole library")
         self.everything.setChecked(True)
         self.chosen = QRadioButton(f"What is selected ({len(self._selected):,})")

@@ -23,7 +23,7 @@ from vocalorg.gui.widgets.prompts import Dialog
 from vocalorg.gui.widgets.row_model import Column
 from vocalorg.gui.widgets.table import Table
 from vocalorg.library import Control, Library, exchange
-from vocalorg.library.exchange import ColumnsNeededError, Import, SheetLayout, Verdict
+from vocalorg.library.exchange import ColumnsNeededError, EncodingError, Import, SheetLayout, Verdict
 from vocalorg.wording import counted
 
 Read = Callable[[Library, ImportOptions, Control], Import]
@@ -45,10 +45,10 @@ VERDICTS = {
 def open_import(parent: QWidget, session: Session, read: Read) -> None:
     """Read something to import, and open its preview."""
 
-    def work(library: Library, control: Control) -> Import | ColumnsNeededError:
+    def work(library: Library, control: Control) -> Import | VocalorgError:
         try:
             return read(library, ImportOptions(), control)
-        except ColumnsNeededError as error:
+        except (ColumnsNeededError, EncodingError) as error:  # the dialog has the means to mend these
             return error
 
     run_task(

@@ -74,8 +74,8 @@ class DialogLauncher(QObject):
     def _import(self, recording: Recording | None = None) -> None:
         from vocalorg.library.exchange import IMPORT_SUFFIXES
 
-        kinds = f"Names and labels ({' '.join(f'*{suffix}' for suffix in IMPORT_SUFFIXES)})"
-        title = "Choose a sheet of names, a dump or Audacity labels"
+        kinds = f"Names and logs ({' '.join(f'*{suffix}' for suffix in IMPORT_SUFFIXES)})"
+        title = "Choose a sheet, a dump, a cue sheet, a TextGrid, PBCore or Audacity labels"
         choose_file(self._window, title, lambda path: self.import_file(path, recording), kinds)
 
     def import_file(self, path: Path, recording: Recording | None = None) -> None:

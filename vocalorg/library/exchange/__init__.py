@@ -25,7 +25,9 @@ from vocalorg.library.exchange.registry import (
     preview,
 )
 from vocalorg.library.exchange.scope import Exported, Scope
+from vocalorg.library.exchange.stated_logs import stated_log
 from vocalorg.library.exchange.targets import TargetExistsError
+from vocalorg.library.exchange.text_files import EncodingError
 from vocalorg.library.recognition.search import Check
 
 __all__ = [
@@ -35,6 +37,7 @@ __all__ = [
     "Check",
     "ColumnsNeededError",
     "Disagreement",
+    "EncodingError",
     "ExportFormat",
     "Exported",
     "Import",
@@ -54,4 +57,5 @@ __all__ = [
     "preview_tags",
     "save_import_report",
     "save_verification",
+    "stated_log",
 ]

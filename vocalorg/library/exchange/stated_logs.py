@@ -1,9 +1,9 @@
 """Finding the log that a recording's files already state, to offer it for import."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 from vocalorg.audio.files import extension, is_housekeeping
 from vocalorg.errors import VocalorgError
@@ -29,6 +29,13 @@ def stated_log(snapshot: Snapshot, recording: Recording) -> Path | None:
         return None
     marked = (path for path in _online(snapshot, recording) if _has_markers(snapshot, path))
     return cue_sheet_beside(snapshot, recording) or next(map(Path, marked), None)
+
+
+def files_with_logs(snapshot: Snapshot, other_files: Iterable[str]) -> list[str]:
+    """Return the cue sheets among a scan's other files, and the audio files that have markers and no log."""
+    unlogged = (recording for recording in snapshot.recordings.values() if not has_log(recording))
+    marked = [path for one in unlogged for path in _online(snapshot, one) if _has_markers(snapshot, path)]
+    return [path for path in other_files if extension(path) == "cue"] + marked
 
 
 def has_log(recording: Recording) -> bool:
@@ -77,6 +84,9 @@ def _is_about(snapshot: Snapshot, path: Path, recording: Recording, audio: Path)
     except VocalorgError:
         # Importing it says what is wrong with it, or asks for its encoding.
         return _is_named_after(path.name, audio)
+    names = [path.name, *(PureWindowsPath(entry.name).name for entry in sheet.files)]
+    if not any(_is_named_after(name, audio) for name in names):
+        return False
     matches = CueMatcher(snapshot, path).recordings(sheet, only_beside=True)
     same = snapshot.performance(recording.id)
     return any(isinstance(match, Recording) and snapshot.performance(match.id) == same for match in matches)
