@@ -42,6 +42,7 @@ def test_a_click_seeks_and_space_plays_from_there(user, plot, device):
 
 def test_a_quiet_transfer_plays_as_loud_as_the_rest(user, device, collection):
     user.drop_files(write(collection.folder / "quiet.wav", sung(0, 0) * 0.1))
+    user.select(user.window.browser.sidebar, "Copies")
     levels = []
     for name in (SONG, "quiet.wav"):
         user.select(user.window.browser.table, name)

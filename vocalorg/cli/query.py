@@ -54,6 +54,8 @@ def answer(
     wrong: Sequence[Path] = (),
     feedback: bool = True,
 ) -> dict[str, Any]:
+    from vocalorg.library.model.log import note_of, title_of
+
     voices, snapshot = [], library.snapshot()
     for part in probe.voices:
         marked = [[library.search.closest_part(part, path).id for path in paths] for paths in (right, wrong)]
@@ -63,6 +65,7 @@ def answer(
         matches = [
             {"path": match.recording.path, **span(match.part), "score": match.score}
             | {"chance": match.chance, "strength": match.strength, "singers": snapshot.names(match.part)}
+            | {"title": title_of(match.recording, match.part), "note": note_of(match.recording, match.part)}
             for match in found
         ]
         voices.append(span(part) | {"matches": matches})
@@ -89,7 +92,7 @@ def described(rows: Sequence[dict[str, Any]]) -> Iterator[str]:
                     f"{m['score']:.2f}",
                     times(m["start"], m["end"]),
                     "; ".join(m["singers"]),
-                    short(m["path"]),
+                    " · ".join(filter(None, [short(m["path"]), m["title"]])),
                 )
                 for m in voice["matches"]
             )

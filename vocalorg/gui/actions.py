@@ -62,9 +62,11 @@ class Command(Enum):
     ZOOM_OUT = "Zoom out", "-", "magnify-minus-outline"
     ZOOM_ALL = "Show the whole recording", "0", "arrow-expand-horizontal"
 
-    PLAY = "Play or pause", "Space", "play"
+    PLAY = "Play or pause", "Space Ctrl+Space", "play"
     PREVIOUS = "Previous sung passage", ",", "skip-previous"
     NEXT = "Next sung passage", ".", "skip-next"
+    BACK = "Back five seconds", "Alt+Left"
+    FORWARD = "Forward five seconds", "Alt+Right"
     SINGING_ONLY = "Singing only", "V", "account-voice"
     LOOP = "Loop", "L", "repeat"
     ANNOUNCEMENT = "Hear what is said before this part", "A", "bullhorn-outline"
@@ -75,11 +77,23 @@ class Command(Enum):
     MARK_UNSUNG = "Mark as not sung", "2"
     MARK_SPOKEN = "Mark as speech", "3"
     NAME_PASSAGE = "Name this passage…", "P"
-    SPLIT_PART = "Split the part at the playhead", "B"
-    JOIN_PARTS = "Join the selected parts", "J"
     RESET = "Reset segments and parts"
     IMPORT_LABELS = "Import Audacity labels for this recording…"
     SAVE_EXCERPT = "Save an excerpt…"
+
+    GO_TO_LOG = "Go to the log", "T", "format-list-bulleted"
+    PREVIOUS_ITEM = "Previous item", "Alt+Up"
+    NEXT_ITEM = "Next item", "Alt+Down"
+    GO_TO_START = "Go to the item's start", "Shift+I"
+    GO_TO_END = "Go to the item's end", "Shift+O"
+    SET_START = "Start the item at the playhead", "I"
+    SET_END = "End the item at the playhead", "O"
+    EDIT_ITEM = "Type singers, title and note", "E"
+    TYPE_TIME = "Type the playhead's time", "Ctrl+T"
+    ADD_ITEM = "Add an item", "D Ins"
+    SPLIT_ITEM = "Split the item at the playhead", "B"
+    JOIN_ITEMS = "Join items", "J"
+    REMOVE_ITEM = "Remove the item", "Shift+Del"
 
     MERGE = "Merge clusters", "M", "call-merge"
     SPLIT = "Split off as a new cluster", "X", "call-split"
@@ -111,6 +125,10 @@ REPEATING = (
     Command.ZOOM_OUT,
     Command.NEXT,
     Command.PREVIOUS,
+    Command.BACK,
+    Command.FORWARD,
+    Command.NEXT_ITEM,
+    Command.PREVIOUS_ITEM,
     Command.SKIP,
     Command.UNDO,
     Command.REDO,

@@ -83,6 +83,11 @@ class Playback(QObject):
 
         self._fetch(lambda library: load_audio(library, item), done)
 
+    def stand_for(self, item: Selectable) -> None:
+        """Let the loaded audio stand for another part of its recording, or for all of it, and play on."""
+        if self.audio and self._wanted is self.audio.item:
+            self.audio, self._wanted = replace(self.audio, item=item), item
+
     def _fetch(self, work: Callable[[Library], object], done: Callable[..., object]) -> None:
         def failed(error: BaseException) -> None:
             self.clear()
@@ -122,6 +127,9 @@ class Playback(QObject):
             self._fetch(lambda library: load_audio(library, old.item), self._update)
 
     def _update(self, audio: LoadedAudio) -> None:
+        shown = self.audio
+        if shown and shown.recording and audio.recording and shown.recording.id == audio.recording.id:
+            audio = replace(audio, item=shown.item)  # another of its parts may have been chosen meanwhile
         if self.audio and self.audio.item is audio.item:
             self.audio = audio
             self.loaded.emit()

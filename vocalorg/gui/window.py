@@ -21,6 +21,8 @@ from vocalorg.gui.drop_targets import DropTargets
 from vocalorg.gui.error_reporter import ErrorReporter
 from vocalorg.gui.inspector import Inspector
 from vocalorg.gui.library_switcher import LibrarySwitcher
+from vocalorg.gui.log.controller import LogController
+from vocalorg.gui.log.editing import LogEditing
 from vocalorg.gui.menus import fill_menu_bar
 from vocalorg.gui.naming import NamingController
 from vocalorg.gui.person_prompt import PersonPrompt
@@ -68,7 +70,7 @@ class MainWindow(QMainWindow):
         self.singers = SingersView(session, actions)
         self.inspector = Inspector(session, naming.ask_name)
         self.query = QueryView(session, actions, playback)
-        self.waveform = WaveformView(actions)
+        self.waveform = WaveformView(session, actions)
         self.welcome = Welcome(actions)
         self.person_prompt = PersonPrompt(session)
         self.status = StatusLine(session, actions, self.adding)
@@ -82,6 +84,8 @@ class MainWindow(QMainWindow):
         query = QueryController(self.query, session, actions, playback, naming)
         WaveformController(self.waveform, session, actions, playback)
         WaveformEditing(self.waveform, session, actions, playback)
+        log = LogController(self.waveform, session, actions, playback)
+        LogEditing(self.waveform, session, actions, playback, log)
         dialogs = DialogLauncher(self, session, actions, playback, singers.singer)
 
         self.targets = DropTargets(self)
@@ -90,13 +94,15 @@ class MainWindow(QMainWindow):
         self.targets.to_import.connect(dialogs.import_file)
         self.libraries.to_ask.connect(query.ask_files)
         review.counted.connect(self.top.show_review_count)
-        for search in (self._browsing.search, clusters.search, singers.search):
+        for search in (self._browsing.search, clusters.search, singers.search, log.search):
             self.top.search.textChanged.connect(search)
         self.top.search.cancelled.connect(self._focus_list)
         self.top.search.accepted.connect(self._focus_list)
         self.top.search.accepted.connect(lambda: session.after_list_update(self._select_search_hit))
         self.top.tabs.currentChanged.connect(self._show_tab)
         self.query.expanded.connect(lambda: self._side.setSizes([self.height() // 6, self.height() // 2]))
+        log.entered.connect(self._make_room_for_log)
+        self.waveform.log.escaped.connect(self._focus_list)
         self.query.closed.connect(self._return_to_list)
         self.person_prompt.answered.connect(self._focus_list)
         self.adding.begun.connect(self.error_reporter.dismiss)
@@ -118,7 +124,7 @@ class MainWindow(QMainWindow):
         self._side = splitter("", (self.inspector, 400, 1), (self.query, 80, 2), vertical=True)
         self._side.setMinimumWidth(250)
         upper = splitter("upper", (self._tabs, 1066, 1), (self._side, 300, 0))
-        work = splitter("work", (upper, 500, 1), (self.waveform, 196, 1), vertical=True)
+        self._work = work = splitter("work", (upper, 500, 1), (self.waveform, 196, 1), vertical=True)
         self._pages = QStackedWidget()
         self._pages.addWidget(self.welcome)
         self._pages.addWidget(frame(column(self.top, work, spacing=0, grow=work)))
@@ -158,6 +164,12 @@ class MainWindow(QMainWindow):
         self._tabs.setCurrentIndex(index)
         self._focus_list()
         self.commands.refresh()
+
+    def _make_room_for_log(self) -> None:
+        self.waveform.reveal_log()
+        above, below = self._work.sizes()
+        if below < above:
+            self._work.setSizes([(above + below) // 2] * 2)
 
     def _return_to_list(self) -> None:
         self._focus_list()

@@ -12,6 +12,7 @@ from vocalorg.gui.widgets.cells import Cell
 from vocalorg.library import (
     Cluster,
     Grouping,
+    Item,
     Location,
     Part,
     Recording,
@@ -22,6 +23,7 @@ from vocalorg.library import (
     Strength,
     Suggestion,
 )
+from vocalorg.library.model.log import note_of, title_of
 from vocalorg.library.model.names import name_key
 from vocalorg.library.model.paths import is_under, readable
 from vocalorg.library.model.records import Decision
@@ -79,11 +81,14 @@ def left_out(snapshot: Snapshot) -> str:
 
 
 def searchable(path: str, recording: Recording | None) -> str:
-    """Return the folded text in which a search looks for a file: its path, tags and identifier."""
+    """Return the folded text in which a search looks for a file: its path, tags, identifier and log."""
     if recording is None:
         return folded(path)
     tags = recording.tags
-    return folded(f"{path} {tags.title} {tags.artist} {tags.album} {tags.description} {recording.identifier}")
+    text = f"{path} {tags.title} {tags.artist} {tags.album} {tags.description}"
+    if recording.decisions:
+        text += f" {title_of(recording)} {note_of(recording)}"
+    return folded(f"{text} {recording.identifier}")
 
 
 def status_cell(location: Location) -> Cell:
@@ -106,7 +111,10 @@ def span(passage: Span) -> str:
 
 def part_title(snapshot: Snapshot, part: Part) -> str:
     recording = snapshot.recordings.get(part.recording)
-    return title(recording) + (f" · {span(part)}" if recording and len(recording.parts) > 1 else "")
+    if recording is None:
+        return ""
+    times = span(part) if len(recording.parts) > 1 else ""
+    return " · ".join(filter(None, [title_of(recording, part), title(recording), times]))
 
 
 def part_cell(snapshot: Snapshot, part: Part) -> Cell:
@@ -114,11 +122,13 @@ def part_cell(snapshot: Snapshot, part: Part) -> Cell:
     recording = snapshot.recordings.get(part.recording)
     if recording is None:
         return Cell()
+    logged = title_of(recording, part)
     return Cell(
-        title(recording),
+        logged or title(recording),
+        hint=title(recording) if logged else "",
         count=span(part) if len(recording.parts) > 1 else "",
         badge="content-copy" if part.recording in snapshot.copies else "",
-        tip=readable(recording.path),
+        tip="\n".join(filter(None, [logged, note_of(recording, part), readable(recording.path)])),
     )
 
 
@@ -140,8 +150,8 @@ def ago(when: datetime) -> str:
     return f"{duration(seconds)} ago" if seconds < 3600 else moment(when)
 
 
-def names_in(of: Recording | Part) -> Sequence[Decision]:
-    if isinstance(of, Part):
+def names_in(of: Recording | Part | Item) -> Sequence[Decision]:
+    if isinstance(of, Part | Item):
         return of.names
     return [*(name for part in of.parts for name in part.names), *of.unplaced] if of.decisions else ()
 
@@ -160,7 +170,7 @@ def open_suggestion(snapshot: Snapshot, grouping: Grouping | None, part: Part) -
     return asked if (asked.part.names, asked.part.rejections) == (part.names, part.rejections) else None
 
 
-def who(snapshot: Snapshot, grouping: Grouping | None, of: Recording | Part | None) -> Cell:
+def who(snapshot: Snapshot, grouping: Grouping | None, of: Recording | Part | Item | None) -> Cell:
     """Return a cell with the names that people gave, or else the suggested name. Its `tip` is the state."""
     if of is None:
         return Cell()
@@ -170,7 +180,7 @@ def who(snapshot: Snapshot, grouping: Grouping | None, of: Recording | Part | No
     if any(singer.name for singer in singers):
         state = STATES[weakest_state(names)]
         return replace(state, text=labels, tip=state.text)
-    for part in (of,) if isinstance(of, Part) else of.parts:
+    for part in of.parts if isinstance(of, Recording) else [of] if isinstance(of, Part) else []:
         if asked := open_suggestion(snapshot, grouping, part):
             guess = f"{snapshot.singers[asked.singer.id].label}?"
             return Cell(guess, Tone.SUGGESTED, "help-circle-outline", Tone.SUGGESTED, tip=SUGGESTED)

@@ -16,6 +16,7 @@ from vocalorg.gui.widgets.cells import Cell
 from vocalorg.gui.widgets.row_model import Column
 from vocalorg.gui.widgets.table import Table
 from vocalorg.library import Location, Recording, Status
+from vocalorg.library.model.log import title_of
 from vocalorg.library.model.paths import readable
 from vocalorg.timeline import clock
 
@@ -85,7 +86,7 @@ class BrowserView(TabPage):
         copied = recording and (recording.id in self._session.snapshot.copies or len(recording.paths) > 1)
         return Cell(
             words.title(recording, location.path),
-            hint=recording.tags.artist if recording else "",
+            hint=(title_of(recording) or recording.tags.artist) if recording else "",
             badge="content-copy" if copied else "",
             tip=readable(location.path) + ("\nOne of several copies of a performance" if copied else ""),
         )

@@ -12,11 +12,11 @@ from vocalorg.gui.widgets.prompts import Dialog, ask
 
 MOUSE = {
     "Select a passage": "Drag on the waveform",
-    "Move a boundary": "Drag it",
+    "Move an edge": "Drag it",
     "Zoom": "Wheel",
     "Lasso on the map": "Shift-drag",
 }
-COLUMNS = (("&File", "&Edit", "&Help"), ("&View", "&Play"), ("P&assage", "&Cluster", "&Singer"))
+COLUMNS = (("&File", "&Edit", "&Help"), ("&View", "&Play"), ("P&assage", "&Log"), ("&Cluster", "&Singer"))
 
 
 class ShortcutsDialog(Dialog):
@@ -34,7 +34,7 @@ class ShortcutsDialog(Dialog):
             for title, items in MENUS.items()
         }
         listed = [[item for title in titles for item in _group(title, groups[title])] for titles in COLUMNS]
-        listed[1] += _group("Mouse", MOUSE)
+        listed[3] += _group("Mouse", MOUSE)
         sheet = frame(row(*(column(*items, STRETCH, spacing=2) for items in listed), spacing=30, margins=4))
         scroll = accessible(QScrollArea(widgetResizable=True), "Shortcuts")
         scroll.setWidget(sheet)

@@ -1,6 +1,5 @@
 """Keeps the waveform on what is being heard, and carries out the transport's actions."""
 
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -14,8 +13,7 @@ from vocalorg.gui.loaded_audio import LoadedAudio
 from vocalorg.gui.playback import Playback
 from vocalorg.gui.session import Session
 from vocalorg.gui.waveform.view import WaveformView
-from vocalorg.gui.widgets.cells import Cell
-from vocalorg.library import Control, Library, Location, Part, Probe
+from vocalorg.library import Control, Library, Location, Probe
 from vocalorg.timeline import Span, clock
 
 if TYPE_CHECKING:
@@ -41,7 +39,6 @@ class WaveformController(QObject):
         playback.loaded.connect(self._show_audio)
         playback.moved.connect(self._show_time)
         playback.changed.connect(self._show_state)
-        session.changed.connect(self._show_parts)
 
         actions.bind(Command.PLAY, playback.toggle, lambda: playback.ready)
         actions.bind(Command.NEXT, lambda: playback.step(1), self._drawn)
@@ -61,7 +58,6 @@ class WaveformController(QObject):
 
     def _connect(self, plot: "WaveformPlot") -> None:
         plot.clicked.connect(self._seek)
-        plot.part_clicked.connect(lambda part: self._session.select([part]))
         plot.selected.connect(self._playback.select)
         plot.panned.connect(self._panned)
 
@@ -81,21 +77,7 @@ class WaveformController(QObject):
             if not before or before.waveform is not audio.waveform:
                 same = bool(before and before.waveform and before.path == audio.path)
                 plot.show_waveform(audio.waveform, keep_view=same)
-            self._show_parts()
         self._show_time()
-
-    def _show_parts(self) -> None:
-        if self._shown and (plot := self._drawn()):
-            plot.show_parts([(part, self._label(part)) for part in self._shown.parts])
-
-    def _label(self, part: Part) -> Cell:
-        snapshot, grouping = self._session.snapshot, self._session.grouping
-        if not part.recording:
-            return Cell(f"Voice {part.voice_number + 1} of this file", theme.Tone.MUTED)
-        cluster = grouping.cluster_of.get((snapshot.representative(part) or part).id) if grouping else None
-        number, who = cluster.number if cluster else 0, words.who(snapshot, grouping, part)
-        hint = f"Cluster {number}" if number else ""
-        return replace(who, dot=number, hint=hint) if who.text else Cell(hint or "Unnamed voice", dot=number)
 
     def _show_time(self) -> None:
         time, before, self._last_time = self._playback.time, self._last_time, self._playback.time

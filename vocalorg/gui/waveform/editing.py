@@ -12,9 +12,9 @@ from vocalorg.gui.session import Session
 from vocalorg.gui.waveform.view import WaveformView
 from vocalorg.gui.widgets.fields import NameField
 from vocalorg.gui.widgets.prompts import ask_text, pop_up
-from vocalorg.library import Part, Passage, Recording
+from vocalorg.library import Passage, Recording
 from vocalorg.library.analysis.part_models import corrections
-from vocalorg.timeline import Segment, SegmentKind, Span
+from vocalorg.timeline import Segment, SegmentKind
 
 if TYPE_CHECKING:
     from vocalorg.gui.waveform.plot import WaveformPlot
@@ -27,8 +27,9 @@ MARKS = {
 MENU = (
     *(Command.FIND_THIS, Command.NAME_PASSAGE, None, *MARKS, None),
     *(
-        Command.SPLIT_PART,
-        Command.JOIN_PARTS,
+        Command.ADD_ITEM,
+        Command.SPLIT_ITEM,
+        Command.JOIN_ITEMS,
         Command.RESET,
         None,
         Command.ANNOUNCEMENT,
@@ -48,8 +49,6 @@ class WaveformEditing(QObject):
         for command, kind in MARKS.items():
             actions.bind(command, partial(self._mark_selection, kind), lambda: playback.passage)
         actions.bind(Command.NAME_PASSAGE, self._name, lambda: playback.passage)
-        actions.bind(Command.SPLIT_PART, self._split, self._part_to_split)
-        actions.bind(Command.JOIN_PARTS, self._join, lambda: len(self._selected_parts()) > 1)
         actions.bind(
             Command.RESET, self._reset, lambda: self._recording and corrections(self._recording.decisions)
         )
@@ -87,28 +86,6 @@ class WaveformEditing(QObject):
             "Name",
             name,
         )
-
-    def _part_to_split(self) -> Part | None:
-        time = self._playback.time
-        return (
-            next((p for p in self._recording.parts if p.start < time < p.end), None)
-            if self._recording
-            else None
-        )
-
-    def _split(self) -> None:
-        if part := self._part_to_split():
-            time = self._playback.time
-            self._session.decide(lambda library: library.corrections.split(part, time))
-
-    def _selected_parts(self) -> list[Part]:
-        selection = self._playback.selection or Span(0, 0)
-        return [part for part in self._recording.parts if part.overlap(selection)] if self._recording else []
-
-    def _join(self) -> None:
-        parts = self._selected_parts()
-        self._session.decide(lambda library: library.corrections.join(parts))
-        self._playback.select(None)
 
     def _reset(self) -> None:
         if recording := self._recording:

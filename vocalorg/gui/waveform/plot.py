@@ -1,6 +1,7 @@
 """The zoomable waveform. It turns the mouse into times, and leaves what they mean to its controller."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pyqtgraph as pg
@@ -10,11 +11,11 @@ from PySide6.QtGui import QContextMenuEvent, QMouseEvent, QWheelEvent
 
 from vocalorg.gui import theme
 from vocalorg.gui.theme import Tone
-from vocalorg.gui.waveform.lanes import PARTS_HEIGHT, SEGMENTS_HEIGHT, Lanes
+from vocalorg.gui.waveform.lanes import ITEMS_HEIGHT, SEGMENTS_HEIGHT, Lanes
 from vocalorg.gui.widgets.cells import Cell
 from vocalorg.gui.widgets.waveform_strip import DrawableWaveform, kind_colour
-from vocalorg.library import Part
-from vocalorg.timeline import KINDS, Segment, Span, clock
+from vocalorg.library import Item
+from vocalorg.timeline import KINDS, Segment, Span, clock, reached_by
 
 CLOSEST = 2.0
 """Seconds across the view, at which the stored peaks are several pixels apart."""
@@ -22,6 +23,15 @@ GRIP = 4
 """Pixels within which a boundary is caught, and beyond which a click becomes a drag."""
 STEPS = (0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 14400)
 SHADES = ("#0b0c14", "#3b1b6b", "#9c2e7f", "#ee6a4e", "#fdf3b8")
+
+
+class _Edge(NamedTuple):
+    """The start or the end of an item."""
+
+    item: Item
+    time: float
+    other: float
+    """The time of the item's other edge."""
 
 
 class TimeAxis(pg.AxisItem):
@@ -39,7 +49,9 @@ class WaveformPlot(pg.GraphicsView):
     """The zoomable waveform or spectrogram, which reports clicks and drags as times and spans."""
 
     clicked = Signal(float)
-    part_clicked = Signal(object)
+    item_clicked = Signal(object)
+    edge_dragged = Signal(object, object)
+    """Emitted with an item and the span that it should now have."""
     selected = Signal(object)
     remarked = Signal(object)
     """The segment that a dragged boundary swept over, with the kind that it should now have."""
@@ -53,7 +65,7 @@ class WaveformPlot(pg.GraphicsView):
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setAcceptDrops(False)
         self.editable = False
-        self._press: tuple[float, int | None] | None = None
+        self._press: tuple[float, _Edge | int | None] | None = None
         self._box = pg.ViewBox(enableMouse=False, enableMenu=False, defaultPadding=0)
         self._box.disableAutoRange()
         self._axis = TimeAxis("top", linkView=self._box, maxTickLength=4)
@@ -91,8 +103,9 @@ class WaveformPlot(pg.GraphicsView):
             self._picture.clear()
         self.look_at(self.seen if keep_view else Span(0, waveform.duration))
 
-    def show_parts(self, parts: Sequence[tuple[Part, Cell]]) -> None:
-        self._lanes.parts = parts
+    def show_items(self, items: Sequence[Item], label: Callable[[Item], Cell], chosen: Item | None) -> None:
+        """Show a log's items above the waveform. `label` is called only for those that are painted."""
+        self._lanes.items, self._lanes.label, self._lanes.chosen = items, label, chosen
         self._lanes.update()
 
     def show_playhead(self, time: float) -> None:
@@ -127,8 +140,8 @@ class WaveformPlot(pg.GraphicsView):
     def _redraw(self) -> None:
         if not self.waveform or self._box.width() < 1:
             return
-        half = max(self._box.height() - PARTS_HEIGHT - SEGMENTS_HEIGHT - 4, 2) / 2
-        self._box.setYRange(-1 - (SEGMENTS_HEIGHT + 2) / half, 1 + (PARTS_HEIGHT + 2) / half, padding=0)
+        half = max(self._box.height() - ITEMS_HEIGHT - SEGMENTS_HEIGHT - 4, 2) / 2
+        self._box.setYRange(-1 - (SEGMENTS_HEIGHT + 2) / half, 1 + (ITEMS_HEIGHT + 2) / half, padding=0)
         count = round(self._box.width() * self.devicePixelRatioF())
         times, lows, highs, kinds = self.waveform.columns(self.seen, count)
         ends = np.c_[np.minimum(lows, -0.5 / half), np.maximum(highs, 0.5 / half)].clip(-1, 1)
@@ -172,14 +185,35 @@ class WaveformPlot(pg.GraphicsView):
         n = 1 + int(np.abs(edges[1:-1] - self._time_at(x)).argmin())
         roomy = self.x_of(edges[n + 1]) - self.x_of(edges[n - 1]) > 10 * GRIP
         in_lane = event.position().y() > self.height() - SEGMENTS_HEIGHT
-        on_wave = event.position().y() > self._axis.height() + PARTS_HEIGHT
+        on_wave = event.position().y() > self._axis.height() + ITEMS_HEIGHT
         return n if abs(self.x_of(edges[n]) - x) <= GRIP and (in_lane or (roomy and on_wave)) else None
 
-    def _part_at(self, event: QMouseEvent) -> Part | None:
-        if not 0 <= event.position().y() - self._axis.height() < PARTS_HEIGHT:
+    def _in_items_lane(self, event: QMouseEvent) -> bool:
+        return 0 <= event.position().y() - self._axis.height() < ITEMS_HEIGHT
+
+    def _item_at(self, event: QMouseEvent) -> Item | None:
+        time, items = self._time_at(event.position().x()), self._lanes.items
+        found = (item for item in items if item.start <= time <= item.end)
+        return next(found, None) if self._in_items_lane(event) else None
+
+    def _edge_at(self, event: QMouseEvent) -> _Edge | None:
+        """Return the item's edge that is under the mouse. Of two that meet, the chosen item's comes first."""
+        if not self.editable or not self._in_items_lane(event):
             return None
-        time = self._time_at(event.position().x())
-        return next((part for part, _ in self._lanes.parts if part.start <= time <= part.end), None)
+        x, items = event.position().x(), self._lanes.items
+        near = items[reached_by(Span(self._time_at(x - GRIP), self._time_at(x + GRIP)), items)]
+        edges = [
+            _Edge(item, time, other)
+            for item in near
+            for time, other in [(item.start, item.end), (item.end, item.start)]
+            if abs(self.x_of(time) - x) <= GRIP
+        ]
+
+        def rank(edge: _Edge) -> tuple[bool, float, bool]:
+            is_beside = not edge.item.start <= self._time_at(x) <= edge.item.end
+            return edge.item is not self._lanes.chosen, round(abs(self.x_of(edge.time) - x)), is_beside
+
+        return min(edges, key=rank, default=None)
 
     def _swept(self, x: float) -> Span | None:
         if not self._press or not self.waveform or abs(x - self._press[0]) < GRIP:
@@ -187,6 +221,9 @@ class WaveformPlot(pg.GraphicsView):
         origin, boundary = self._press
         if boundary is None:
             return Span(*sorted((self._time_at(origin), self._time_at(x))))
+        if isinstance(boundary, _Edge):
+            time, other = self._time_at(x), boundary.other
+            return Span(min(time, other), other) if boundary.time < other else Span(other, max(time, other))
         before, after = self.waveform.segments[boundary - 1 : boundary + 1]
         time = self._time_at(x)
         if time > after.start:
@@ -195,31 +232,34 @@ class WaveformPlot(pg.GraphicsView):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() is Qt.MouseButton.LeftButton:
-            self._press = event.position().x(), self._boundary_at(event)
+            self._press = event.position().x(), self._edge_at(event) or self._boundary_at(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._press:
             self.show_selection(self._swept(event.position().x()))
         else:
-            caught = self._boundary_at(event) is not None
+            caught = self._edge_at(event) or self._boundary_at(event)
             self.viewport().setCursor(Qt.CursorShape.SplitHCursor if caught else Qt.CursorShape.IBeamCursor)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if not self._press:
             return
-        swept, self._press = self._swept(event.position().x()), None
-        if swept is None and self.editable and (part := self._part_at(event)):
-            self.part_clicked.emit(part)
+        swept, caught, self._press = self._swept(event.position().x()), self._press[1], None
+        if swept is None and self.editable and (item := self._item_at(event)):
+            self.item_clicked.emit(item)
+        elif swept and isinstance(caught, _Edge):
+            self.show_selection(None)
+            self.edge_dragged.emit(caught.item, swept)
         elif swept is None or swept.length <= 0:
             self.clicked.emit(self._time_at(event.position().x()))
         else:
             (self.remarked if isinstance(swept, Segment) else self.selected).emit(swept)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        """Select the part or the segment under the mouse."""
+        """Select the item or the segment under the mouse."""
         time = self._time_at(event.position().x())
         spans: Sequence[Span] = self.waveform.segments if self.waveform else ()
-        if found := self._part_at(event) or next(
+        if found := self._item_at(event) or next(
             (span for span in spans if span.start <= time <= span.end), None
         ):
             self.selected.emit(Span(found.start, found.end))

@@ -6,19 +6,23 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QStackedWidget
 
 from vocalorg.gui.actions import Actions, Command
-from vocalorg.gui.widgets.basics import ElidedLabel, Label, column, frame, row
+from vocalorg.gui.log.table import LogTable
+from vocalorg.gui.session import Session
+from vocalorg.gui.widgets.basics import ElidedLabel, Label, column, frame, row, splitter
 from vocalorg.gui.widgets.waveform_strip import WaveformStrip
 
 if TYPE_CHECKING:
     from vocalorg.gui.waveform.plot import WaveformPlot
 
+LOG_WIDTH = 660
+
 
 class WaveformView(QFrame):
-    """The transport buttons above the waveform and its overview."""
+    """The transport buttons above the waveform and its overview, with the log beside them."""
 
     plot_made = Signal(object)
 
-    def __init__(self, actions: Actions) -> None:
+    def __init__(self, session: Session, actions: Actions) -> None:
         super().__init__()
         self.plot: WaveformPlot | None = None
         self.title, self.clock = ElidedLabel("", "strong"), Label("", "muted")
@@ -51,12 +55,22 @@ class WaveformView(QFrame):
             self.title,
             self.selection_tools,
             *map(actions.tool, (Command.SPECTROGRAM, Command.ZOOM_OUT, Command.ZOOM_IN, Command.ZOOM_ALL)),
+            8,
+            actions.tool(Command.GO_TO_LOG),
             margins=(8, 1, 8, 1),
             spacing=2,
             grow=self.title,
         )
         picture = frame(column(self._stack, self.overview, margins=(10, 0, 10, 3), spacing=3), "paper")
-        self.setLayout(column(transport, picture, spacing=0, grow=picture))
+        self.log = LogTable(session)
+        self._beside = splitter("log", (picture, 720, 1), (self.log, LOG_WIDTH, 1))
+        self._beside.setCollapsible(1, True)
+        self.setLayout(column(transport, self._beside, spacing=0, grow=self._beside))
+
+    def reveal_log(self) -> None:
+        """Bring the log back if it has been pushed out of sight."""
+        if not self._beside.sizes()[1]:
+            self._beside.setSizes([max(self.width() - LOG_WIDTH, LOG_WIDTH), LOG_WIDTH])
 
     def show_message(self, text: str) -> None:
         self.message.setText(text)

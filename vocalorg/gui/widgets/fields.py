@@ -20,10 +20,12 @@ class TextField(QLineEdit):
     def __init__(self, accessible_name: str) -> None:
         super().__init__()
         self.setAccessibleName(accessible_name)
+        self.allow_empty = False
+        """Whether Enter submits the field even when it has no text."""
 
     def submit(self) -> None:
         """Do what Enter does. A button beside the field calls this."""
-        if self.text().strip():
+        if self.allow_empty or self.text().strip():
             self.submitted.emit(self.text())
         else:
             self.setFocus()
@@ -80,17 +82,26 @@ class NameField(TextField):
         return popup
 
     def submit(self) -> None:
-        typed = self.text()
+        typed = self._name_typed()
         if self.popup.isVisible():
             if (row := self.popup.currentIndex().row()) < 0:
                 return
             self.popup.hide()
-            self.setText(self._choices[row])
-        elif typed != self._clicked_name and self._completions(typed) and not self._same_names(typed):
+            self._put_name(self._choices[row])
+        elif typed != self._clicked_name and self._is_start_of_name(typed):
             self._show_choices()  # the list was dismissed, so nobody has said which name is meant
             return
         self._clicked_name = ""
         super().submit()
+
+    def _name_typed(self) -> str:
+        return self.text()
+
+    def _put_name(self, name: str) -> None:
+        self.setText(name)
+
+    def _is_start_of_name(self, typed: str) -> bool:
+        return bool(self._completions(typed)) and not self._same_names(typed)
 
     def _same_names(self, typed: str) -> list[str]:
         key = name_key(typed)
@@ -103,7 +114,7 @@ class NameField(TextField):
         return [name for name, text in spaced.items() if all(start in text for start in starts)]
 
     def _show_choices(self) -> None:
-        typed, self._clicked_name = self.text().strip(), ""
+        typed, self._clicked_name = self._name_typed().strip(), ""
         if not typed:
             self.popup.hide()
             return
@@ -128,7 +139,35 @@ class NameField(TextField):
 
     def _take_clicked_row(self, index: QModelIndex) -> None:
         self._clicked_name = self._choices[index.row()]
-        self.setText(self._clicked_name)
+        self._put_name(self._clicked_name)
+
+
+class NamesField(NameField):
+    """A field for several names with semicolons between them. Its list is for the last of them."""
+
+    @property
+    def is_unfinished(self) -> bool:
+        """Whether the last name is only the start of a known one, so that nobody has said what it means."""
+        return self._is_start_of_name(self._name_typed())
+
+    def _name_typed(self) -> str:
+        return self.text().rpartition(";")[2].strip()
+
+    def _put_name(self, name: str) -> None:
+        self.setText("; ".join([*names_in_text(self.text().rpartition(";")[0]), name]))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        # A semicolon ends a name as Enter does, and so takes the highlighted row or waits for a choice.
+        if event.text() == ";" and self.popup.isVisible():
+            if (row := self.popup.currentIndex().row()) < 0:
+                return
+            self._put_name(self._choices[row])
+        super().keyPressEvent(event)
+
+
+def names_in_text(text: str) -> list[str]:
+    """Return the names in the text of a `NamesField`."""
+    return [name.strip() for name in text.split(";") if name.strip()]
 
 
 def _words(text: str) -> list[str]:

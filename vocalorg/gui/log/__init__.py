@@ -1,0 +1,1 @@
+"""The table of a recording's items, beside the waveform."""
