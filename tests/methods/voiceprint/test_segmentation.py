@@ -29,6 +29,23 @@ def test_an_instrument_that_is_somewhat_like_a_voice_is_not_singing():
     assert kinds_of((4, 0, 0), (8, 0.6, 0), (4, 0, 0)) == [NON_VOCAL]
 
 
+FAINT_LINE = ((4, 0.88, 0), (8, 0, 0))
+
+
+def test_a_faint_voice_that_keeps_returning_is_singing_even_far_into_a_tape():
+    assert kinds_of(*FAINT_LINE * 3).count(VOCAL) == 3
+    assert kinds_of((60, 1, 0), (600, 0, 0), *FAINT_LINE * 8, (600, 0, 0)).count(VOCAL) == 1 + 8
+
+
+def test_rare_faint_moments_do_not_add_up_in_a_long_instrumental():
+    assert kinds_of(*((60, 0, 0), *FAINT_LINE) * 20) == [NON_VOCAL]
+
+
+def test_a_faint_solo_between_clear_verses_is_not_singing():
+    verse = (30, 1, 0)
+    assert kinds_of(verse, (4, 0, 0), *FAINT_LINE * 2, verse) == [VOCAL, NON_VOCAL, VOCAL]
+
+
 def test_an_announcement_is_speech_and_the_song_after_it_is_not():
     assert kinds_of((6, 1, 1), (2, 0, 0), (10, 1, 0)) == [SPEECH, NON_VOCAL, VOCAL]
 

@@ -13,6 +13,12 @@ VOICE_ABOVE = 0.6
 SURE_ABOVE = 0.95
 LONGEST_BREATH = 6
 """Widths are in steps. These four gave the best frame accuracy on dev/songs."""
+FAINT_ABOVE = 0.8
+FAINT_REACH = 560
+LEAST_FAINT_SHARE, MOST_SURE_SHARE = 0.1, 0.2
+"""A stretch that peaks only above FAINT_ABOVE is a voice if such stretches fill the first share of the 45
+seconds on each side, and sure ones less than the second. An instrument seldom passes for a voice so often,
+and beside a clear voice a faint one is usually a solo. Chosen on train/fma and train/accompaniment."""
 TALK_REACH = 51
 """Four seconds, so that a spoken word does not interrupt a song."""
 
@@ -25,13 +31,30 @@ def _runs(flags: BoolArray) -> list[list[int]]:
     return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2).tolist()
 
 
+def _share_around(flags: BoolArray, reach: int) -> FloatArray:
+    """For each step, the share of flagged steps among those of the recording that lie within reach."""
+    counts, steps = np.r_[0, np.cumsum(flags)], np.arange(len(flags))
+    firsts, ends = np.maximum(steps - reach, 0), np.minimum(steps + reach + 1, len(flags))
+    return (counts[ends] - counts[firsts]) / (ends - firsts)
+
+
 def voiced_steps(chance: FloatArray) -> BoolArray:
-    """Stretches that are likely a voice and somewhere surely one, with the breaths between them."""
+    """Flag the stretches that have a voice, and the breaths between them.
+
+    A stretch that is likely a voice counts if it is somewhere surely one, or if it is one of many faint ones.
+    """
     smooth = _mean_around(chance, SMOOTHING)
+    stretches, peaks = _runs(smooth > VOICE_ABOVE), np.zeros(len(chance))
+    for start, end in stretches:
+        peaks[start:end] = smooth[start:end].max()
+    sure, faint = peaks > SURE_ABOVE, peaks > FAINT_ABOVE
+    often_faint = _share_around(faint, FAINT_REACH) > LEAST_FAINT_SHARE
+    seldom_sure = _share_around(sure, FAINT_REACH) < MOST_SURE_SHARE
+    counts = sure | (faint & often_faint & seldom_sure)
     voiced = np.zeros(len(chance), bool)
     previous_end = None
-    for start, end in _runs(smooth > VOICE_ABOVE):
-        if smooth[start:end].max() > SURE_ABOVE:
+    for start, end in stretches:
+        if counts[(start + end) // 2]:
             joined = previous_end is not None and start - previous_end <= LONGEST_BREATH
             voiced[previous_end if joined else start : end] = True
             previous_end = end
