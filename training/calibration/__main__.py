@@ -22,6 +22,8 @@ from vocalorg.methods import METHODS, load_backend, load_encoder
 from vocalorg.methods.solo_gmm import shipped
 from vocalorg.methods.voiceprint import backend as voiceprint
 
+RECORDS_WEIGHT = 4
+"""dev/records counts so many times, since it is most like what users bring, and the other sets flatter."""
 SHORT_CLIPS = (10, 30)
 """Every set is also tried as passages of these lengths in seconds."""
 
@@ -66,7 +68,7 @@ def main() -> None:
                 [clip for clip in clips if clip.singer not in held_out]
                 for clips in (records, short["records"])
             )
-            fitted = fit_calibration(always + shapes(*halves))
+            fitted = fit_calibration(always + RECORDS_WEIGHT * shapes(*halves))
             tests = {
                 "`records`": examined(records),
                 "`records` among the 200 `strangers`": examined([*records, *strangers]),
@@ -83,7 +85,7 @@ def main() -> None:
         tally.add("One singer's 500 clips among `strangers`", prolific)
         print(tally.table())
 
-    narrow, varied = fit_calibration(always + shapes(records, short["records"]))
+    narrow, varied = fit_calibration(always + RECORDS_WEIGHT * shapes(records, short["records"]))
     targets = {
         "voiceprint": voiceprint.CHANCES,
         "speaker-model": voiceprint.SPEAKER_CHANCES,

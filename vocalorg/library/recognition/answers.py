@@ -1,7 +1,7 @@
 """The one place where chances become words: a name, "nobody known", strong, possible, weak and typical.
 
 Identifying, verifying, suggesting, clustering, checking tags and evaluating all come here, so they cannot
-disagree. Each bar is a little below its word's promise, which is about all the matches that get the word.
+disagree. A word's promise is about all the matches that get it, most of which lie well above its bar.
 """
 
 from dataclasses import dataclass
@@ -11,11 +11,12 @@ from vocalorg.library.model.records import Singer, Strength
 
 UNLIKELY = 0.05
 """Below this chance a person's name or a file's tag is questioned."""
-POSSIBLE = 0.5
-"""From this chance a match is possible, a file passes `verify`, and a merge is hinted at."""
+POSSIBLE = 0.6
+"""From this chance a match is possible, a file passes `verify`, and a merge is hinted at. Each is to be right
+at least half the time. At 0.5, matches on dev/records were not."""
 NAMED = 0.8
 """From this chance a part is given a name, which is to be right at least 9 times in 10."""
-STRONG = 0.9
+STRONG = 0.93
 """From this chance a match is strong and a cluster's member is typical, which are to be right 19 times in
 20."""
 
