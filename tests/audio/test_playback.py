@@ -153,3 +153,11 @@ def test_without_portaudio_the_message_says_what_to_install(monkeypatch, player,
     with pytest.raises(VocalorgError, match="libportaudio2"):
         player.play([Piece(recording, 0, 1)])
     assert not player.playing
+
+
+def test_one_channel_plays_on_both_sides_at_its_speed_and_keeps_the_file_s_time(device, player, recording):
+    player.play([Piece(recording, 5, 7, channel=1, speed=2.0)])
+    heard = device.listen(0.5)
+
+    assert [pitch(channel) for channel in heard.T] == pytest.approx([880, 880], abs=4)
+    assert player.position == (0, pytest.approx(6, abs=0.05))

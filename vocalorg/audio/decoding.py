@@ -1,6 +1,6 @@
 """One read of a file gives the samples to analyse, its tags and its identity."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from typing import Any, Self
 
@@ -8,7 +8,7 @@ import numpy as np
 
 from vocalorg.arrays import FloatArray
 from vocalorg.audio import SAMPLE_RATE
-from vocalorg.audio.downmix import Downmix
+from vocalorg.audio.downmix import Downmix, only_channel
 from vocalorg.audio.identity import Identity, identity_of
 from vocalorg.audio.readers.chunks import Chunk, is_audible
 from vocalorg.audio.sound import NO_SOUND, Sound, open_sound, resampled
@@ -56,11 +56,18 @@ class AudioFile:
     def __exit__(self, *failure: Any) -> None:
         self._stack.__exit__(*failure)
 
-    def blocks(self) -> Iterator[FloatArray]:
-        """Yield float32 mono blocks at `SAMPLE_RATE`, with silence for what is damaged. Call it once."""
+    def blocks(
+        self, *, channel: int = 0, speed: float = 1.0, watch: Callable[[Chunk], None] | None = None
+    ) -> Iterator[FloatArray]:
+        """Yield float32 mono blocks at `SAMPLE_RATE`, with silence for what is damaged. Call it once.
+
+        They hold one `channel`, counting from 1, or else the mix of all, played `speed` times as fast.
+        `watch` is shown each chunk as it was decoded, with all its channels.
+        """
+        mono = map(Downmix(), only_channel(self._chunks(watch), channel))
         held: list[FloatArray] = []
         count = 0
-        for samples in resampled(self._mono(), SAMPLE_RATE):
+        for samples in resampled(mono, SAMPLE_RATE / speed):
             held.append(samples[:, 0])
             count += len(samples)
             if count >= BLOCK_SECONDS * SAMPLE_RATE:
@@ -74,8 +81,8 @@ class AudioFile:
         self.duration, self.progress = round(self._time, 6), 1.0
         self.identity = identity_of(self._sound, is_silent=self._is_silent)
 
-    def _mono(self) -> Iterator[Chunk]:
-        downmix, stated = Downmix(), self._sound.stated_duration
+    def _chunks(self, watch: Callable[[Chunk], None] | None) -> Iterator[Chunk]:
+        stated = self._sound.stated_duration
         for chunk in self._sound.chunks():
             self._time = chunk.end
             if self._time > _LONGEST:
@@ -84,7 +91,9 @@ class AudioFile:
             share = self._time / stated if self._time <= stated else source.last_offset / source.length
             self.progress = max(self.progress, min(share, 1.0))
             self._is_silent = self._is_silent and not is_audible(chunk, self._sound.reader)
-            yield downmix(chunk)
+            if watch:
+                watch(chunk)
+            yield chunk
 
 
 def identify_content(path: AnyPath) -> Identity:

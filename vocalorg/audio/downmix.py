@@ -1,5 +1,7 @@
 """Mixing channels to one without losing the singer."""
 
+from collections.abc import Iterable, Iterator
+
 import numpy as np
 
 from vocalorg.arrays import FloatArray
@@ -16,6 +18,13 @@ CROSSFADE = 0.02
 COMPARED_RATE = 2777
 """Channels are compared by their steps between samples taken about this often. That favours a voice over
 a constant offset or a turntable's rumble, which may be opposed when the music is not."""
+
+
+def only_channel(chunks: Iterable[Chunk], channel: int) -> Iterator[Chunk]:
+    """Keep one channel of each chunk, counting from 1. With 0, or where there is only one, keep them all."""
+    for chunk in chunks:
+        is_whole = not channel or len(chunk.samples) == 1
+        yield chunk if is_whole else Chunk(chunk.time, chunk.rate, chunk.samples[channel - 1 : channel])
 
 
 class Downmix:

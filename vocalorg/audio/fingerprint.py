@@ -66,6 +66,14 @@ class Fingerprinter:
         return {"bands": np.concatenate(self._levels)}
 
 
+def interleaved(left: Arrays, right: Arrays) -> Arrays:
+    """Make the fingerprint of two programmes from every other band of each.
+
+    It matches only a recording with both programmes on the same sides, so no name can cross to the other one.
+    """
+    return {"bands": np.where(np.arange(BANDS) % 2, right["bands"], left["bands"])}
+
+
 def band_amplitudes(fingerprint: Arrays) -> FloatArray:
     """The fingerprint as linear amplitudes, of shape (frames, bands)."""
     table = 10 ** ((np.arange(256, dtype=np.float32) * STEP_DB + QUIETEST_DB) / 20)

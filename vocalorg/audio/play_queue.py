@@ -33,6 +33,10 @@ class Piece:
     """The end may be infinite, or beyond the end of the recording."""
     gain: float = 1.0
     """The factor by which the samples are multiplied."""
+    channel: int = 0
+    """The one channel to play on all speakers, counting from 1. With 0 the file plays as it is."""
+    speed: float = 1.0
+    """How many times faster than the file it is played. Its times and the position stay those of the file."""
 
 
 class PlayQueue:
@@ -43,6 +47,7 @@ class PlayQueue:
         self.position = (0, pieces[0].start)
         self.error: VocalorgError | None = None
         self._ready: deque[tuple[int, float, FloatArray]] = deque()
+        self._speeds = [piece.speed for piece in pieces]
         self._held = 0
         self._cancelled = self._decoded = False
         self._room = threading.Condition()
@@ -72,7 +77,7 @@ class PlayQueue:
                 used = min(len(block), count - filled)
                 samples[filled : filled + used] = block[:used]
                 filled += used
-                self.position = (index, time + used / self.rate)
+                self.position = (index, time + used * self._speeds[index] / self.rate)
                 if used < len(block):
                     self._ready.appendleft((*self.position, block[used:]))
             self._held -= filled
@@ -93,16 +98,18 @@ class PlayQueue:
 
         if self._cancelled:
             return 0
-        count = 0
+        count, rate = 0, self.rate / piece.speed
         try:
             with open_named(piece.path) as sound:
-                blocks = passage_blocks(sound, piece.start, piece.end, rate=self.rate, channels=self.channels)
+                blocks = passage_blocks(
+                    sound, piece.start, piece.end, rate=rate, channels=self.channels, only=piece.channel
+                )
                 for block in _faded(_limited(blocks, piece.gain), round(FADE * self.rate)):
                     with self._room:
                         self._room.wait_for(lambda: self._cancelled or self._held < AHEAD * self.rate)
                         if self._cancelled:
                             return 0
-                        self._ready.append((index, max(piece.start, 0) + count / self.rate, block))
+                        self._ready.append((index, max(piece.start, 0) + count / rate, block))
                         self._held += len(block)
                     count += len(block)
         except VocalorgError as error:

@@ -90,7 +90,7 @@ def open_sound(path: AnyPath) -> Iterator[Sound]:
             raise
 
 
-def resampled(chunks: Iterable[Chunk], rate: int) -> Iterator[FloatArray]:
+def resampled(chunks: Iterable[Chunk], rate: float) -> Iterator[FloatArray]:
     """Yield blocks of shape (samples, channels) at `rate` hertz. The chunks must agree in channels."""
     for own_rate, group in groupby(chunks, lambda chunk: chunk.rate):
         stream = None

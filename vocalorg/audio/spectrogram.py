@@ -24,10 +24,13 @@ SAMPLED_STRETCHES = 150
 SAMPLED_SECONDS = 2.0
 
 
-def spectrogram(path: AnyPath, start: float, end: float, *, columns: int) -> NDArray[np.uint8]:
+def spectrogram(
+    path: AnyPath, start: float, end: float, *, columns: int, channel: int = 0
+) -> NDArray[np.uint8]:
     """Return a passage's mel spectrogram as an image of shape (BANDS, columns).
 
-    Row 0 is 50 Hz and the last row 8 kHz. The loudest point has the value 255.
+    Row 0 is 50 Hz and the last row 8 kHz. The loudest point has the value 255. It shows one `channel`,
+    counting from 1, or else the mix of all.
     """
     power = np.zeros((columns, BANDS), np.float32)
     count = 1 if end - start <= LONGEST_IN_FULL else min(SAMPLED_STRETCHES, columns)
@@ -38,7 +41,9 @@ def spectrogram(path: AnyPath, start: float, end: float, *, columns: int) -> NDA
             for first, last in pairwise(np.unique(np.linspace(blank, columns, count + 1).astype(int))):
                 time, seconds = start + first * step, (last - first) * step
                 seconds = seconds if end - start <= LONGEST_IN_FULL else min(seconds, SAMPLED_SECONDS)
-                blocks = passage_blocks(sound, time, time + seconds, rate=SAMPLE_RATE, channels=1)
+                blocks = passage_blocks(
+                    sound, time, time + seconds, rate=SAMPLE_RATE, channels=1, only=channel
+                )
                 power[first:last] = _columns((block[:, 0] for block in blocks), seconds, last - first)
     decibels = 10 * np.log10(power.T / max(power.max(initial=0), 1e-6) + 1e-12)
     return np.ascontiguousarray((255 * (1 + decibels / RANGE_DB)).clip(0, 255), np.uint8)

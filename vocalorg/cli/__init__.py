@@ -19,12 +19,21 @@ from vocalorg.cli import (
     segments,
     singers,
     tag,
+    transfer,
     verify,
 )
 from vocalorg.cli.program import Program
 
 SECTIONS = {
-    "Organise": [add.add, list_.list_, cluster.cluster, tag.tag, tag.untag, singers.singers],
+    "Organise": [
+        add.add,
+        list_.list_,
+        cluster.cluster,
+        tag.tag,
+        tag.untag,
+        singers.singers,
+        transfer.transfer,
+    ],
     "Ask about files": [query.query, identify.identify, verify.verify, segments.segments],
     "Names out and in": [export.export, import_.import_, adopt_tags.adopt_tags, adopt_tags.check_tags],
     "Look after the library": [

@@ -38,5 +38,14 @@ def outcome(probe: "Probe") -> dict[str, Any]:
 
 
 def span(of: "Span") -> dict[str, Any]:
-    """Return the JSON fields for a start and an end."""
-    return {"start": round(of.start, 3), "end": round(of.end, 3)}
+    """Return the JSON fields for a start and an end, with the channel of a span that is on just one."""
+    from vocalorg.library.model.records import programme_of
+
+    return {"start": round(of.start, 3), "end": round(of.end, 3)} | channel(programme_of(of))
+
+
+def channel(programme: int) -> dict[str, str]:
+    """Return the JSON field that names a half-track tape's channel, or no field for the whole recording."""
+    from vocalorg.audio.transfer import SIDE_NAMES
+
+    return {"channel": SIDE_NAMES[programme]} if programme else {}

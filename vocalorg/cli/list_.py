@@ -47,6 +47,8 @@ def _row(location: "Location", snapshot: "Snapshot") -> dict[str, Any]:
         "singers": snapshot.names(recording),
         "sung": round(recording.sung, 2),
         "parts": len(recording.parts),
+        "channels": recording.channels,
+        "speed": recording.transfer.speed,
         "copies": [
             path for key in fellows for path in snapshot.recordings[key].paths if path != location.path
         ],

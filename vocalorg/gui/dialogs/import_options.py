@@ -21,6 +21,7 @@ ROLE_TITLES = {
     Role.END: "End",
     Role.DURATION: "Duration",
     Role.TIMES: "Start–end",
+    Role.CHANNEL: "Channel",
     Role.CONTENT_HASH: "Content hash",
     Role.SINGER_ID: "Singer id",
     Role.STATE: "State",

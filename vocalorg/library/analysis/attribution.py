@@ -10,7 +10,7 @@ from vocalorg.library.model.performance import Performance
 from vocalorg.library.model.records import Decision, Kind, Part
 from vocalorg.timeline import Span
 
-SHARED_KINDS = (Kind.SINGER, Kind.SEGMENT, Kind.PART, Kind.TITLE, Kind.NOTE)
+SHARED_KINDS = (Kind.SINGER, Kind.SEGMENT, Kind.PART, Kind.TITLE, Kind.NOTE, Kind.CHANNELS, Kind.SPEED)
 """The kinds of decision that are about the sound, and so hold for every copy. The others are about a file."""
 ADJOINING = 1.0
 """Seconds between two passages with the same name under which they count as one passage."""
@@ -56,12 +56,64 @@ def inherit(recording: int, performance: Performance, stored: Iterable[Decision]
 def attribute(recording: int, models: PartModels, decisions: Sequence[Decision]) -> Attribution:
     """Make a recording's parts from their models, and give each its names and rejections."""
     parts = [
-        Part(part.start, part.end, recording, part.sung, part.sample, part.voice_number, voice)
+        Part(
+            part.start,
+            part.end,
+            recording,
+            part.sung,
+            part.sample,
+            part.voice_number,
+            voice,
+            programme=part.programme,
+        )
         for part, voice in zip(models.parts, models.voices)
     ]
     said = [decision for decision in decisions if decision.kind is Kind.SINGER]
     if not said:
         return Attribution(tuple(parts))
+    if models.programmes == (0,) and not any(decision.programme for decision in said):
+        return _attribute(parts, said)
+    homes = [_programmes_meant(decision, parts, models.programmes) for decision in said]
+    results = [
+        _attribute(
+            [part for part in parts if part.programme == programme],
+            [decision for decision, meant in zip(said, homes) if programme in meant],
+        )
+        for programme in models.programmes
+    ]
+    named = tuple(part for result in results for part in result.parts)
+    # A name that fits no one programme means "sings somewhere here", until a part there has that singer.
+    homeless = [
+        name
+        for name, meant in zip(said, homes)
+        if name.is_name
+        and not meant
+        and not any(
+            name.singer == other.singer for part in filter(name.overlap, named) for other in part.names
+        )
+    ]
+    return Attribution(
+        named,
+        (*(name for result in results for name in result.unplaced), *homeless),
+        tuple(dict.fromkeys(decision for result in results for decision in result.superseded)),
+    )
+
+
+def _programmes_meant(decision: Decision, parts: Sequence[Part], programmes: Sequence[int]) -> Sequence[int]:
+    """Return the programmes, of those that are heard now, to which a decision about a singer applies."""
+    if decision.programme in programmes:
+        return [decision.programme]
+    if decision.programme:
+        return []
+    if not decision.is_name:
+        return programmes
+    # The name was given to both channels together, so it is placed only if just one of them sings there.
+    singing = {part.programme for part in parts if part.overlap(decision)}
+    return list(singing) if len(singing) == 1 and len(programmes) > 1 else []
+
+
+def _attribute(parts: list[Part], said: Sequence[Decision]) -> Attribution:
+    """Give the parts of one programme their names and rejections."""
     starts, ends = [part.start for part in parts], [part.end for part in parts]
 
     def overlapping(span: Span) -> range:

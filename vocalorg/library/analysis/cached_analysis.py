@@ -5,12 +5,19 @@ from dataclasses import dataclass
 import numpy as np
 
 from vocalorg.arrays import Arrays
+from vocalorg.audio.transfer import Channels
 from vocalorg.timeline import KINDS, Segment
+
+_SECOND = "second/"
+"""Begins the names of the arrays of a second programme."""
 
 
 @dataclass(frozen=True)
 class CachedAnalysis:
-    """All that is kept from decoding a file, from which its parts can be modelled again without the file."""
+    """All that is kept from decoding a file, from which its parts can be modelled again without the file.
+
+    It describes one programme. That of a half-track tape's left channel holds the right one's as `second`.
+    """
 
     segments: tuple[Segment, ...]
     """What the method took for singing, speech and neither, before any correction."""
@@ -20,27 +27,58 @@ class CachedAnalysis:
     """The waveform's peaks and levels."""
     fingerprint: Arrays
     """The levels by which copies of the recording are recognised."""
+    speed: float = 1.0
+    """The speed at which the method heard the file. Times in `evidence` are the file's divided by it."""
+    channels: Channels = Channels.MIX
+    """How the file's channels were heard."""
+    programme: int = 0
+    second: "CachedAnalysis | None" = None
 
     @property
     def duration(self) -> float:
         return self.segments[-1].end
 
+    @property
+    def programmes(self) -> tuple["CachedAnalysis", ...]:
+        """The analysis of each of the recording's programmes."""
+        return (self, self.second) if self.second else (self,)
+
+    def on(self, programme: int) -> "CachedAnalysis":
+        """Return the analysis of one programme, or of the first if the recording has no such programme."""
+        return self.second if self.second and self.second.programme == programme else self
+
     def to_arrays(self) -> Arrays:
         """Flatten the analysis into named arrays for one file. `from_arrays` reverses this."""
         groups = {"evidence": self.evidence, "peaks": self.peaks, "fingerprint": self.fingerprint}
+        second = self.second.to_arrays() if self.second else {}
         return {
             "segments": np.array([(s.start, s.end, KINDS.index(s.kind)) for s in self.segments]),
+            "hearing": np.array([self.speed, list(Channels).index(self.channels), self.programme]),
             **{
                 f"{group}.{name}": array for group, arrays in groups.items() for name, array in arrays.items()
             },
+            **{_SECOND + key: array for key, array in second.items()},
         }
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> "CachedAnalysis":
         groups: dict[str, Arrays] = {"evidence": {}, "peaks": {}, "fingerprint": {}}
+        second = {}
         for key, array in arrays.items():
             group, _, name = key.partition(".")
-            if name:
+            if key.startswith(_SECOND):
+                second[key.removeprefix(_SECOND)] = array
+            elif name:
                 groups[group][name] = array
         rows = arrays["segments"].tolist()
-        return cls(tuple(Segment(start, end, KINDS[int(kind)]) for start, end, kind in rows), **groups)
+        speed, channels, programme = arrays["hearing"].tolist()
+        return cls(
+            tuple(Segment(start, end, KINDS[int(kind)]) for start, end, kind in rows),
+            evidence=groups["evidence"],
+            peaks=groups["peaks"],
+            fingerprint=groups["fingerprint"],
+            speed=speed,
+            channels=list(Channels)[int(channels)],
+            programme=int(programme),
+            second=cls.from_arrays(second) if second else None,
+        )

@@ -1,15 +1,14 @@
 """Analysing one file with one method. It touches no library, so it runs on any thread or machine."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from vocalorg.arrays import FloatArray
 from vocalorg.audio.details import Details
 from vocalorg.audio.files import Stamp
-from vocalorg.audio.peaks import PeakMeter
 from vocalorg.audio.readers.former import FormerReading
 from vocalorg.audio.tags import Tags
+from vocalorg.audio.transfer import AS_FOUND, Transfer
 from vocalorg.library.analysis.cached_analysis import CachedAnalysis
 from vocalorg.library.analysis.part_models import PartModels, model_parts
 from vocalorg.methods import load_encoder
@@ -53,31 +52,21 @@ def analyse_file(
     method_name: str,
     known: Collection[str] = (),
     checkpoint: Callable[[float], None] | None = None,
+    *,
+    transfer: Transfer = AS_FOUND,
 ) -> FileAnalysis:
-    """Analyse a file, unless its content hash is one of `known`.
+    """Analyse a file as `transfer` says that it is to be heard, unless its content hash is one of `known`.
 
     `checkpoint` is told the share read so far, and may wait or raise.
     """
-    from vocalorg.audio.decoding import AudioFile, identify_content
-    from vocalorg.audio.fingerprint import Fingerprinter
+    from vocalorg.audio.decoding import identify_content
+    from vocalorg.library.analysis.programmes import analyse_programmes
 
     if known:
         reading = FileAnalysis.of(identify_content(path))
         if reading.content_hash in known:
             return reading
     encoder = load_encoder(method_name)
-    meter, fingerprinter = PeakMeter(), Fingerprinter()
-    with AudioFile(path) as audio:
-
-        def blocks() -> Iterator[FloatArray]:
-            for block in audio.blocks():
-                if checkpoint:
-                    checkpoint(audio.progress)
-                meter.feed(block)
-                fingerprinter.feed(block)
-                yield block
-
-        encoded = encoder.analyse(blocks())
-        analysis = CachedAnalysis(encoded.segments, encoded.evidence, meter.result(), fingerprinter.result())
+    identity, analysis = analyse_programmes(path, encoder, transfer, checkpoint)
     models = model_parts(analysis, encoder)
-    return replace(FileAnalysis.of(audio.identity), analysis=analysis, models=models, version=encoder.version)
+    return replace(FileAnalysis.of(identity), analysis=analysis, models=models, version=encoder.version)

@@ -1,10 +1,12 @@
 """Modelling a recording's parts and their voices from its cached analysis and people's corrections."""
 
+import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from vocalorg.audio.peaks import Peaks
+from vocalorg.audio.transfer import AS_FOUND, Channels, Transfer
 from vocalorg.library.analysis.cached_analysis import CachedAnalysis
 from vocalorg.library.analysis.part_boundaries import sample_start, sung_windows, turns_of
 from vocalorg.library.model.log import PINNED_KINDS, ItemKind
@@ -37,6 +39,7 @@ class ModelledPart(NamedTuple):
     sung: float
     sample: float
     voice_number: int
+    programme: int = 0
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,8 @@ class PartModels:
     parts: tuple[ModelledPart, ...]
     voices: tuple[bytes, ...]
     """The method's model of each part's voice, as float32."""
+    channels: Channels = Channels.MIX
+    programmes: tuple[int, ...] = (0,)
 
     def status(self, duration: float) -> Status:
         """The status of a recording of this length that has these parts."""
@@ -61,9 +66,34 @@ def corrections(decisions: Sequence[Decision]) -> list[Decision]:
     return [decision for decision in decisions if decision.kind in (Kind.SEGMENT, Kind.PART)]
 
 
+def transfer_of(decisions: Sequence[Decision]) -> Transfer:
+    """Return what these decisions say of a recording's channels and speed. The latest of each kind holds."""
+    transfer = AS_FOUND
+    for decision in decisions:
+        if decision.kind is Kind.CHANNELS:
+            transfer = replace(transfer, channels=Channels(decision.value))
+        elif decision.kind is Kind.SPEED:
+            transfer = replace(transfer, speed=float(decision.value))
+    return transfer
+
+
+def digest_of(transfer: Transfer, made: Sequence[Decision] = ()) -> str:
+    """Sum up what parts depend on besides the sound: the transfer, and the corrections that were `made`."""
+    said = [(d.start, d.end, d.value, d.programme) for d in made]
+    return transfer.key + (hashlib.sha256(repr(said).encode()).hexdigest() if said else "")
+
+
 def corrected_segments(analysis: CachedAnalysis, decisions: Sequence[Decision]) -> tuple[Segment, ...]:
-    """Lay people's marks over the method's segments, a later one over an earlier, and the log over both."""
+    """Lay people's marks over the method's segments, a later one over an earlier, and the log over both.
+
+    The segments are those of one programme: the one that `analysis` describes.
+    """
+    decisions = _on_programme(analysis, decisions)
     return _as_logged(_as_marked(analysis, decisions), _pins(decisions))
+
+
+def _on_programme(analysis: CachedAnalysis, decisions: Sequence[Decision]) -> list[Decision]:
+    return [decision for decision in decisions if decision.programme in (0, analysis.programme)]
 
 
 def _as_marked(analysis: CachedAnalysis, decisions: Sequence[Decision]) -> tuple[Segment, ...]:
@@ -97,6 +127,8 @@ def voice_in(
 ) -> bytes | None:
     """Model the voice that sings within a span, or return None if there is too little singing."""
     sung, unsung = (spans_of(segments, kind, span) for kind in (SegmentKind.VOCAL, SegmentKind.NON_VOCAL))
+    if (speed := analysis.speed) != 1:
+        sung, unsung = ([Span(s.start / speed, s.end / speed) for s in spans] for spans in (sung, unsung))
     if total_length(sung) < LEAST_SINGING:
         return None
     return encoder.voice(analysis.evidence, sung=sung, unsung=unsung)
@@ -108,6 +140,32 @@ def model_parts(analysis: CachedAnalysis, encoder: Encoder, decisions: Sequence[
 
 
 class PartModeller:
+    """Models the parts of all a recording's programmes. Keep one to model them quickly after an edit."""
+
+    def __init__(self, analysis: CachedAnalysis, encoder: Encoder) -> None:
+        self._channels = analysis.channels
+        self._modellers = {each.programme: _ProgrammeModeller(each, encoder) for each in analysis.programmes}
+
+    def model(self, decisions: Sequence[Decision]) -> PartModels:
+        """Return the parts and their voices, as corrected by these decisions."""
+        parts: list[ModelledPart] = []
+        models = [modeller.model(decisions) for modeller in self._modellers.values()]
+        for programme, each in zip(self._modellers, models):
+            # Nothing says that two programmes share a voice, so they share no voice number.
+            first = max((part.voice_number + 1 for part in parts), default=0)
+            parts += [
+                p._replace(voice_number=first + p.voice_number, programme=programme) for p in each.parts
+            ]
+        return PartModels(
+            sum(each.sung for each in models),
+            tuple(parts),
+            tuple(voice for each in models for voice in each.voices),
+            self._channels,
+            tuple(self._modellers),
+        )
+
+
+class _ProgrammeModeller:
     """Models one programme's parts again and again as its log is edited, working out only what has changed.
 
     The machine's own cuts follow the marks of what is sung, but not the log. Editing one item therefore
@@ -123,8 +181,11 @@ class PartModeller:
 
     def model(self, decisions: Sequence[Decision]) -> PartModels:
         """Return the parts and their voices, as corrected by these decisions."""
+        decisions = _on_programme(self._analysis, decisions)
         if (marked := _as_marked(self._analysis, decisions)) != self._marked:
-            self._windows = sung_windows(self._encoder.windows(self._analysis.evidence), marked)
+            windows = self._encoder.windows(self._analysis.evidence)
+            in_file_time = windows and replace(windows, times=windows.times * self._analysis.speed)
+            self._windows = sung_windows(in_file_time, marked)
             self._turns = turns_of(marked, Peaks(self._analysis.peaks).decibels, self._windows)
             self._marked, self._known = marked, {}
         pins = _pins(decisions)

@@ -1,7 +1,8 @@
 """A person's corrections of what the machine found in a recording."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
+from vocalorg.audio.transfer import SIDE_NAMES, Channels, checked_speed, speed_text
 from vocalorg.errors import VocalorgError
 from vocalorg.library.analysis.attribution import attribute, mostly_inside
 from vocalorg.library.analysis.part_models import HEARD_IN, corrected_segments, corrections, model_parts
@@ -10,16 +11,24 @@ from vocalorg.library.decisions.copies import set_apart
 from vocalorg.library.decisions.history import Edit, History
 from vocalorg.library.decisions.placing import pin, unpin
 from vocalorg.library.model.log import log_of
-from vocalorg.library.model.records import Kind, Part, Passage, Singer, State
+from vocalorg.library.model.records import Kind, Part, Passage, Recording, Singer, State, Status
 from vocalorg.library.storage.store import Store
 from vocalorg.methods.protocol import LEAST_SINGING
 from vocalorg.timeline import SegmentKind, clock, spans_of, total_length
+from vocalorg.wording import counted
 
 KIND_WORDS = {SegmentKind.VOCAL: "sung", SegmentKind.NON_VOCAL: "not sung", SegmentKind.SPEECH: "speech"}
+CHANNEL_LABELS = {
+    None: "Leave the channels of {} to the analysis",
+    Channels.MIX: "Mix the channels of {}",
+    Channels.LEFT: "Hear only the left channel of {}",
+    Channels.RIGHT: "Hear only the right channel of {}",
+    Channels.APART: "Hear the channels of {} apart",
+}
 
 
 class Corrections:
-    """Correcting what is sung, where parts begin and end, and what is a copy. Each call is one undo step."""
+    """Correcting what is sung, the parts, the transfer and what is a copy. Each call is one undo step."""
 
     def __init__(self, store: Store, history: History) -> None:
         self._store, self._history = store, history
@@ -38,9 +47,9 @@ class Corrections:
 
     def split(self, part: Passage, at: float) -> None:
         """Make two parts of one. Both keep its names and rejections."""
-        halves = [Passage(part.start, at, part.recording), Passage(at, part.end, part.recording)]
+        halves = [*map(self._checked, [part.between(part.start, at), part.between(at, part.end)])]
         for half in halves:
-            self._require_singing(self._checked(half))
+            self._require_singing(half)
         with self._history.edit() as edit:
             for half in halves:
                 pin(edit, half)
@@ -49,11 +58,9 @@ class Corrections:
 
     def join(self, parts: Sequence[Part]) -> None:
         """Make one part of these and whatever lies between them. It keeps all their names."""
-        if len(parts) < 2 or len({part.recording for part in parts}) != 1:
-            raise VocalorgError("Choose two or more parts of one recording to join.")
-        joined = self._checked(
-            Passage(min(p.start for p in parts), max(p.end for p in parts), parts[0].recording)
-        )
+        if len(parts) < 2 or len({(part.recording, part.programme) for part in parts}) != 1:
+            raise VocalorgError("Choose two or more parts of one recording, on one channel, to join.")
+        joined = self._checked(parts[0].between(min(p.start for p in parts), max(p.end for p in parts)))
         with self._history.edit() as edit:
             covered = naming.covered_parts(edit, joined)
             said = {d.singer: d for part in covered for d in part.rejections}
@@ -89,6 +96,37 @@ class Corrections:
                 if decision not in kept:
                     edit.withdraw(decision)
             edit.label = "Reset segments and parts"
+
+    def set_channels(self, recordings: int | Iterable[int], channels: Channels | None) -> None:
+        """Say which channels of recordings and their copies to hear, or with None leave it to the analysis.
+
+        They are pending until they have been analysed that way. No name is lost: one that fits none of the
+        new programmes means "sings somewhere here", and returns to its part with the old choice.
+        """
+        channels = channels and Channels(channels)
+        with self._history.edit() as edit:
+            chosen = _one_copy_each(edit, recordings)
+            for recording in chosen:
+                files = [edit.snapshot.locations_by_path[path] for path in recording.paths]
+                is_mono = any(file.details and file.details.channels == 1 for file in files)
+                if is_mono and channels not in (None, Channels.MIX):
+                    raise VocalorgError(f"{recording.path} has only one channel, so there is none to choose.")
+                is_found = recording.transfer.channels is None and recording.status is not Status.PENDING
+                if not (is_found and channels is recording.channels):
+                    _replace_setting(edit, recording, Kind.CHANNELS, channels)
+            edit.label = CHANNEL_LABELS[channels].format(counted(len(chosen), "recording"))
+
+    def set_speed(self, recordings: int | Iterable[int], speed: float) -> None:
+        """Say how many times faster recordings and their copies must be played to sound right.
+
+        They are pending until they have been analysed at that speed. All times stay those of the file.
+        """
+        speed = checked_speed(speed)
+        with self._history.edit() as edit:
+            chosen = _one_copy_each(edit, recordings)
+            for recording in chosen:
+                _replace_setting(edit, recording, Kind.SPEED, None if speed == 1 else str(speed))
+            edit.label = f"Set the speed of {counted(len(chosen), 'recording')} to {speed_text(speed)}"
 
     def not_a_copy(self, recording: int) -> None:
         """Set a recording apart from those that were taken for its copies. Each keeps what was said on it."""
@@ -130,7 +168,7 @@ class Corrections:
             if is_cut or is_lost:
                 edit.withdraw(decision)
                 for old, new in heirs:
-                    edit.repeat(decision, Passage(max(old.start, new.start), min(old.end, new.end), key))
+                    edit.repeat(decision, new.between(max(old.start, new.start), min(old.end, new.end)))
 
     def _checked(self, passage: Passage) -> Passage:
         """Cut a passage to the length of its recording, and see that the recording's analysis is cached."""
@@ -142,12 +180,17 @@ class Corrections:
             raise VocalorgError(
                 f"Choose a passage inside {recording.path}, which lasts {clock(recording.duration)}."
             )
+        passage = recording.placed(passage.between(start, end))
+        if passage.programme not in recording.programmes:
+            raise VocalorgError(f"{recording.path} {_channels_heard(recording)}. Choose a passage there.")
         self._store.analysis(recording)
-        return Passage(start, end, passage.recording)
+        return passage
 
     def _require_singing(self, passage: Passage) -> None:
         recording = self._store.snapshot().recordings[passage.recording]
-        segments = corrected_segments(self._store.analysis(recording), recording.decisions)
+        segments = corrected_segments(
+            self._store.analysis(recording).on(passage.programme), recording.decisions
+        )
         if total_length(spans_of(segments, SegmentKind.VOCAL, passage)) < LEAST_SINGING:
             raise VocalorgError(
                 f"A part needs {LEAST_SINGING:g} s of singing, and {clock(passage.start)}–"
@@ -155,11 +198,29 @@ class Corrections:
             )
 
 
+def _one_copy_each(edit: Edit, recordings: int | Iterable[int]) -> list[Recording]:
+    keys = [recordings] if isinstance(recordings, int) else recordings
+    return list({edit.snapshot.performance(key): edit.recording(key) for key in keys}.values())
+
+
+def _channels_heard(recording: Recording) -> str:
+    if recording.programmes == (0,):
+        return "is heard as one programme"
+    return f"is heard on its {' and its '.join(SIDE_NAMES[side] for side in recording.programmes)} channel"
+
+
+def _replace_setting(edit: Edit, recording: Recording, kind: Kind, value: str | None) -> None:
+    """Make `value` all that is said of one kind about a whole recording. With None, nothing is said."""
+    earlier = [decision for decision in recording.decisions if decision.kind is kind]
+    if [decision.value for decision in earlier] != [value]:
+        for decision in earlier:
+            edit.withdraw(decision)
+        if value is not None:
+            edit.decide(recording.whole, kind, value)
+
+
 def set_identifier(edit: Edit, key: int, identifier: str) -> None:
     """Replace a recording's identifier, as part of a larger action."""
     recording = edit.recording(key)
     if identifier.strip() != recording.identifier:
-        for decision in recording.decisions:
-            if decision.kind is Kind.IDENTIFIER:
-                edit.withdraw(decision)
-        edit.decide(recording.whole, Kind.IDENTIFIER, identifier.strip())
+        _replace_setting(edit, recording, Kind.IDENTIFIER, identifier.strip())

@@ -39,9 +39,13 @@ class Log:
 
     def items(self, recording: Recording) -> list[Item]:
         """Return a recording's whole log, with the machine's draft of its songs and announcements."""
-        analysis = self._store.cache.analysis(recording.content_hash)
-        segments = corrected_segments(analysis, recording.decisions) if analysis else ()
-        return log_of(recording, speech_in(recording, segments))
+        analysis = self._store.cache.analysis(recording.content_hash, recording.transfer)
+        speech = [
+            talk
+            for each in (analysis.programmes if analysis else ())
+            for talk in speech_in(recording, corrected_segments(each, recording.decisions), each.programme)
+        ]
+        return log_of(recording, speech)
 
     def add(
         self,
@@ -161,7 +165,11 @@ class Log:
     def _editing(self, passage: Passage) -> Iterator[tuple[Edit, list[Item]]]:
         """Begin an action, and yield it with the recording's log, less its drafts of speech."""
         recording = self._store.snapshot().recordings.get(passage.recording)
-        if recording and recording.parts and not self._store.cache.path_of(recording.content_hash).exists():
+        if (
+            recording
+            and recording.parts
+            and not self._store.cache.path_of(recording.content_hash, recording.transfer).exists()
+        ):
             # Parts are modelled again from the analysis. Without it they wait until the file is back.
             with suppress(VocalorgError):
                 self._store.analysis(recording)
@@ -187,7 +195,7 @@ def _checked(edit: Edit, passage: Passage) -> Passage:
         raise VocalorgError(
             f"An item must end after it starts, and lie within the recording's {clock(recording.duration)}."
         )
-    return passage.between(span.start, span.end)
+    return recording.placed(passage.between(span.start, span.end))
 
 
 def _set_text(edit: Edit, item: Item, kind: Kind, text: str) -> None:

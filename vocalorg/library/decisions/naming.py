@@ -18,7 +18,8 @@ def covered_parts(edit: Edit, passage: Passage) -> list[Part]:
 
 def is_within(decision: Decision, span: Passage) -> bool:
     """Whether the span is all that the decision speaks of."""
-    return decision.overlap(span) >= NEARLY_ALL * decision.length
+    is_on_it = span.programme in (0, decision.programme)
+    return is_on_it and decision.overlap(span) >= NEARLY_ALL * decision.length
 
 
 def _require_known_voices(recording: Recording, passage: Passage) -> None:
@@ -32,9 +33,10 @@ def _require_known_voices(recording: Recording, passage: Passage) -> None:
         )
 
 
-def distinct(passages: Iterable[Passage]) -> list[Passage]:
-    """The passages in their order, without repeats."""
-    return list({(p.recording, p.start, p.end): p for p in passages}.values())
+def distinct(edit: Edit, passages: Iterable[Passage]) -> list[Passage]:
+    """The passages in their order, without repeats, and each on the programme that it must mean."""
+    placed = (edit.recording(passage.recording).placed(passage) for passage in passages)
+    return list({(p.recording, p.start, p.end, p.programme): p for p in placed}.values())
 
 
 def withdraw(edit: Edit, passages: Iterable[Passage], chosen: Callable[[Decision], bool]) -> int:
@@ -76,17 +78,19 @@ def name(
 ) -> int:
     """Give passages a singer, in place of the names they had unless `also`. Returns how many changed."""
     exact, loose, denied = [], [], []
-    for passage in distinct(passages):
+    for passage in distinct(edit, passages):
         _require_known_voices(edit.recording(passage.recording), passage)
         parts = covered_parts(edit, passage)
         unplaced = [
             decision
             for decision in edit.recording(passage.recording).unplaced
-            if (decision.start, decision.end) == (passage.start, passage.end)
+            if (decision.start, decision.end, decision.programme)
+            == (passage.start, passage.end, passage.programme)
         ]
-        if not one_voice(parts):
+        is_on_both = passage.programme not in edit.recording(passage.recording).programmes
+        if is_on_both or not one_voice(parts):
             # It means "sings somewhere here", which contradicts no other name.
-            if all(_rejected(part, singer) for part in parts):
+            if parts and all(_rejected(part, singer) for part in parts):
                 denied.append(passage)
             elif not any(decision.singer == singer.id for decision in unplaced):
                 loose.append(passage)
@@ -124,7 +128,7 @@ def _rejected(part: Part, singer: Singer) -> bool:
 def reject(edit: Edit, passages: Iterable[Passage], singer: Singer) -> int:
     """Say that a singer is not in these passages. Returns how many changed."""
     fresh = []
-    for passage in distinct(passages):
+    for passage in distinct(edit, passages):
         parts = covered_parts(edit, passage)
         unplaced = edit.recording(passage.recording).unplaced
         somewhere = any(name.singer == singer.id and is_within(name, passage) for name in unplaced)

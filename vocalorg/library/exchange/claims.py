@@ -11,7 +11,7 @@ from vocalorg.library.exchange.access import LibraryAccess
 from vocalorg.library.exchange.columns import ColumnChoices, SheetLayout
 from vocalorg.library.model.paths import readable
 from vocalorg.library.model.progress import Control
-from vocalorg.library.model.records import Kind, Recording, State
+from vocalorg.library.model.records import Kind, Passage, ProgrammeSpan, Recording, State, programme_of
 from vocalorg.timeline import Span
 
 
@@ -50,7 +50,7 @@ class SingerRef:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Claim(Span):
+class Claim(ProgrammeSpan):
     """A decision that an imported file asks for, in the same terms whatever the file's format."""
 
     line: int = 0
@@ -82,6 +82,7 @@ class Claim(Span):
         return Claim(
             span.start,
             span.end,
+            programme=programme_of(span),
             line=line,
             file=readable(recording.path),
             content_hash=recording.content_hash,
@@ -92,6 +93,10 @@ class Claim(Span):
             when=when,
             pin=pin,
         )
+
+    def passage_in(self, recording: int) -> Passage:
+        """Return the claim's span and programme as a passage of the recording with this id."""
+        return Passage(self.start, self.end, recording, programme=self.programme)
 
     @property
     def is_name(self) -> bool:

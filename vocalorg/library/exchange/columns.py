@@ -23,6 +23,7 @@ class Role(StrEnum):
     END = "end"
     DURATION = "duration"
     TIMES = "times"  # the start and the end in one cell
+    CHANNEL = "channel"  # "left" or "right", on a half-track tape
     SINGER_ID = "singer_id"
     STATE = "state"
     WHO = "who"
@@ -51,6 +52,7 @@ _HEADINGS = {
     "performers, performer name, artists, sung by, performed by",
     Role.START: "start, start time, begin, begin time, time start, starts, starts at, start at",
     Role.END: "end, end time, time end, ends, ends at, end at, stop, stop time, finish, finish time",
+    Role.CHANNEL: "channel, programme",
     Role.SINGER_ID: "singer id",
     Role.STATE: "state",
     Role.WHO: "who",

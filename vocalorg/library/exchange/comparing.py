@@ -2,13 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from vocalorg.library.analysis.attribution import mostly_inside, one_voice
 from vocalorg.library.exchange.claims import Claim, SingerRef
 from vocalorg.library.exchange.times import SLACK, same_span
 from vocalorg.library.model.log import TEXT_KINDS
-from vocalorg.library.model.records import Decision, Kind, Part, Passage, Recording
+from vocalorg.library.model.records import WHOLE_KINDS, Decision, Kind, Part, Passage, Recording, programme_of
 from vocalorg.library.model.span_index import SpanIndex
 from vocalorg.timeline import Span, outside
 
@@ -40,12 +40,17 @@ class Comparison:
         self.recording = recording
         self._parts = SpanIndex(recording.parts)
         self._decisions = SpanIndex(recording.decisions)
-        self._several_voices: dict[tuple[float, float], bool] = {}
+        self._several_voices: dict[tuple[float, float, int], bool] = {}
+        self._applied = {
+            (d.id, part.programme) for part in recording.parts for d in part.names + part.rejections
+        }
 
     def steps(self, claims: Sequence[tuple[Claim, SingerKey]], *, verbatim: bool) -> list[Step]:
         """Return a step for each claim. A repeated claim counts once, unless the file is `verbatim`."""
         held = self.recording.decisions if verbatim else ()
-        unmatched = Counter[object]((d.kind, d.start, d.end, d.value, d.singer) for d in held)
+        if not verbatim and self.recording.programmes != (0,):
+            claims = [(self._placed(claim), singer) for claim, singer in claims]
+        unmatched = Counter[object]((d.kind, d.start, d.end, d.programme, d.value, d.singer) for d in held)
         singers, claimed = dict(claims), SpanIndex(claim for claim, _ in claims)
 
         def file_agrees(decision: Decision, claim: Claim) -> bool:
@@ -56,8 +61,9 @@ class Comparison:
 
         steps, seen = [], set()
         for claim, singer in claims:
-            exact = claim.kind, claim.start, claim.end, claim.value, singer
-            gist = claim.kind, claim.start, claim.end, claim.is_name if singer else claim.value, singer
+            where = claim.kind, claim.start, claim.end, claim.programme
+            exact = *where, claim.value, singer
+            gist = *where, claim.is_name if singer else claim.value, singer
             if unmatched[exact]:
                 unmatched[exact] -= 1
                 steps.append(Step(claim, singer))
@@ -86,7 +92,7 @@ class Comparison:
         if decision.kind is Kind.PART:
             return [passage for passage in rest if passage.length > SLIVER]
         if decision.kind is not Kind.SINGER:
-            return [] if decision.kind is Kind.IDENTIFIER else rest
+            return [] if decision.kind in WHOLE_KINDS else rest
         if not self.recording.parts:
             return [passage for passage in rest if passage.length > SLIVER]
         return [
@@ -95,17 +101,28 @@ class Comparison:
             if any(part.overlap(passage) > SLIVER for part in self._parts.overlapping(passage))
         ]
 
+    def _placed(self, claim: Claim) -> Claim:
+        """Put a claim that names no programme on the only one that it can mean, if there is just one."""
+        if claim.kind in WHOLE_KINDS:
+            return claim
+        return replace(claim, programme=self.recording.placed(claim.passage_in(self.recording.id)).programme)
+
     def _covered(self, span: Span) -> list[Part]:
         return [part for part in self._parts.overlapping(span) if mostly_inside(part, span)]
 
     def _near(self, span: Span, kind: Kind) -> list[Decision]:
-        return [d for d in self._decisions.overlapping(span, margin=SLACK) if d.kind is kind]
+        programme = programme_of(span)
+        return [
+            d
+            for d in self._decisions.overlapping(span, margin=SLACK)
+            if d.kind is kind and (d.programme == programme or (d.id, programme) in self._applied)
+        ]
 
     def _means_somewhere(self, said: Claim | Decision) -> bool:
         """Return whether this is a name on several voices, which says only that the singer is among them."""
         if not said.is_name or (isinstance(said, Claim) and said.pin):
             return False
-        if (key := (said.start, said.end)) not in self._several_voices:
+        if (key := (said.start, said.end, said.programme)) not in self._several_voices:
             self._several_voices[key] = not one_voice(self._covered(said))
         return self._several_voices[key]
 

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from vocalorg.library.analysis.attribution import mostly_inside
 from vocalorg.library.exchange.claims import Claim, Row, Verdict
 from vocalorg.library.model.names import name_key, person_key
-from vocalorg.library.model.records import Passage
 from vocalorg.library.model.snapshot import Snapshot
 from vocalorg.library.model.span_index import SpanIndex
 
@@ -22,7 +21,7 @@ def _on_one_passage(claims: Sequence[Claim]) -> Iterator[tuple[Claim, Row]]:
 
     def subject(claim: Claim) -> tuple[object, ...]:
         singer = claim.singer and (claim.singer.uid or name_key(claim.singer.name or ""))
-        return claim.content_hash, claim.kind, claim.start, claim.end, singer
+        return claim.content_hash, claim.kind, claim.start, claim.end, claim.programme, singer
 
     lines: dict[tuple[object, ...], dict[object, int]] = defaultdict(dict)
     subjects = [subject(claim) for claim in claims]
@@ -47,7 +46,7 @@ def _between_copies(snapshot: Snapshot, claims: Sequence[Claim]) -> Iterator[tup
     indexes = {recording: SpanIndex(its_names) for recording, its_names in names.items()}
 
     def rivals_on(copy: int, claim: Claim, recording: int) -> list[Claim]:
-        passage = Passage(claim.start, claim.end, recording)
+        passage = claim.passage_in(recording)
         if (there := snapshot.performances[recording].same_passage(passage, copy)) is None:
             return []
         others = [

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from vocalorg.audio.transfer import SIDE_NAMES
 from vocalorg.library.decisions.history import Edit
 from vocalorg.library.exchange.access import LibraryAccess
 from vocalorg.library.exchange.claims import Claim, Import, Row, SingerRef, Source, Verdict
@@ -12,7 +13,7 @@ from vocalorg.library.exchange.times import same_span
 from vocalorg.library.model.names import other_spellings
 from vocalorg.library.model.paths import readable
 from vocalorg.library.model.progress import Control, watched
-from vocalorg.library.model.records import Decision, Kind, Passage, Recording, Singer
+from vocalorg.library.model.records import Decision, Kind, Recording, Singer
 from vocalorg.library.model.snapshot import Snapshot
 from vocalorg.library.storage.performances import Link, save_links
 from vocalorg.timeline import clock
@@ -157,8 +158,12 @@ class _Plan:
                 Kind.NOTE: f"note “{' '.join(said.value.split())}”",
                 Kind.NOT_A_COPY: "not a copy",
                 Kind.SEGMENT: said.value,
+                Kind.CHANNELS: f"channels: {said.value}",
+                Kind.SPEED: f"speed: {said.value} times the file's",
             }
             what = words.get(said.kind, f"identifier {said.value}")
+        if said.programme:
+            what = f"{what}, {SIDE_NAMES[said.programme]} channel"
         return what if same_span(said, recording.whole) else f"{what}, {clock(said.start)}–{clock(said.end)}"
 
     def carry_out(self, edit: Edit, control: Control) -> None:
@@ -185,15 +190,15 @@ class _Plan:
                 edit.withdraw(rival)
                 for rest in comparison.remainder(rival, claims):
                     edit.repeat(rival, rest)
-            pinned = {Passage(step.claim.start, step.claim.end, key) for step in steps if step.pin}
-            placed = {Passage(s.claim.start, s.claim.end, key) for s in steps if s.claim.kind is Kind.PART}
+            pinned = {step.claim.passage_in(key) for step in steps if step.pin}
+            placed = {s.claim.passage_in(key) for s in steps if s.claim.kind is Kind.PART}
             for passage in pinned - placed:
                 edit.decide(passage, Kind.PART)
             for step in steps:
                 claim = step.claim
                 singer_id = made[step.singer] if isinstance(step.singer, SingerRef) else step.singer
                 if step.decide:
-                    passage = Passage(claim.start, claim.end, key)
+                    passage = claim.passage_in(key)
                     edit.decide(passage, claim.kind, claim.value, singer_id, who=claim.who, when=claim.when)
 
 

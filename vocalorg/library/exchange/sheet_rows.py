@@ -8,13 +8,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from vocalorg.audio.transfer import programme_called
 from vocalorg.library.exchange.claims import Verdict
 from vocalorg.library.exchange.columns import LOCATING, ColumnChoices, Role, folder_kind
 from vocalorg.library.exchange.match_recordings import FileRef, NoMatch, RecordingFinder
 from vocalorg.library.exchange.read_tables import Table, TableRow, read_table
 from vocalorg.library.exchange.times import span_in, time_range
 from vocalorg.library.model.progress import Control, watched
-from vocalorg.library.model.records import Recording
+from vocalorg.library.model.records import ProgrammeSpan, Recording
 from vocalorg.library.model.snapshot import Snapshot
 from vocalorg.timeline import Span
 
@@ -81,11 +82,11 @@ def _reference(row: TableRow) -> FileRef:
 
 def _spans(table: Table, found: Sequence[Recording | NoMatch]) -> Iterator[Span | NoMatch]:
     """Yield each row's span. A row with no times is about the whole, and one with no end runs to the next."""
-    starts: dict[int, list[float]] = defaultdict(list)
+    starts: dict[tuple[int, int], list[float]] = defaultdict(list)
     for row, recording in zip(table.rows, found):
         with suppress(ValueError):
             if isinstance(recording, Recording) and (start := _times(table, row)[0]) is not None:
-                starts[recording.id].append(start)
+                starts[recording.id, _programme(row, recording)].append(start)
     for times in starts.values():
         times.sort()
     row_counts = Counter(recording.id for recording in found if isinstance(recording, Recording))
@@ -100,13 +101,21 @@ def _spans(table: Table, found: Sequence[Recording | NoMatch]) -> Iterator[Span 
             yield NoMatch(Verdict.AMBIGUOUS, detail)
         else:
             try:
-                start, end = _times(table, row)
+                (start, end), programme = _times(table, row), _programme(row, recording)
                 if end is None and start is not None:
-                    later = bisect_right(starts[recording.id], start)
-                    end = min([*starts[recording.id][later : later + 1], recording.duration])
-                yield span_in(recording, start or 0.0, recording.duration if end is None else end)
+                    others = starts[recording.id, programme]
+                    later = bisect_right(others, start)
+                    end = min([*others[later : later + 1], recording.duration])
+                span = span_in(recording, start or 0.0, recording.duration if end is None else end)
+                yield ProgrammeSpan(span.start, span.end, programme=programme)
             except ValueError as error:
                 yield NoMatch(Verdict.INVALID, str(error))
+
+
+def _programme(row: TableRow, recording: Recording) -> int:
+    """Return the programme that a row names. In a person's sheet, it matters only on a half-track tape."""
+    is_relevant = recording.programmes != (0,) or row[Role.SINGER_ID]
+    return programme_called(row[Role.CHANNEL]) if is_relevant else 0
 
 
 def _times(table: Table, row: TableRow) -> tuple[float | None, float | None]:

@@ -11,9 +11,10 @@ from dataclasses import dataclass
 from functools import partial
 
 from vocalorg.audio.files import stamp
+from vocalorg.audio.transfer import AS_FOUND, Transfer
 from vocalorg.errors import CancelledError, ReadError, UnreadableAudioError, VocalorgError
 from vocalorg.library.analysis.file_analysis import FileAnalysis
-from vocalorg.library.analysis.part_models import PartModels, model_parts
+from vocalorg.library.analysis.part_models import PartModels, digest_of, model_parts
 from vocalorg.library.ingest.find_copies import find_copies
 from vocalorg.library.ingest.locations import record_result
 from vocalorg.library.ingest.workers import Workers
@@ -43,7 +44,13 @@ class _QueuedFile:
     location: Location
     size: int
     unread: bool
+    transfer: Transfer
     share: float = 0.0
+
+
+def _transfer_at(location: Location, snapshot: Snapshot) -> Transfer:
+    """Return how to hear a file. If it proves to hold another recording, it is queued again for that one."""
+    return snapshot.recordings[location.recording].transfer if location.recording else AS_FOUND
 
 
 class AnalysisQueue:
@@ -57,7 +64,7 @@ class AnalysisQueue:
             store.snapshot()
             self._encoder, self._cache = store.encoder, store.cache
         self._tally = Tally()
-        self._seen: set[int] = set()
+        self._seen: set[tuple[int, Transfer]] = set()
         self._waiting: deque[_QueuedFile] = deque()
         self._running: dict[Future[FileAnalysis], _QueuedFile] = {}
         self._finished: list[tuple[_QueuedFile, FileAnalysis | VocalorgError]] = []
@@ -94,7 +101,7 @@ class AnalysisQueue:
                 location
                 for location in snapshot.entries.values()
                 if location.status is Status.PENDING
-                and location.id not in self._seen
+                and (location.id, _transfer_at(location, snapshot)) not in self._seen
                 and (not only or location.path in only)
             ]
             if not pending or snapshot.method != self._encoder.name:
@@ -106,8 +113,9 @@ class AnalysisQueue:
                 self._known_ends.setdefault(ends_hash, set()).add(recording.content_hash)
         facts = {key: (size, bool(unread)) for key, size, unread, *_ in rows}
         for location in sorted(pending, key=lambda location: location.id):
-            self._seen.add(location.id)
-            self._waiting.append(_QueuedFile(location, *facts[location.id]))
+            transfer = _transfer_at(location, snapshot)
+            self._seen.add((location.id, transfer))
+            self._waiting.append(_QueuedFile(location, *facts[location.id], transfer))
             self._bytes += facts[location.id][0]
         return snapshot
 
@@ -142,9 +150,15 @@ class AnalysisQueue:
 
     def _start(self, queued: _QueuedFile, snapshot: Snapshot) -> None:
         earlier = snapshot.recordings[queued.location.recording] if queued.location.recording else None
-        if earlier and not queued.unread and (analysis := self._cache.analysis(earlier.content_hash)):
+        if (
+            earlier
+            and not queued.unread
+            and (analysis := self._cache.analysis(earlier.content_hash, queued.transfer))
+        ):
             # Only the index was lost.
-            self._part_models.append((earlier.content_hash, "", model_parts(analysis, self._encoder)))
+            self._part_models.append(
+                (earlier.content_hash, digest_of(queued.transfer), model_parts(analysis, self._encoder))
+            )
             self._done, self._bytes_done = self._done + 1, self._bytes_done + queued.size
             self._tally.recognised += 1
             return
@@ -153,7 +167,9 @@ class AnalysisQueue:
             with suppress(VocalorgError):  # the analysis will say what is wrong
                 known |= self._known_ends.get(stamp(queued.location.path).ends_hash, set())
         checkpoint = partial(self._worker_checkpoint, queued)
-        future = self._workers.submit(queued.location.path, self._encoder.name, known, checkpoint)
+        future = self._workers.submit(
+            queued.location.path, self._encoder.name, known, checkpoint, queued.transfer
+        )
         self._running[future] = queued
 
     def _worker_checkpoint(self, queued: _QueuedFile, share: float) -> None:
@@ -183,8 +199,8 @@ class AnalysisQueue:
         elif result.analysis and result.models:
             if result.version != self._encoder.version:
                 raise VocalorgError("A worker runs another version of vocalorg. Install the same one on all.")
-            self._cache.save_analysis(result.content_hash, result.analysis)
-            self._part_models.append((result.content_hash, "", result.models))
+            self._cache.save_analysis(result.content_hash, result.analysis, queued.transfer)
+            self._part_models.append((result.content_hash, digest_of(queued.transfer), result.models))
             self._tally.analysed += 1
         else:
             self._tally.recognised += 1

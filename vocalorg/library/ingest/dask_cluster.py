@@ -8,6 +8,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
+from vocalorg.audio.transfer import Transfer
 from vocalorg.errors import ReadError, UnreadableAudioError, VocalorgError
 from vocalorg.library.analysis.file_analysis import FileAnalysis, analyse_file
 from vocalorg.library.ingest.workers import Workers
@@ -29,12 +30,12 @@ class _AnalysisFailedError(Exception):
     """The analysis itself raised an unexpected error, so the worker did run it."""
 
 
-def _analyse_remotely(path: str, encoder: str, known: Collection[str]) -> FileAnalysis:
+def _analyse_remotely(path: str, encoder: str, known: Collection[str], transfer: Transfer) -> FileAnalysis:
     """Run on a worker, and raise errors by which the client can tell whose fault a failure is."""
     if not os.access(path, os.R_OK):
         raise _WorkerCannotSeeFileError(path)
     try:
-        return analyse_file(path, encoder, known)
+        return analyse_file(path, encoder, known, transfer=transfer)
     except (VocalorgError, ImportError):
         raise
     except Exception as error:
@@ -51,10 +52,15 @@ class DaskWorkers(Workers):
         super().__init__(client.get_executor(pure=False), count or self._threads())
 
     def submit(
-        self, path: str, encoder: str, known: Collection[str], checkpoint: Callable[[float], None]
+        self,
+        path: str,
+        encoder: str,
+        known: Collection[str],
+        checkpoint: Callable[[float], None],
+        transfer: Transfer,
     ) -> Future[FileAnalysis]:
         try:
-            return self.executor.submit(_analyse_remotely, path, encoder, known)
+            return self.executor.submit(_analyse_remotely, path, encoder, known, transfer)
         except Exception as error:  # Dask raises several kinds, down to a bare Exception, once it is closed
             raise self._lost() from error
 

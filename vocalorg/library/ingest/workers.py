@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection
 from concurrent.futures import Executor, Future
 
+from vocalorg.audio.transfer import Transfer
 from vocalorg.library.analysis.file_analysis import FileAnalysis, analyse_file
 
 
@@ -13,10 +14,15 @@ class Workers:
         self.executor, self.count = executor, count
 
     def submit(
-        self, path: str, encoder: str, known: Collection[str], checkpoint: Callable[[float], None]
+        self,
+        path: str,
+        encoder: str,
+        known: Collection[str],
+        checkpoint: Callable[[float], None],
+        transfer: Transfer,
     ) -> Future[FileAnalysis]:
         """Start `analyse_file` on a worker."""
-        return self.executor.submit(analyse_file, path, encoder, known, checkpoint)
+        return self.executor.submit(analyse_file, path, encoder, known, checkpoint, transfer=transfer)
 
     def check(self, failure: tuple[str, Exception] | None = None) -> None:
         """Raise a `VocalorgError` if the workers cannot go on.

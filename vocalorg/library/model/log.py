@@ -119,9 +119,8 @@ def log_of(recording: Recording, speech: Sequence[Passage] = ()) -> list[Item]:
     """
     pins = [decision for decision in recording.decisions if decision.kind is Kind.PART]
     texts = [decision for decision in recording.decisions if decision.kind in TEXT_KINDS]
-    programmes = {passage.programme for passage in (*recording.parts, *speech, *pins, *texts)}
     items = []
-    for programme in programmes - {0} or {0}:
+    for programme in recording.programmes:
         on_it = (0, programme)
         items += _programme_log(
             Passage(0.0, recording.duration, recording.id, programme=programme),

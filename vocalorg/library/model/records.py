@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeAlias
 
 from vocalorg.audio.details import Details
 from vocalorg.audio.tags import Tags
+from vocalorg.audio.transfer import AS_FOUND, Channels, Transfer
 from vocalorg.timeline import Span
 
 AnyPath: TypeAlias = str | os.PathLike[str]
@@ -55,8 +56,14 @@ class Kind(StrEnum):
     PART = "part"  # the span is one item of the log: nothing for a song, which is one part, or its kind
     TITLE = "title"  # the title of the item that lies there
     NOTE = "note"  # a note on that item
+    CHANNELS = "channels"  # a Channels: how the whole recording is heard
+    SPEED = "speed"  # how many times faster the whole recording must be played
     NOT_A_COPY = "not-a-copy"  # the other recording's content hash
     IDENTIFIER = "identifier"  # the archive's own identifier
+
+
+WHOLE_KINDS = (Kind.CHANNELS, Kind.SPEED, Kind.NOT_A_COPY, Kind.IDENTIFIER)
+"""The kinds of decision that are about a whole recording, and never about a span or a programme of it."""
 
 
 class Strength(StrEnum):
@@ -85,19 +92,30 @@ class Singer:
 
 
 @dataclass(frozen=True, slots=True)
-class Passage(Span):
+class ProgrammeSpan(Span):
+    """A span that may be on one channel of a half-track tape."""
+
+    programme: int = field(default=0, kw_only=True)
+    """The left channel by itself is 1 and the right 2. Most spans have 0: the recording as a whole."""
+
+    def overlap(self, other: Span) -> float:
+        """Return the seconds in common. A span on the left has none in common with one on the right."""
+        if self.programme and isinstance(other, ProgrammeSpan) and other.programme not in (0, self.programme):
+            return 0.0
+        return Span.overlap(self, other)
+
+
+def programme_of(span: Span) -> int:
+    """Return the programme that a span is on, or 0 if it is a plain span."""
+    return span.programme if isinstance(span, ProgrammeSpan) else 0
+
+
+@dataclass(frozen=True, slots=True)
+class Passage(ProgrammeSpan):
     """A span of a recording, in seconds from its start."""
 
     recording: int
     """The recording's id."""
-    programme: int = field(default=0, kw_only=True)
-    """The left channel by itself is 1 and the right 2. Most passages have 0: the recording as a whole."""
-
-    def overlap(self, other: Span) -> float:
-        """Return the seconds in common. A passage on the left has none in common with one on the right."""
-        if self.programme and isinstance(other, Passage) and other.programme not in (0, self.programme):
-            return 0.0
-        return Span.overlap(self, other)
 
     def between(self, start: float, end: float) -> "Passage":
         """Return the passage between other times, on the same programme of the same recording."""
@@ -180,6 +198,13 @@ class Recording:
     sung: float = 0.0
     """Seconds of singing."""
     parts: tuple[Part, ...] = ()
+    """In order of time, and on a half-track tape those of the left before those of the right."""
+    transfer: Transfer = AS_FOUND
+    """What a person has said of its channels and its speed."""
+    channels: Channels = Channels.MIX
+    """How its channels are heard: as a person chose, or else as the analysis found."""
+    programmes: tuple[int, ...] = (0,)
+    """The programmes that its parts are on: (1, 2) for a half-track tape, and nearly always (0,)."""
     decisions: tuple[Decision, ...] = ()
     """The decisions in force, oldest first, including those that were made on its copies."""
     unplaced: tuple[Decision, ...] = ()
@@ -193,6 +218,21 @@ class Recording:
     def whole(self) -> Passage:
         """The passage from the recording's start to its end."""
         return Passage(0.0, self.duration, self.id)
+
+    def channel_of(self, programme: int) -> int:
+        """Return the channel of the file, counting from 1, that a programme is heard on, or 0 for all."""
+        return programme or (0 if self.channels is Channels.APART else self.channels.numbers[0])
+
+    def placed(self, passage: Passage) -> Passage:
+        """Put a passage that names no programme on the only one that it can mean, if there is just one."""
+        if passage.programme or self.programmes == (0,):
+            return passage
+        meant = {part.programme for part in self.parts if part.overlap(passage)} or set(self.programmes)
+        return (
+            Passage(passage.start, passage.end, self.id, programme=meant.pop())
+            if len(meant) == 1
+            else passage
+        )
 
     @property
     def singers(self) -> tuple[int, ...]:

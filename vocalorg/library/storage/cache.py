@@ -16,6 +16,7 @@ from typing import Any
 import numpy as np
 
 from vocalorg.arrays import Arrays
+from vocalorg.audio.transfer import AS_FOUND, Channels, Transfer
 from vocalorg.errors import VocalorgError
 from vocalorg.library.analysis.cached_analysis import CachedAnalysis
 from vocalorg.library.analysis.part_models import ModelledPart, PartModels
@@ -24,10 +25,11 @@ from vocalorg.library.storage.catalogue import BUSY_SECONDS
 from vocalorg.library.storage.fingerprints import Fingerprints
 from vocalorg.methods.protocol import Encoder
 
-LAYOUT = 2
+LAYOUT = 3
 """Raise it when peaks, fingerprints, the splitting into parts or these files change."""
-HEADER = struct.Struct("<dI")
-PART = struct.Struct("<4dI")
+HEADER = struct.Struct("<dIBB")
+PART = struct.Struct("<4dIB")
+CHANNELS = tuple(Channels)
 TABLES = """
     PRAGMA secure_delete = ON;
     CREATE TABLE IF NOT EXISTS outlines (
@@ -58,12 +60,15 @@ class Cache:
         self._unsaved_memos: dict[str, Arrays] = {}
         self._index_suspect = False
 
-    def analysis(self, content_hash: str) -> CachedAnalysis | None:
-        arrays = self._load(self.path_of(content_hash))
+    def analysis(self, content_hash: str, transfer: Transfer = AS_FOUND) -> CachedAnalysis | None:
+        """Return a recording's analysis for one way of hearing it. Each is kept, so undo needs no file."""
+        arrays = self._load(self.path_of(content_hash, transfer))
         return CachedAnalysis.from_arrays(arrays) if "segments" in arrays else None
 
-    def save_analysis(self, content_hash: str, analysis: CachedAnalysis) -> None:
-        self._save(self.path_of(content_hash), analysis.to_arrays())
+    def save_analysis(
+        self, content_hash: str, analysis: CachedAnalysis, transfer: Transfer = AS_FOUND
+    ) -> None:
+        self._save(self.path_of(content_hash, transfer), analysis.to_arrays())
 
     def memo(self, name: str) -> Arrays:
         """Return the arrays that were saved under this name, or none."""
@@ -100,12 +105,13 @@ class Cache:
                 if table in tables:
                     db.executemany(f"DELETE FROM {table} WHERE ? IN ({columns})", zip(hashes))
 
+        erased = set(hashes)
         self._unsaved_memos.clear()
         Fingerprints(self.folder.parent.parent).erase(hashes)
         for index in self.folder.parent.glob(f"*/{INDEX}"):
             self._write(erase, index)
         for folder in self.folder.parent.glob("*/"):
-            analyses = [folder / self.path_of(key).relative_to(self.folder) for key in hashes]
+            analyses = [path for path in folder.glob("??/*.npz") if path.stem.partition("-")[0] in erased]
             memos = [path for path in folder.glob("*.npz") if path.stem != CLUSTER_NUMBERS]
             left_by_a_kill = [*folder.glob("tmp*/*.npz"), *folder.glob("??/tmp*/*.npz")]
             try:
@@ -122,8 +128,8 @@ class Cache:
             if other != self.folder and _owner(other) == self._encoder_name:
                 shutil.rmtree(other, ignore_errors=True)
 
-    def path_of(self, content_hash: str) -> Path:
-        return self.folder / content_hash[:2] / f"{content_hash}.npz"
+    def path_of(self, content_hash: str, transfer: Transfer = AS_FOUND) -> Path:
+        return self.folder / content_hash[:2] / f"{content_hash}{transfer.key}.npz"
 
     def _load(self, path: Path) -> Arrays:
         try:
@@ -204,16 +210,27 @@ def _is_damage(error: sqlite3.DatabaseError) -> bool:
 
 def _pack(models: PartModels) -> bytes:
     parts = (PART.pack(*part) for part in models.parts)
-    return b"".join([HEADER.pack(models.sung, len(models.parts)), *parts, *models.voices])
+    header = HEADER.pack(
+        models.sung, len(models.parts), CHANNELS.index(models.channels), models.programmes[0]
+    )
+    return b"".join([header, *parts, *models.voices])
 
 
 def _unpack(body: bytes) -> PartModels:
-    sung, count = HEADER.unpack_from(body)
+    sung, count, channel_code, programme = HEADER.unpack_from(body)
+    channels = CHANNELS[channel_code]
+    programmes = channels.numbers if programme else (0,)
     first = HEADER.size + count * PART.size
     if count == 1:  # nearly every recording, and worth a short cut when 50,000 are loaded
-        return PartModels(sung, (ModelledPart(*PART.unpack_from(body, HEADER.size)),), (body[first:],))
+        return PartModels(
+            sung, (ModelledPart(*PART.unpack_from(body, HEADER.size)),), (body[first:],), channels, programmes
+        )
     width = (len(body) - first) // max(count, 1)
     voices = tuple(body[first + n * width : first + (n + 1) * width] for n in range(count))
     return PartModels(
-        sung, tuple(map(ModelledPart._make, PART.iter_unpack(body[HEADER.size : first]))), voices
+        sung,
+        tuple(map(ModelledPart._make, PART.iter_unpack(body[HEADER.size : first]))),
+        voices,
+        channels,
+        programmes,
     )

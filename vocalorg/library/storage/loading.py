@@ -1,6 +1,5 @@
 """Bring a snapshot up to date, reading only what the catalogue says has changed."""
 
-import hashlib
 import json
 import os
 import sqlite3
@@ -8,7 +7,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence, Set
 from typing import TypeVar
 
-from vocalorg.library.analysis.part_models import PartModels, corrections, model_parts
+from vocalorg.library.analysis.part_models import PartModels, corrections, digest_of, model_parts, transfer_of
 from vocalorg.library.model.names import name_key
 from vocalorg.library.model.records import Decision, Folder, Singer
 from vocalorg.library.model.snapshot import Snapshot
@@ -77,14 +76,11 @@ class Loader:
         if cached is None:
             return None
         made = corrections(decisions) if decisions else []
-        digest = (
-            hashlib.sha256(repr([(d.start, d.end, d.value) for d in made]).encode()).hexdigest()
-            if made
-            else ""
-        )
+        transfer = transfer_of(decisions)
+        digest = digest_of(transfer, made) if decisions else ""
         if digest == cached[0]:
             return cached[1]
-        analysis = self._cache.analysis(content_hash)
+        analysis = self._cache.analysis(content_hash, transfer)
         if analysis is None:
             return None
         models = model_parts(analysis, self._encoder, made)

@@ -9,8 +9,9 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from vocalorg.audio.tags import Tags
+from vocalorg.audio.transfer import Channels
 from vocalorg.library.analysis.attribution import attribute, inherit
-from vocalorg.library.analysis.part_models import PartModels
+from vocalorg.library.analysis.part_models import PartModels, transfer_of
 from vocalorg.library.model.performance import Performance
 from vocalorg.library.model.records import Decision, Kind, Location, Recording, Status
 from vocalorg.library.storage.performances import Link, join_links
@@ -103,7 +104,8 @@ class Reader:
                 said = [decision for decision in said if decision.overruled_on not in performance.spans]
             models = models_of(content_hash, said)
             status = models.status(duration) if models else Status.PENDING
-            parts, unplaced, superseded = attribute(key, models or NO_PARTS, said)
+            models = models or _awaited(said)
+            parts, unplaced, superseded = attribute(key, models, said)
             if superseded:
                 applied = {decision.id for part in parts for decision in part.names + part.rejections}
                 said = [decision for decision in said if decision.id in applied or decision not in superseded]
@@ -116,8 +118,11 @@ class Reader:
                 path=paths[0] if paths else places[key][-1].path if places[key] else "",
                 paths=paths,
                 status=status,
-                sung=models.sung if models else 0.0,
+                sung=models.sung,
                 parts=parts,
+                transfer=transfer_of(said),
+                channels=models.channels,
+                programmes=models.programmes,
                 decisions=tuple(said),
                 unplaced=unplaced,
                 overruled=(*dormant, *superseded),
@@ -204,6 +209,15 @@ class Reader:
         return join_links([Link(*row) for row in rows], denied, {row[0]: row[2] for row in self._rows})
 
 
+def _awaited(said: Sequence[Decision]) -> PartModels:
+    """Stand in for the parts of a recording that is not analysed, with the programmes that people implied."""
+    if not said:
+        return NO_PARTS
+    is_apart = any(decision.programme for decision in said)
+    channels = transfer_of(said).channels or (Channels.APART if is_apart else Channels.MIX)
+    return replace(NO_PARTS, channels=channels, programmes=channels.numbers)
+
+
 def _add_entries(
     entries: dict[int, Location | None], places: Sequence[_Place], recording: int | None, analysed: Status
 ) -> tuple[str, ...]:
@@ -244,12 +258,12 @@ def _add_entries(
 def _rank_copies(records: Records, places: Mapping[int | None, Sequence[_Place]]) -> None:
     """List the visible copies of each performance, with the one that is to represent it first."""
 
-    def rank(key: int) -> tuple[bool, bool, float, int]:
+    def rank(key: int) -> tuple[bool, int, bool, float, int]:
         recording = records.recordings[key]
         sizes = [p.size for p in places[key] if p.online and not p.hidden and not p.problem]
         # Bytes a second stand in for quality, rounded so that a tag or a header does not decide.
         rate = float(f"{max(sizes, default=0) / max(recording.duration, 1.0):.2g}")
-        return not recording.parts, not sizes, -rate, key
+        return not recording.parts, -len(recording.programmes), not sizes, -rate, key
 
     for key, performance in records.performances.items():
         if key == min(performance.spans):

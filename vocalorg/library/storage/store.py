@@ -67,16 +67,16 @@ class Store:
         """Return a recording's cached analysis. If the cache has lost it, analyse the file again."""
         with self.catalogue.reading():
             cache, encoder = self.cache, self.encoder
-        if analysis := cache.analysis(recording.content_hash):
+        if analysis := cache.analysis(recording.content_hash, recording.transfer):
             return analysis
         try:
-            reading = analyse_file(recording.path, encoder.name, (), checkpoint)
+            reading = analyse_file(recording.path, encoder.name, (), checkpoint, transfer=recording.transfer)
         except VocalorgError as error:
             raise type(error)(f"{recording.path}: {error}") from error
         if reading.content_hash != recording.content_hash or reading.analysis is None:
             raise VocalorgError(f"{recording.path} now holds other audio. Scan its folder again.")
         with suppress(VocalorgError):  # the answer is right even if the library is read-only or its disk full
-            cache.save_analysis(recording.content_hash, reading.analysis)
+            cache.save_analysis(recording.content_hash, reading.analysis, recording.transfer)
         return reading.analysis
 
 

@@ -7,6 +7,7 @@ from typing import Annotated
 
 import msgspec
 
+from vocalorg.audio.transfer import FASTEST, RIGHT, SLOWEST, Channels
 from vocalorg.errors import VocalorgError
 from vocalorg.library.exchange.claims import Claim, ImportRequest, SingerRef, Source
 from vocalorg.library.exchange.scope import Exported, ExportRequest
@@ -27,7 +28,12 @@ LONGEST_DELAY = 1e6
 """Seconds. A larger delay between copies is damage, since no recording is that long."""
 
 Seconds = Annotated[float, msgspec.Meta(ge=0)]
-_VALUES = {Kind.SINGER: {*State}, Kind.SEGMENT: {*SegmentKind}, Kind.PART: {*PINNED_KINDS, NO_ITEM}}
+_VALUES = {
+    Kind.SINGER: {*State},
+    Kind.SEGMENT: {*SegmentKind},
+    Kind.PART: {*PINNED_KINDS, NO_ITEM},
+    Kind.CHANNELS: {*Channels},
+}
 
 
 class _Singer(msgspec.Struct):
@@ -38,7 +44,7 @@ class _Singer(msgspec.Struct):
     authority: str = ""
 
 
-class _Decision(msgspec.Struct):
+class _Decision(msgspec.Struct, omit_defaults=True):
     kind: Kind
     start: Seconds
     end: Seconds
@@ -46,12 +52,15 @@ class _Decision(msgspec.Struct):
     singer: str | None
     who: str
     when: Annotated[datetime, msgspec.Meta(tz=True)]
+    programme: Annotated[int, msgspec.Meta(ge=0, le=RIGHT)] = 0
 
     def __post_init__(self) -> None:
         if self.end < self.start:
             raise ValueError("The end is before the start")
         if self.kind in _VALUES and self.value not in _VALUES[self.kind]:
             raise ValueError(f"Invalid value {self.value!r}")
+        if self.kind is Kind.SPEED and not SLOWEST <= float(self.value) <= FASTEST:
+            raise ValueError(f"Invalid speed {self.value!r}")
         if (self.singer is None) == (self.kind is Kind.SINGER):
             raise ValueError("A decision must name a singer if its kind is 'singer', and not otherwise")
 
@@ -94,6 +103,7 @@ def write_dump(request: ExportRequest) -> Exported:
             singer=singers[decision.singer].uid if decision.singer else None,
             who=decision.who,
             when=datetime.fromisoformat(decision.when),
+            programme=decision.programme,
         )
 
     snapshot = request.snapshot
@@ -204,6 +214,7 @@ def _source(path: Path, dump: _Dump) -> Source:
             claim = Claim(
                 said.start,
                 said.end,
+                programme=said.programme,
                 file=recording.path,
                 content_hash=recording.content_hash,
                 kind=said.kind,

@@ -4,6 +4,7 @@ from functools import partial
 from pathlib import Path
 
 from vocalorg.audio import excerpts
+from vocalorg.audio.transfer import SIDE_NAMES
 from vocalorg.errors import VocalorgError
 from vocalorg.library.exchange.output_folder import OutputFolder, safe_stem
 from vocalorg.library.exchange.scope import Exported, ExportRequest
@@ -26,7 +27,8 @@ def write_excerpts(request: ExportRequest) -> Exported:
     for passage in watched(_passages(request), request.control, "Writing excerpts"):
         stem = safe_stem(request.snapshot.recordings[passage.recording])
         times = f"{clock(passage.start)}-{clock(passage.end)}".replace(":", ".")
-        folder.add(f"{stem} {times}", ".wav", partial(_write, request, passage))
+        name = f"{stem} {times} {SIDE_NAMES.get(passage.programme, '')}".rstrip()
+        folder.add(name, ".wav", partial(_write, request, passage))
     return folder.result("excerpt")
 
 
@@ -36,10 +38,11 @@ def _passages(request: ExportRequest) -> list[Passage]:
     if chosen is None or request.scope.singer:
         chosen = [credit.passage for credit in request.credits if not credit.rejected]
     known = request.snapshot.recordings
-    return list(dict.fromkeys(Passage(p.start, p.end, p.recording) for p in chosen if p.recording in known))
+    return list(dict.fromkeys(p.between(p.start, p.end) for p in chosen if p.recording in known))
 
 
 def _write(request: ExportRequest, passage: Passage, path: Path) -> None:
     recording = request.snapshot.recordings[passage.recording]
     request.require_unchanged(recording)
-    excerpts.write_excerpt(recording.path, passage.start, passage.end, path)
+    channel = recording.channel_of(passage.programme)
+    excerpts.write_excerpt(recording.path, passage.start, passage.end, path, only=channel)

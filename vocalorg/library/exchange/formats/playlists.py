@@ -5,10 +5,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
+from vocalorg.audio.transfer import LEFT, RIGHT, SIDE_NAMES
 from vocalorg.library.exchange.output_folder import OutputFolder, safe_name
 from vocalorg.library.exchange.scope import Credit, Exported, ExportRequest
 from vocalorg.library.model.paths import readable
 from vocalorg.library.model.progress import watched
+from vocalorg.library.model.records import Passage
+
+VLC_STEREO_MODES = {LEFT: 3, RIGHT: 4}
+"""The values of VLC's option `stereo-mode` that play one channel on both speakers."""
 
 
 def write_playlist(request: ExportRequest) -> Exported:
@@ -29,11 +34,16 @@ def write_cluster_playlists(request: ExportRequest) -> Exported:
     credits, lists = defaultdict(list), {}
     for credit in request.credits:
         if not credit.rejected:
-            credits[credit.recording.id, credit.passage.start, credit.passage.end].append(credit)
+            credits[_plain(credit.passage)].append(credit)
     for cluster in request.grouping.clusters:
-        if members := [c for part in cluster.members for c in credits[part.recording, part.start, part.end]]:
+        if members := [c for part in cluster.members for c in credits[_plain(part)]]:
             lists[f"Cluster {cluster.number}"] = members
     return _write_each(request, lists)
+
+
+def _plain(passage: Passage) -> Passage:
+    """Return a passage that equals any other with the same times, even if one is a part or a decision."""
+    return passage.between(passage.start, passage.end)
 
 
 def _write_each(request: ExportRequest, lists: Mapping[str, Sequence[Credit]]) -> Exported:
@@ -48,25 +58,32 @@ def _write(credits: Sequence[Credit], path: Path) -> int:
     for credit in credits:
         # A song plays whole; of a tape with several parts, only the part.
         span = credit.passage if len(credit.recording.parts) > 1 else credit.recording.whole
-        tracks[credit.recording.id, span.start, span.end].append(credit)
+        tracks[credit.passage.between(span.start, span.end)].append(credit)
     # A part with no name is left out if its whole recording is played anyway.
-    for (key, start, end), same in list(tracks.items()):
-        whole = key, 0.0, same[0].recording.duration
-        if whole in tracks and whole != (key, start, end) and not any(credit.heading for credit in same):
-            del tracks[key, start, end]
-    lines = [line for (_, start, end), same in tracks.items() for line in _track(same, start, end)]
+    for passage, same in list(tracks.items()):
+        whole = passage.between(0.0, same[0].recording.duration)
+        if whole in tracks and whole != passage and not any(credit.heading for credit in same):
+            del tracks[passage]
+    lines = [line for passage, same in tracks.items() for line in _track(same, passage)]
     path.write_text("".join(f"{line}\n" for line in ["#EXTM3U", *lines]), encoding="utf-8")
     return len(tracks)
 
 
-def _track(credits: Sequence[Credit], start: float, end: float) -> Iterator[str]:
-    recording = credits[0].recording
+def _track(credits: Sequence[Credit], passage: Passage) -> Iterator[str]:
+    recording, start, end = credits[0].recording, passage.start, passage.end
     singers = " & ".join(dict.fromkeys(credit.heading for credit in credits if credit.heading))
     title = " ".join((recording.tags.title or readable(Path(recording.path).stem)).split())
+    if channel := recording.channel_of(passage.programme):
+        title = f"{title} ({SIDE_NAMES[channel]} channel)"
     yield f"#EXTINF:{round(end - start)},{' - '.join(filter(None, [singers, title]))}"
     if (start, end) != (0.0, recording.duration):
         yield f"#EXTVLCOPT:start-time={start:.2f}"
         yield f"#EXTVLCOPT:stop-time={end:.2f}"
+    if channel:
+        yield f"#EXTVLCOPT:stereo-mode={VLC_STEREO_MODES[channel]}"
+    if recording.transfer.speed != 1:
+        yield f"#EXTVLCOPT:rate={recording.transfer.speed}"
+        yield "#EXTVLCOPT:no-audio-time-stretch"
     # A line cannot hold a line break or bytes that are not UTF-8, and players take "#" for a fragment.
     plain = recording.path.isprintable() and "#" not in recording.path and not recording.path.endswith(" ")
     yield recording.path if plain else Path(recording.path).as_uri()

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from functools import cache
 
+from vocalorg.audio.transfer import SIDE_NAMES
 from vocalorg.errors import VocalorgError
 from vocalorg.library.exchange.claims import Claim, ImportRequest, Row, SingerRef, Source, Verdict
 from vocalorg.library.exchange.columns import Role
@@ -36,6 +37,7 @@ HEADER = [
     "when",
     "relative_path",
     "times",
+    "channel",
 ]
 
 _STATES = {SUGGESTED, *State}
@@ -61,6 +63,7 @@ def _rows(request: ExportRequest) -> Iterator[Sequence[Cell]]:
             "start": time_cell(passage.start),
             "end": time_cell(passage.end),
             "times": f"{clock(passage.start)}–{clock(passage.end)}",
+            "channel": SIDE_NAMES.get(passage.programme, ""),
         }
         if singer := credit.singer:
             cells |= {"singer": singer.name or "", "singer_id": singer.uid, "state": SUGGESTED}
