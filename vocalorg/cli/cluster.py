@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from vocalorg.cli.asking import span
 from vocalorg.cli.call import Call, command
 from vocalorg.cli.pending import mind_pending
 from vocalorg.cli.printing import short, table, times
@@ -46,10 +47,9 @@ def rows(grouping: "Grouping") -> list[dict[str, Any]]:
             recording = snapshot.recordings[part.recording]
             for key in snapshot.copies.get(recording.id, (recording.id,)):
                 if same := snapshot.same_part(part, key):
-                    span = {"start": round(same.start, 3), "end": round(same.end, 3)}
                     for path in snapshot.recordings[key].paths:
                         copy_of = None if path == recording.path else recording.path
-                        found.append({"path": path} | span | row | {"copy_of": copy_of})
+                        found.append({"path": path} | span(same) | row | {"copy_of": copy_of})
     return found
 
 
@@ -81,7 +81,7 @@ def _members(grouping: "Grouping", parts: Sequence["Part"], sure: int) -> Iterat
         [">Time", "File"],
         (
             (
-                times(part.start, part.end),
+                times(**span(part)),
                 short(snapshot.recordings[part.recording].path) + ("  (doubtful)" if place >= sure else ""),
             )
             for place, part in enumerate(parts)

@@ -59,5 +59,5 @@ def _lines(rows: Sequence[dict[str, Any]]) -> Iterator[Sequence[str]]:
             continue
         for voice in [row, *row["parts"]]:
             closest = [f"{c['singer']} ({c['strength']})" for c in voice["candidates"][:2] if c["strength"]]
-            where = times(voice["start"], voice["end"])
+            where = times(voice["start"], voice["end"], voice.get("channel"))
             yield voice["singer"] or "(nobody known)", ", ".join(closest), where, short(row["path"])

@@ -32,7 +32,8 @@ def short(path: str) -> str:
     return path.removeprefix(os.path.join(os.getcwd(), ""))
 
 
-def times(start: float, end: float) -> str:
+def times(start: float, end: float, channel: str | None = None) -> str:
+    """Format a span, with the name of its channel if it is on a half-track tape."""
     from vocalorg.timeline import clock
 
-    return f"{clock(start)}–{clock(end)}"
+    return f"{clock(start)}–{clock(end)}" + (f" {channel}" if channel else "")

@@ -81,7 +81,11 @@ def described(rows: Sequence[dict[str, Any]]) -> Iterator[str]:
             yield f"{short(row['query'])}: {WHY_NO_VOICE[row['status']]}"
             continue
         for voice in [row, *row["parts"]]:
-            where = f", the voice at {times(voice['start'], voice['end'])}" if row["parts"] else ""
+            where = (
+                f", the voice at {times(voice['start'], voice['end'], voice.get('channel'))}"
+                if row["parts"]
+                else ""
+            )
             yield f"{short(row['query'])}{where}:"
             if not voice["matches"]:
                 yield "  The library has no other sung recording."
@@ -90,7 +94,7 @@ def described(rows: Sequence[dict[str, Any]]) -> Iterator[str]:
                 (
                     m["strength"],
                     f"{m['score']:.2f}",
-                    times(m["start"], m["end"]),
+                    times(m["start"], m["end"], m.get("channel")),
                     "; ".join(m["singers"]),
                     " · ".join(filter(None, [short(m["path"]), m["title"]])),
                 )

@@ -1,12 +1,13 @@
 """`vocalorg segments`."""
 
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 import click
 
-from vocalorg.cli.asking import outcome, probes, span
+from vocalorg.cli.asking import channel, outcome, probes, span
 from vocalorg.cli.call import PATH, Call, command
 from vocalorg.cli.printing import short, table
 
@@ -21,12 +22,16 @@ def segments(call: Call, files: Sequence[Path]) -> None:
     rows = []
     with call.library() as library:
         for probe in probes(call, library, files):
-            found = () if probe.problem else library.search.waveform(probe).segments
+            found = () if probe.problem else library.search.waveform(probe).programmes
             rows.append(
                 {
                     "path": probe.path,
                     **outcome(probe),
-                    "segments": [span(segment) | {"kind": segment.kind} for segment in found],
+                    "segments": [
+                        span(segment) | channel(waveform.programme) | {"kind": segment.kind}
+                        for waveform in found
+                        for segment in waveform.segments
+                    ],
                     "parts": [span(part) | {"voice": part.voice_number + 1} for part in probe.parts],
                 }
             )
@@ -35,7 +40,7 @@ def segments(call: Call, files: Sequence[Path]) -> None:
 
 def _lines(rows: Sequence[dict[str, Any]]) -> Iterator[str]:
     for row in rows:
-        if row["segments"]:
-            yield f"{short(row['path'])}:"
-            cells = ((f"{s['start']:.2f}", f"{s['end']:.2f}", s["kind"]) for s in row["segments"])
+        for side, found in groupby(row["segments"], lambda segment: segment.get("channel")):
+            yield short(row["path"]) + (f", {side} channel:" if side else ":")
+            cells = ((f"{s['start']:.2f}", f"{s['end']:.2f}", s["kind"]) for s in found)
             yield from table([">Start", ">End", "Kind"], cells, indent="  ")

@@ -67,7 +67,10 @@ def _lines(rows: Sequence[dict[str, Any]], singer: str, bar: float) -> Iterator[
             cells.append((WHY_NO_VOICE.get(row["status"], "cannot tell"), "", "", short(row["path"])))
             continue
         for part in [row, *(part for part in row["parts"] if part["match"])]:
-            verdict, where = "yes" if part["match"] else "no", times(part["start"], part["end"])
+            verdict, where = (
+                "yes" if part["match"] else "no",
+                times(part["start"], part["end"], part.get("channel")),
+            )
             cells.append((verdict, f"{part['score']:.2f}", where, short(row["path"])))
     yield from table(["Match", ">Score", ">Time", "File"], cells)
     yield f"{singer} is in {sum(row['match'] for row in rows):,} of {len(rows):,}, at a threshold of {bar:g}."

@@ -5,7 +5,7 @@ import soxr
 
 from tests.collection import part_of, silence, sung, write
 from tests.half_track import SECONDS, half_track, sides, two_channels
-from tests.library.exchange.helpers import rows_of, take
+from tests.library.exchange.helpers import rows_of, sheet, take
 from vocalorg import Library
 from vocalorg.audio import SAMPLE_RATE, decoding
 from vocalorg.audio.decoding import identify_content
@@ -105,20 +105,33 @@ def test_names_reach_a_copy_but_not_a_transfer_with_the_tracks_swapped(library, 
     assert sides(library, swapped) == [(1, []), (2, [])]
 
 
-@pytest.mark.parametrize("name", ["names.csv", "names.json"])
+@pytest.mark.parametrize("name", ["names.csv", "names.json", "tape.txt", "tape.cue"])
 def test_names_come_back_on_their_tracks(library, tape, tmp_path, name):
     name_both(library, tape)
-    exchange.export(library, tmp_path / name)
+    scope = exchange.Scope(passages=[recording(library, tape).whole] if name == "tape.txt" else None)
+    exchange.export(library, tmp_path / name, scope=scope)
     library.history.undo()
     library.history.undo()
 
     take(library, tmp_path / name)
 
     assert sides(library, tape) == [(1, ["Ann"]), (2, ["Bea"])]
-    assert take(library, tmp_path / name) is not None
-    assert len(recording(library, tape).decisions) == 2
+    imported = recording(library, tape)
+    take(library, tmp_path / name)
+    assert recording(library, tape) == imported
     if name.endswith("csv"):
         assert [row["channel"] for row in rows_of(tmp_path / name) if row["singer"]] == ["left", "right"]
+
+
+def test_a_sheet_that_names_channels_has_them_heard_apart(library, collection, tmp_path):
+    duet = two_channels(collection.folder / "duet.wav", sung(0, 0), np.roll(sung(0, 0), 100))
+    library.add(duet)
+    rows = [("duet.wav", "Ann", "a1", "left"), ("duet.wav", "Bea", "b2", "right")]
+
+    take(library, sheet(tmp_path / "names.csv", *rows, header="file,singer,singer_id,channel"))
+    library.analyse()
+
+    assert sides(library, duet) == [(1, ["Ann"]), (2, ["Bea"])]
 
 
 def test_an_excerpt_and_a_playlist_hold_one_track(library, tape, tmp_path):
@@ -168,7 +181,7 @@ def test_crosstalk_on_a_blank_stretch_makes_no_part(tmp_path):
 
     parts = analysed(tmp_path, left, right).models.parts
 
-    assert [part.end < 23 for part in parts if part.programme == 2] == [True]
+    assert [part.sung < 20 for part in parts if part.programme == 2] == [True]
 
 
 def test_ordinary_stereo_is_read_once(tmp_path, monkeypatch):

@@ -1,12 +1,13 @@
 """What the cache keeps of one recording, and its form as arrays."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
 from vocalorg.arrays import Arrays
 from vocalorg.audio.transfer import Channels
-from vocalorg.timeline import KINDS, Segment
+from vocalorg.timeline import KINDS, Segment, Span
 
 _SECOND = "second/"
 """Begins the names of the arrays of a second programme."""
@@ -37,6 +38,15 @@ class CachedAnalysis:
     @property
     def duration(self) -> float:
         return self.segments[-1].end
+
+    @property
+    def channel(self) -> int:
+        """The channel of the file that was heard, counting from 1, or 0 for the mix of all."""
+        return self.programme or self.channels.numbers[0]
+
+    def in_evidence_time(self, spans: Iterable[Span]) -> list[Span]:
+        """Convert spans of the file to the times that `evidence` keeps."""
+        return [Span(span.start / self.speed, span.end / self.speed) for span in spans]
 
     @property
     def programmes(self) -> tuple["CachedAnalysis", ...]:

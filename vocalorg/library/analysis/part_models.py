@@ -127,8 +127,7 @@ def voice_in(
 ) -> bytes | None:
     """Model the voice that sings within a span, or return None if there is too little singing."""
     sung, unsung = (spans_of(segments, kind, span) for kind in (SegmentKind.VOCAL, SegmentKind.NON_VOCAL))
-    if (speed := analysis.speed) != 1:
-        sung, unsung = ([Span(s.start / speed, s.end / speed) for s in spans] for spans in (sung, unsung))
+    sung, unsung = analysis.in_evidence_time(sung), analysis.in_evidence_time(unsung)
     if total_length(sung) < LEAST_SINGING:
         return None
     return encoder.voice(analysis.evidence, sung=sung, unsung=unsung)

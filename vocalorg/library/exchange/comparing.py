@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from vocalorg.audio.transfer import Channels
 from vocalorg.library.analysis.attribution import mostly_inside, one_voice
 from vocalorg.library.exchange.claims import Claim, SingerRef
 from vocalorg.library.exchange.times import SLACK, same_span
@@ -50,6 +51,8 @@ class Comparison:
         held = self.recording.decisions if verbatim else ()
         if not verbatim and self.recording.programmes != (0,):
             claims = [(self._placed(claim), singer) for claim, singer in claims]
+        if not verbatim:
+            claims = [*self._channels_implied([claim for claim, _ in claims]), *claims]
         unmatched = Counter[object]((d.kind, d.start, d.end, d.programme, d.value, d.singer) for d in held)
         singers, claimed = dict(claims), SpanIndex(claim for claim, _ in claims)
 
@@ -100,6 +103,14 @@ class Comparison:
             for passage in rest
             if any(part.overlap(passage) > SLIVER for part in self._parts.overlapping(passage))
         ]
+
+    def _channels_implied(self, claims: Sequence[Claim]) -> Iterator[tuple[Claim, None]]:
+        """Claim that the channels are apart if the file speaks of one that would otherwise not be heard."""
+        recording = self.recording
+        unheard = [claim for claim in claims if claim.programme not in (0, *recording.programmes)]
+        if unheard and recording.transfer.channels is None:
+            line = unheard[0].line
+            yield Claim.about(recording, recording.whole, Kind.CHANNELS, Channels.APART, line=line), None
 
     def _placed(self, claim: Claim) -> Claim:
         """Put a claim that names no programme on the only one that it can mean, if there is just one."""

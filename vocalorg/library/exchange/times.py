@@ -81,10 +81,12 @@ def span_in(recording: Recording, start: float, end: float) -> Span:
 
 def part_at(recording: Recording, span: Span) -> Span | None:
     """Return the exact span of the part that starts and ends where this span does, if there is one."""
-    place = bisect_left(recording.parts, span.start - SLACK, key=lambda part: part.start)
-    for part in recording.parts[place : place + 2]:
-        if same_span(part, span):
-            return Span(part.start, part.end)
+    for programme in recording.programmes:
+        earliest = programme, span.start - SLACK
+        place = bisect_left(recording.parts, earliest, key=lambda part: (part.programme, part.start))
+        for part in recording.parts[place : place + 2]:
+            if same_span(part, span) and part.overlap(span):
+                return Span(part.start, part.end)
     return None
 
 

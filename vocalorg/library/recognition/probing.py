@@ -8,23 +8,48 @@ from dataclasses import dataclass
 from vocalorg.audio.peaks import Peaks
 from vocalorg.errors import CancelledError, ReadError, UnreadableAudioError, VocalorgError
 from vocalorg.library.analysis.attribution import attribute
+from vocalorg.library.analysis.cached_analysis import CachedAnalysis
 from vocalorg.library.analysis.file_analysis import analyse_file
 from vocalorg.library.analysis.part_models import corrected_segments, voice_in
 from vocalorg.library.ingest.file_changes import is_unchanged
 from vocalorg.library.model.paths import listed_path
 from vocalorg.library.model.progress import Control, Progress
-from vocalorg.library.model.records import AnyPath, Part, Passage, Recording, Status
+from vocalorg.library.model.records import AnyPath, Decision, Part, Passage, Recording, Status
 from vocalorg.library.storage.store import Store
 from vocalorg.timeline import Segment, SegmentKind, spans_of, total_length
 
 
 @dataclass(frozen=True)
 class Waveform:
-    """What is needed to draw a recording."""
+    """What is needed to draw and to play one programme of a recording."""
 
     segments: tuple[Segment, ...]
     """The sung, spoken and unsung stretches, with people's corrections."""
     peaks: Peaks
+    programme: int = 0
+    channel: int = 0
+    """The channel of the file that it shows, counting from 1, or 0 for all."""
+    second: "Waveform | None" = None
+    """The right channel of a half-track tape, of which this is the left."""
+
+    @classmethod
+    def of(cls, analysis: CachedAnalysis, decisions: Sequence[Decision] = ()) -> "Waveform":
+        return cls(
+            corrected_segments(analysis, decisions),
+            Peaks(analysis.peaks),
+            programme=analysis.programme,
+            channel=analysis.channel,
+            second=cls.of(analysis.second, decisions) if analysis.second else None,
+        )
+
+    @property
+    def programmes(self) -> tuple["Waveform", ...]:
+        """The waveform of each of the recording's programmes."""
+        return (self, self.second) if self.second else (self,)
+
+    def on(self, programme: int) -> "Waveform":
+        """Return the waveform of one programme, or of the first if the recording has no such programme."""
+        return self.second if self.second and self.second.programme == programme else self
 
 
 @dataclass(frozen=True)
@@ -78,7 +103,7 @@ class Prober:
         # The library's own file, only touched or retagged since.
         if twin and twin.status is not Status.PENDING and listed_path(path) in map(listed_path, twin.paths):
             return Probe(shown, twin.status, twin.duration, twin.parts, twin)
-        waveform = Waveform(analysis.segments, Peaks(analysis.peaks))
+        waveform = Waveform.of(analysis)
         return Probe(
             shown, status, analysis.duration, parts, None, twin if twin and twin.paths else None, waveform
         )
@@ -118,9 +143,11 @@ class Prober:
         recording = self._store.snapshot().recordings.get(passage.recording)
         if recording is None:
             raise VocalorgError("That recording is no longer in the library.")
-        parts = [part for part in recording.parts if (part.start, part.end) == (passage.start, passage.end)]
+        passage = recording.placed(passage)
+        span = passage.start, passage.end
+        parts = [part for part in recording.parts if (part.start, part.end) == span and part.overlap(passage)]
         if not parts:
-            analysis = self._store.analysis(recording)
+            analysis = self._store.analysis(recording).on(passage.programme)
             segments: Sequence[Segment] = corrected_segments(analysis, recording.decisions)
             # If we heard no singing there, the person who chose the passage is still likely to be right.
             for heard in (segments, [Segment(passage.start, passage.end, SegmentKind.VOCAL)]):
@@ -135,6 +162,7 @@ class Prober:
                             sung[0].start,
                             0,
                             voice,
+                            programme=analysis.programme,
                         )
                     ]
                     break
@@ -148,5 +176,4 @@ class Prober:
         recording = of.recording if isinstance(of, Probe) else of
         if recording is None:
             raise VocalorgError("That file could not be read, so it has no waveform.")
-        analysis = self._store.analysis(recording)
-        return Waveform(corrected_segments(analysis, recording.decisions), Peaks(analysis.peaks))
+        return Waveform.of(self._store.analysis(recording), recording.decisions)

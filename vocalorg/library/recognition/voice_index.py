@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from vocalorg.arrays import Arrays
+from vocalorg.audio.transfer import Transfer
 from vocalorg.library.analysis.cached_analysis import CachedAnalysis
 from vocalorg.library.analysis.part_models import corrected_segments
 from vocalorg.library.model.records import Part, PartId
@@ -25,10 +26,10 @@ class VoiceIndex:
         backend: Backend,
         *,
         memos: Memos,
-        cached_analysis: Callable[[str], CachedAnalysis | None],
+        cached_analysis: Callable[[str, Transfer], CachedAnalysis | None],
         checkpoint: Callable[[], None],
     ) -> None:
-        """`cached_analysis` reads a recording's analysis by its content hash."""
+        """`cached_analysis` reads a recording's analysis by its content hash and its transfer."""
         self.backend, self.memos = backend, memos
         self._snapshot, self._parts = snapshot, snapshot.parts
         self._cached_analysis, self._checkpoint = cached_analysis, checkpoint
@@ -80,7 +81,8 @@ class VoiceIndex:
     def _evidence(self, row: int) -> tuple[Arrays, Sequence[Span]] | None:
         part = self._parts[row]
         recording = self._snapshot.recordings[part.recording]
-        if (analysis := self._cached_analysis(recording.content_hash)) is None:
+        if (analysis := self._cached_analysis(recording.content_hash, recording.transfer)) is None:
             return None
+        analysis = analysis.on(part.programme)
         segments = corrected_segments(analysis, recording.decisions)
-        return analysis.evidence, spans_of(segments, SegmentKind.VOCAL, part)
+        return analysis.evidence, analysis.in_evidence_time(spans_of(segments, SegmentKind.VOCAL, part))

@@ -1,16 +1,19 @@
 """Audacity's label files: a start, an end and a text on each line, between tabs.
 
-A text is a singer's name, or starts with one of our words in brackets.
+A text is a singer's name, or starts with one of our words in brackets. On a half-track tape, "[left]" or
+"[right]" comes before that.
 """
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import groupby
 from pathlib import Path
 
+from vocalorg.audio.transfer import SIDE_NAMES, programme_called
 from vocalorg.errors import VocalorgError
 from vocalorg.library.exchange.access import LibraryAccess
 from vocalorg.library.exchange.claims import Claim, ImportRequest, Row, SingerRef, Source, Verdict
@@ -24,7 +27,7 @@ from vocalorg.library.exchange.written_names import NameReader
 from vocalorg.library.model.names import tidy_name
 from vocalorg.library.model.paths import readable
 from vocalorg.library.model.progress import watched
-from vocalorg.library.model.records import Kind, Part, Recording, State
+from vocalorg.library.model.records import Kind, Part, ProgrammeSpan, Recording, State
 from vocalorg.library.model.span_index import SpanIndex
 from vocalorg.methods.protocol import LEAST_SINGING
 from vocalorg.timeline import Segment, SegmentKind, Span, spans_of, total_length
@@ -33,6 +36,7 @@ MOST_LABELS = 50_000
 SINGER, SOMEWHERE, NOT, SUGGESTED, PART = "singer", "somewhere", "not", "suggested", "part"
 _KINDS = {kind.value for kind in SegmentKind}
 _WORDED = re.compile(rf"\[({'|'.join([*_KINDS, SINGER, SOMEWHERE, NOT, SUGGESTED, PART])})\](.*)", re.I)
+_SIDE = re.compile(rf"\[({'|'.join(SIDE_NAMES.values())})\] *", re.I)
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,11 +65,16 @@ def write_label_files(request: ExportRequest) -> Exported:
 
 
 def _write(library: LibraryAccess, recording: Recording, credits: Sequence[Credit], path: Path) -> int:
-    labels: list[tuple[Span, str]] = [(credit.passage, _text(credit)) for credit in credits]
-    labels += [(segment, f"[{segment.kind}]") for segment in library.search.waveform(recording).segments]
+    labels: list[tuple[Span, str]] = [(c.passage, _side(c.passage.programme) + _text(c)) for c in credits]
+    for waveform in library.search.waveform(recording).programmes:
+        labels += [(segment, f"{_side(waveform.programme)}[{segment.kind}]") for segment in waveform.segments]
     labels.sort(key=lambda label: label[0].start)
     path.write_text("".join(f"{s.start:.6f}\t{s.end:.6f}\t{text}\n" for s, text in labels), encoding="utf-8")
     return len(labels)
+
+
+def _side(programme: int) -> str:
+    return f"[{SIDE_NAMES[programme]}] " if programme else ""
 
 
 def _text(credit: Credit) -> str:
@@ -75,7 +84,9 @@ def _text(credit: Credit) -> str:
     word = SUGGESTED if credit.suggested else NOT if credit.rejected else SINGER
     if word == SINGER and not isinstance(credit.passage, Part):
         word = SOMEWHERE
-    plain = _parsed(name) == (word, name) and NameReader().read(name).names == (name,)
+    plain = (
+        _parsed(name) == (word, name) and NameReader().read(name).names == (name,) and not _SIDE.match(name)
+    )
     return name if plain else f"[{word}] {name}"
 
 
@@ -104,8 +115,25 @@ def read_labels(request: ImportRequest) -> Source:
         found = CompanionNames(snapshot).recording_of(path)
     if isinstance(found, NoMatch):
         raise VocalorgError(f"Say which recording {path} is about. Its name does not tell. {found.detail}")
-    reader = _LabelReader(request.library, found, lines, NameReader(snapshot, request.answers))
-    return request.source(reader.claims(), reader.left_out)
+    names, waveform = NameReader(snapshot, request.answers), request.library.search.waveform(found)
+    claims, left_out = [], []
+    for programme, numbered in _by_programme(lines).items():
+        reader = _LabelReader(found, programme, waveform.on(programme).segments, numbered, names)
+        claims += reader.claims()
+        left_out += reader.left_out
+    return request.source(claims, left_out)
+
+
+def _by_programme(lines: Sequence[str]) -> dict[int, dict[int, str]]:
+    """Sort lines by the channel that their text starts with, and take that off. They keep their numbers."""
+    found: dict[int, dict[int, str]] = defaultdict(dict)
+    for number, line in enumerate(lines, 1):
+        first, second, text, *_ = [*line.split(None, 2), "", "", ""]
+        if side := _SIDE.match(text := _unquoted(text.strip())):
+            found[programme_called(side[1])][number] = f"{first}\t{second}\t{text[side.end() :]}"
+        else:
+            found[0][number] = line
+    return found
 
 
 def holds_labels(request: ImportRequest) -> bool:
@@ -116,16 +144,22 @@ def holds_labels(request: ImportRequest) -> bool:
 
 
 class _LabelReader:
-    """Turns the lines of one label file into claims, and lists the labels that give none."""
+    """Turns the lines about one programme into claims, and lists the labels that give none."""
 
     def __init__(
-        self, library: LibraryAccess, recording: Recording, lines: Sequence[str], names: NameReader
+        self,
+        recording: Recording,
+        programme: int,
+        segments: Sequence[Segment],
+        lines: Mapping[int, str],
+        names: NameReader,
     ) -> None:
-        self._recording, self._name_reader = recording, names
-        self._segments = library.search.waveform(recording).segments
+        parts = tuple(part for part in recording.parts if programme in (0, part.programme))
+        self._recording, self._programme = replace(recording, parts=parts), programme
+        self._segments, self._name_reader = segments, names
         self.left_out: list[Row] = []
         self._labels = []
-        for number, line in enumerate(lines, 1):
+        for number, line in lines.items():
             # A line that starts with a backslash holds the frequencies of a spectral selection.
             if line.strip() and not line.startswith("\\"):
                 try:
@@ -138,6 +172,8 @@ class _LabelReader:
         first, second, text, *_ = [*line.split(None, 2), "", ""]
         start, end = (seconds(_unquoted(time), decimal_comma=True) for time in (first, second))
         word, name = _parsed(text.strip())
+        if not self._programme and len(self._recording.programmes) > 1 and word != SOMEWHERE:
+            raise ValueError("The recording has two programmes. Start the label with [left] or [right].")
         if start == end and word not in _KINDS:
             span: Span | None = next((p for p in self._recording.parts if p.start <= start < p.end), None)
         else:
@@ -163,6 +199,7 @@ class _LabelReader:
         self, span: Span, line: int, kind: Kind, value: str = "", name: str = "", *, pin: bool = False
     ) -> Claim:
         singer = SingerRef(name) if name else None
+        span = ProgrammeSpan(span.start, span.end, programme=self._programme)
         return Claim.about(self._recording, span, kind, value, line=line, singer=singer, pin=pin)
 
     def claims(self) -> list[Claim]:

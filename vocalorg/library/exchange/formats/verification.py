@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from vocalorg.audio.transfer import SIDE_NAMES
 from vocalorg.library.exchange.access import LibraryAccess
 from vocalorg.library.exchange.formats.problems import REASONS
 from vocalorg.library.exchange.scope import Exported
@@ -50,4 +51,5 @@ def _findings(check: Check, threshold: float) -> Iterator[dict[str, Cell]]:
             "threshold": score_cell(threshold),
             "start": time_cell(part.start),
             "end": time_cell(part.end),
+            "note": f"On the {SIDE_NAMES[part.programme]} channel." if part.programme else "",
         }
