@@ -1,5 +1,6 @@
 """The two shipped networks, run on one core."""
 
+import os
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -22,6 +23,9 @@ def open_session(path: Path) -> Any:
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     # Every recording ends in a chunk of another length, and each would keep a plan of its own.
     options.enable_mem_pattern = False
+    # A model may name other files that hold its weights. They would be looked for in the current folder.
+    options.add_session_config_entry("session.model_external_initializers_file_folder_path", os.devnull)
+    options.log_severity_level = 4  # every failure is also raised
     return onnxruntime.InferenceSession(path.read_bytes(), options, providers=["CPUExecutionProvider"])
 
 

@@ -33,17 +33,18 @@ class SpeakerModel:
             return hashlib.file_digest(stream, "sha256").digest()[:ID_BYTES]
 
     @cached_property
-    def _session(self) -> Any:
+    def session(self) -> Any:
+        """The model as ONNX Runtime has loaded it."""
         return open_session(self.path)
 
     def embed(self, samples: FloatArray) -> FloatArray:
         """Return the unit vector of a few seconds of mono sound."""
-        metadata = self._session.get_modelmeta().custom_metadata_map
+        metadata = self.session.get_modelmeta().custom_metadata_map
         scale = 32768 if metadata.get("normalize_samples") == "0" else 1
         features = _filterbanks(samples * (scale * LEVEL / max(float(samples.std()), 1e-9)))
         # Both families are trained on features less their mean, though WeSpeaker's files do not say so.
         features -= features.mean(axis=0)
-        outputs = self._session.run(None, {self._session.get_inputs()[0].name: features[np.newaxis]})
+        outputs = self.session.run(None, {self.session.get_inputs()[0].name: features[np.newaxis]})
         return unit(outputs[0][0].astype(np.float32))
 
 
