@@ -15,6 +15,7 @@ from vocalorg.cli import (
     identify,
     import_,
     list_,
+    models,
     query,
     segments,
     singers,
@@ -43,7 +44,7 @@ SECTIONS = {
         backups.back_up,
         backups.restore_backup,
     ],
-    "Get started": [demo.demo, evaluate.evaluate, doctor.doctor],
+    "Get started": [demo.demo, models.models, evaluate.evaluate, doctor.doctor],
 }
 
 

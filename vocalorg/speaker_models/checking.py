@@ -17,8 +17,8 @@ FEWEST_NUMBERS, MOST_NUMBERS = 4, 2048
 """The bounds on the length of a model's vector. Those of 3D-Speaker and WeSpeaker have 192 to 512 numbers."""
 SONGS_EACH = 3
 LEAST_SEPARATION = 0.8
-"""A model must find two songs by one demo singer more alike than two by different singers at least this often.
-CAM++ reaches 0.998. Random vectors and networks with random weights stayed under 0.76."""
+"""A model must find two songs by one demo singer more alike than two by different singers at least this
+often. CAM++ reaches 0.998. Random vectors and networks with random weights stayed under 0.76."""
 UNDERSTOOD_METADATA = {
     "sample_rate": {str(SAMPLE_RATE)},
     "framework": {"3d-speaker", "wespeaker"},

@@ -45,7 +45,7 @@ class HubFile:
 
 
 RECOMMENDED = HubFile(
-    name="campplus",
+    name="3d-speaker-campplus",
     repository="csukuangfj/speaker-embedding-models",
     revision="0743f301363dec56491a490f6d6cbc9d67f9a3bf",
     file="3dspeaker_speech_campplus_sv_zh_en_16k-common_advanced.onnx",

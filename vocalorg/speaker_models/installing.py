@@ -70,7 +70,9 @@ def remove(name: str | None = None) -> ModelRecord:
     if installed is None:
         raise VocalorgError("No speaker model is installed, so there is none to remove.")
     if name is not None and installed.name.casefold() not in (name.casefold(), Path(name).stem.casefold()):
-        raise VocalorgError(f"No model called “{name}” is installed. The installed one is “{installed.name}”.")
+        raise VocalorgError(
+            f"No model called “{name}” is installed. The installed one is “{installed.name}”."
+        )
     with _scratch_folder():
         (models_folder() / RECORD).unlink(missing_ok=True)
         installed.path.unlink(missing_ok=True)
@@ -115,10 +117,12 @@ def _scratch_folder() -> Iterator[Path]:
             with suppress(FileNotFoundError):
                 if time.time() - left.stat().st_mtime > ABANDONED_SECONDS:
                     shutil.rmtree(left, ignore_errors=True)
-        with tempfile.TemporaryDirectory(prefix="unfinished-", dir=folder, ignore_cleanup_errors=True) as made:
+        with tempfile.TemporaryDirectory(
+            prefix="unfinished-", dir=folder, ignore_cleanup_errors=True
+        ) as made:
             yield Path(made)
     except OSError as error:
         raise VocalorgError(
-            f"{readable(error.filename or folder)}: {error.strerror}. Check that the file can be read and that "
-            f"{readable(folder)} can be written, and try again."
+            f"{readable(error.filename or folder)}: {error.strerror}. Check that the file can be read and "
+            f"that {readable(folder)} can be written, and try again."
         ) from error

@@ -10,8 +10,8 @@ from vocalorg.audio.readers.former import FormerReading
 from vocalorg.audio.tags import Tags
 from vocalorg.audio.transfer import AS_FOUND, Transfer
 from vocalorg.library.analysis.cached_analysis import CachedAnalysis
+from vocalorg.library.analysis.installed_model import encoder_with, installed_model
 from vocalorg.library.analysis.part_models import PartModels, model_parts
-from vocalorg.methods import load_encoder
 
 if TYPE_CHECKING:
     from vocalorg.audio.identity import Identity
@@ -66,7 +66,7 @@ def analyse_file(
         reading = FileAnalysis.of(identify_content(path))
         if reading.content_hash in known:
             return reading
-    encoder = load_encoder(method_name)
+    encoder = encoder_with(method_name, installed_model())
     identity, analysis = analyse_programmes(path, encoder, transfer, checkpoint)
     models = model_parts(analysis, encoder)
     return replace(FileAnalysis.of(identity), analysis=analysis, models=models, version=encoder.version)

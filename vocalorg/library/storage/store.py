@@ -9,6 +9,7 @@ from pathlib import Path
 from vocalorg.errors import VocalorgError
 from vocalorg.library.analysis.cached_analysis import CachedAnalysis
 from vocalorg.library.analysis.file_analysis import analyse_file
+from vocalorg.library.analysis.installed_model import ModelRecord, encoder_with, installed_model
 from vocalorg.library.analysis.part_models import PartModels
 from vocalorg.library.model.progress import Control
 from vocalorg.library.model.records import Recording
@@ -16,7 +17,7 @@ from vocalorg.library.model.snapshot import Snapshot
 from vocalorg.library.storage.cache import Cache
 from vocalorg.library.storage.catalogue import Catalogue
 from vocalorg.library.storage.loading import Loader
-from vocalorg.methods import DEFAULT_METHOD, load_encoder
+from vocalorg.methods import DEFAULT_METHOD
 
 
 def person_or_login(name: str | None) -> str:
@@ -34,7 +35,7 @@ class Store:
         self.shared_work = Control()
         """The control of work that serves every caller, which no single caller may therefore cancel."""
         try:
-            self._use(self._chosen_method())
+            self._use(self._chosen_method(), installed_model())
         except BaseException:
             self.catalogue.close()
             raise
@@ -42,16 +43,17 @@ class Store:
     def _chosen_method(self) -> str:
         return self.catalogue.setting("method") or DEFAULT_METHOD
 
-    def _use(self, name: str) -> None:
-        self.encoder = load_encoder(name)
+    def _use(self, name: str, speaker_model: ModelRecord | None) -> None:
+        self.encoder, self.speaker_model = encoder_with(name, speaker_model), speaker_model
         self.cache = Cache(self.catalogue.folder, self.encoder)
         self.loader = Loader(self.encoder, self.cache)
 
     def snapshot(self) -> Snapshot:
         """Return the library as it is now. Inside a transaction, that includes the uncommitted changes."""
         with self.catalogue.reading() as db:
-            if (name := self._chosen_method()) != self.encoder.name:
-                self._use(name)
+            name, speaker_model = self._chosen_method(), installed_model()
+            if (name, speaker_model) != (self.encoder.name, self.speaker_model):
+                self._use(name, speaker_model)
             loader, previous = self.loader, self.loader.latest
             snapshot = loader.load(db, self.catalogue.revision())
             if snapshot is not previous:
