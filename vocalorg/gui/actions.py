@@ -28,7 +28,7 @@ class Command(Enum):
     NEW_LIBRARY = "New library…", Key.New
     OPEN_LIBRARY = "Open library…", Key.Open
     DEMO = "Try a demo collection"
-    IMPORT = "Import names…", "Ctrl+I"
+    IMPORT = "Import names or logs…", "Ctrl+I"
     EXPORT = "Export…", "Ctrl+E"
     SAVE_PROBLEMS = "Save the problem list…"
     BACK_UP = "Back up now"
@@ -78,7 +78,8 @@ class Command(Enum):
     MARK_SPOKEN = "Mark as speech", "3"
     NAME_PASSAGE = "Name this passage…", "P"
     RESET = "Reset segments and parts"
-    IMPORT_LABELS = "Import Audacity labels for this recording…"
+    IMPORT_LABELS = "Import a log or labels for this recording…"
+    EXPORT_LOG = "Export this recording’s log…"
     SAVE_EXCERPT = "Save an excerpt…"
 
     GO_TO_LOG = "Go to the log", "T", "format-list-bulleted"

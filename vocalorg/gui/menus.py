@@ -86,7 +86,6 @@ MENUS: dict[str, tuple[Command | None, ...]] = {
         Command.RESET,
         None,
         Command.SAVE_EXCERPT,
-        Command.IMPORT_LABELS,
     ),
     "&Log": (
         Command.GO_TO_LOG,
@@ -104,6 +103,9 @@ MENUS: dict[str, tuple[Command | None, ...]] = {
         Command.SPLIT_ITEM,
         Command.JOIN_ITEMS,
         Command.REMOVE_ITEM,
+        None,
+        Command.IMPORT_LABELS,
+        Command.EXPORT_LOG,
     ),
     "&Cluster": (Command.MERGE, Command.SPLIT, Command.TAKE_OUT, None, Command.COARSER, Command.FINER),
     "&Singer": (

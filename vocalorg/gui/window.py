@@ -23,6 +23,7 @@ from vocalorg.gui.inspector import Inspector
 from vocalorg.gui.library_switcher import LibrarySwitcher
 from vocalorg.gui.log.controller import LogController
 from vocalorg.gui.log.editing import LogEditing
+from vocalorg.gui.log.offer import LogOffer
 from vocalorg.gui.menus import fill_menu_bar
 from vocalorg.gui.naming import NamingController
 from vocalorg.gui.person_prompt import PersonPrompt
@@ -72,6 +73,7 @@ class MainWindow(QMainWindow):
         self.query = QueryView(session, actions, playback)
         self.waveform = WaveformView(session, actions)
         self.welcome = Welcome(actions)
+        self.log_offer = LogOffer(session, playback)
         self.person_prompt = PersonPrompt(session)
         self.status = StatusLine(session, actions, self.adding)
         self._place()
@@ -92,6 +94,7 @@ class MainWindow(QMainWindow):
         self.targets.to_add.connect(self.adding.add)
         self.targets.to_ask.connect(query.ask_files)
         self.targets.to_import.connect(dialogs.import_file)
+        self.log_offer.accepted.connect(dialogs.import_file)
         self.libraries.to_ask.connect(query.ask_files)
         review.counted.connect(self.top.show_review_count)
         for search in (self._browsing.search, clusters.search, singers.search, log.search):
@@ -132,6 +135,7 @@ class MainWindow(QMainWindow):
         whole = column(
             self.libraries.banner,
             self._pages,
+            self.log_offer,
             self.person_prompt,
             self.error_reporter.banner,
             spacing=0,

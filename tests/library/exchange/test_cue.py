@@ -73,6 +73,7 @@ def test_libcue_reads_an_export(logged, out):
         ("    INDEX ", "\tindex\t", "utf-8"),
         ('"Siúil a Rún"', "Siúil a Rún", "utf-8"),
         ("00:27:30", "0:27.4", "utf-8"),
+        ("    PREGAP", '    REM PERFORMER "Bob"\n    PREGAP', "utf-8"),
     ],
 )
 def test_a_cue_sheet_reads_the_same_however_it_was_saved(fresh, side, old, new, encoding):

@@ -15,12 +15,14 @@ from vocalorg.gui.widgets.cells import Cell
 from vocalorg.gui.widgets.prompts import Dialog, ask, choose_folder
 from vocalorg.gui.widgets.row_model import Column
 from vocalorg.gui.widgets.table import Table
-from vocalorg.library import Control, Library, Probe, Singer, exchange
+from vocalorg.library import Control, Library, Probe, Recording, Singer, exchange
+from vocalorg.library.exchange.output_folder import safe_stem
 from vocalorg.library.model.paths import readable
 
 STEMS = {"csv": "names", "json": "decisions", "cue": "log", "textgrid": "log", "pbcore": "catalogue"}
 """The file names proposed for formats whose own name would not do."""
 SKIPPED_SHOWN = 8
+LOG_FORMATS = {"cue": "Cue sheet", "textgrid": "TextGrid, for Praat and ELAN", "pbcore": "PBCore 2.1"}
 FORMATS_SHOWN = 14
 """How many formats are listed without scrolling, so that the dialog fits a small screen."""
 
@@ -30,8 +32,10 @@ def save(
     session: Session,
     name: str,
     scope: Callable[[Library], exchange.Scope | None] = lambda _: None,
+    *,
+    stem: str | None = None,
 ) -> None:
-    """Ask where one of `exchange.EXPORT_FORMATS` should go, and write it."""
+    """Ask where one of `exchange.EXPORT_FORMATS` should go, proposing `stem` if given, and write it."""
     chosen = exchange.EXPORT_FORMATS[name]
 
     def write(library: Library, target: Path, overwrite: bool, control: Control) -> exchange.Exported:
@@ -48,7 +52,7 @@ def save(
             ask(parent, "Some recordings were left out", f"{result.summary}\n\n{listed}{more}", leave="Close")
 
     if chosen.suffixes:
-        save_as(parent, session, chosen.title, STEMS.get(name, name) + chosen.suffixes[0], write)
+        save_as(parent, session, chosen.title, (stem or STEMS.get(name, name)) + chosen.suffixes[0], write)
     else:
         choose_folder(parent, f"{chosen.title}: choose a folder outside the collection", fill)
 
@@ -115,3 +119,28 @@ class ExportDialog(Dialog):
             return exchange.Scope(passages, singer, suggestions, grouping) if chosen.scoped else None
 
         save(self._window, self._session, chosen.name, scope)
+
+
+class ExportLogDialog(Dialog):
+    """Offers the archives' standards for the log of one recording."""
+
+    def __init__(self, parent: QWidget, session: Session, recording: Recording) -> None:
+        super().__init__(parent, "Export the log")
+        self._window, self._session, self._recording = parent, session, recording
+        self._formats = {name: QRadioButton(title) for name, title in LOG_FORMATS.items()}
+        next(iter(self._formats.values())).setChecked(True)
+        self.suggestions = QCheckBox("Include the machine’s draft and suggestions")
+        go = self.choice("Export…", self._export)
+        self.arrange(
+            Label(f"The log of {words.file_name(recording.path)}", "title", wrap=True),
+            *self._formats.values(),
+            self.suggestions,
+            buttons=[button("Cancel", self.reject), go],
+            width=400,
+        )
+        go.setDefault(True)
+
+    def _export(self) -> None:
+        name = next(name for name, option in self._formats.items() if option.isChecked())
+        scope = exchange.Scope([self._recording.whole], suggestions=self.suggestions.isChecked())
+        save(self._window, self._session, name, lambda _: scope, stem=safe_stem(self._recording))

@@ -56,6 +56,7 @@ class DialogLauncher(QObject):
         actions.bind(Command.ADOPT_TAGS, self._adopt_tags, has_files)
         actions.bind(Command.CHECK_TAGS, self._check_tags, has_files)
         actions.bind(Command.EXPORT, self._export, lambda: session.snapshot.recordings or has_files())
+        actions.bind(Command.EXPORT_LOG, self._export_log, self._heard)
         actions.bind(Command.SAVE_PROBLEMS, self._save_problems, has_files)
         actions.bind(Command.SAVE_EXCERPT, self._save_excerpt, self._passage)
         actions.bind(Command.VERIFY, self._verify, singer)
@@ -118,6 +119,12 @@ class DialogLauncher(QObject):
         from vocalorg.gui.dialogs.exporting import ExportDialog
 
         ExportDialog(self._window, self._session, self._singer()).open()
+
+    def _export_log(self) -> None:
+        from vocalorg.gui.dialogs.exporting import ExportLogDialog
+
+        if recording := self._heard():
+            ExportLogDialog(self._window, self._session, recording).open()
 
     def _save_problems(self) -> None:
         from vocalorg.gui.dialogs.exporting import save

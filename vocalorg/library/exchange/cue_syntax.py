@@ -14,6 +14,7 @@ FRAMES_PER_SECOND = 75
 MOST_LINES = 2_000_000
 """The limit on a sheet's length, which is enough for a quarter of a million tracks."""
 
+_TEXT_COMMANDS = frozenset({"TITLE", "PERFORMER", "MESSAGE"})
 _IGNORED_COMMANDS = frozenset(
     # PREGAP and POSTGAP ask a disc burner for silence that is not in the file, so they move no time in it.
     {"PREGAP", "POSTGAP", "FLAGS", "ISRC", "CATALOG", "CDTEXTFILE", "SONGWRITER", "COMPOSER", "ARRANGER"}
@@ -119,13 +120,14 @@ class _Parser:
             self._fields = self._track.fields
         elif command == "INDEX":
             self._index(rest)
-        elif command in ("TITLE", "PERFORMER", "MESSAGE"):
+        elif command in _TEXT_COMMANDS:
             if command == "TITLE" and self._track and command in self._fields.values:
                 raise ValueError("this track already has a TITLE. Remove one, or add the missing TRACK line.")
             self._fields.values[command].append(_unquoted(rest))
         elif command == "REM":
             key, value = _first_word(rest)
-            self._fields.values[key].append(_unquoted(value))
+            if key not in _TEXT_COMMANDS:  # that is a command which somebody has commented out
+                self._fields.values[key].append(_unquoted(value))
         elif command and command not in _IGNORED_COMMANDS and not command.startswith((";", "#", "//")):
             self.sheet.unread.append((self.line, text))
 

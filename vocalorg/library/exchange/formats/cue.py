@@ -50,7 +50,9 @@ def write_cue_files(request: ExportRequest) -> Exported:
 
 
 def _write(logs: Logs, chosen: Sequence[RecordingLog], path: Path) -> None:
-    lines = field_lines("TITLE", chosen[0].recording.tags.title) if len(chosen) == 1 else []
+    # A reader that trips over a byte order mark loses only this first line.
+    lines = ["REM GENERATOR vocalorg"]
+    lines += field_lines("TITLE", chosen[0].recording.tags.title) if len(chosen) == 1 else []
     numbers = count(1)
     for log in chosen:
         # Times must rise within a FILE entry, so each programme of a half-track tape has its own.

@@ -15,6 +15,7 @@ from vocalorg.library.exchange.match_recordings import FileRef, NoMatch, Recordi
 from vocalorg.library.exchange.scope import Exported, ExportRequest
 from vocalorg.library.exchange.text_files import read_bytes, read_text
 from vocalorg.library.exchange.times import seconds
+from vocalorg.library.model.names import name_key
 from vocalorg.library.model.paths import readable
 from vocalorg.library.model.progress import watched
 from vocalorg.library.model.records import Location, Recording, Singer
@@ -215,8 +216,8 @@ def _read_description(reader: LogReader, asset: ET.Element, found: Recording | N
         except ValueError as error:
             reader.leave(0, Verdict.INVALID, f"{REMOVED} {text}", str(error), file=file)
     reader.add(found, items, file=file)
-    in_parts = {name for part in asset.iter("pbcorePart") for name in _contributors(reader, part)}
-    elsewhere = [name for name in _contributors(reader, asset) if name not in in_parts]
+    in_parts = {name_key(name) for part in asset.iter("pbcorePart") for name in _contributors(reader, part)}
+    elsewhere = [name for name in _contributors(reader, asset) if name_key(name) not in in_parts]
     reader.add_somewhere(found, elsewhere, file=file)
 
 
