@@ -11,6 +11,9 @@ from vocalorg.timeline import Segment, SegmentKind, Span
 
 LEVELS = {"music": -22, "talk": -25, "hiss": -55}
 VOICES = unit(np.random.default_rng(0).normal(size=(6, 192)))
+LOOK_ALIKE = 5
+VOICES[LOOK_ALIKE] = unit(VOICES[0] + 2 * VOICES[LOOK_ALIKE])
+"""Its cosine with singer 0 is about 0.45, as that of a chorus with a verse can be."""
 
 
 def split(*script, follow_voices=True, seed=0):
@@ -69,6 +72,23 @@ def test_an_announcement_belongs_to_no_part():
 
 def test_singers_who_take_turns_get_parts_and_are_known_when_they_return():
     assert split((0, 20), (1, 20), (0, 20), (1, 20)) == [(0, 20, 0), (20, 40, 1), (40, 60, 0), (60, 80, 1)]
+
+
+def test_two_short_songs_by_similar_singers_are_parted_without_a_pause():
+    assert split((0, 50), (LOOK_ALIKE, 40)) == [(0, 50, 0), (50, 90, 1)]
+
+
+@pytest.mark.parametrize(
+    "song",
+    [
+        [(0, 30), (LOOK_ALIKE, 30)] * 4,
+        [(0, 200), (LOOK_ALIKE, 40)],
+        [(0, 15), (LOOK_ALIKE, 15)],
+    ],
+    ids=["verse and chorus", "an ending", "an excerpt"],
+)
+def test_one_singer_may_sound_somewhat_different_within_a_song(song):
+    assert len(split(*song)) == 1
 
 
 def test_a_word_from_somebody_else_makes_no_part():

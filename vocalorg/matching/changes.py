@@ -1,9 +1,11 @@
 """Where the voice changes, from a unit vector for each moment of singing.
 
 The singing is first cut wherever it changes at all, and neighbours that may be one voice are then joined.
+Last, a stretch is divided again if its two sides, heard at length, differ more than one song's would.
 """
 
 import heapq
+import itertools
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
@@ -28,6 +30,10 @@ SAME_IN_SONG, SAME_ON_TAPE, SAME_WITHOUT_PAUSES, SAME_ACROSS_SONGS = 0.2, 0.4, 0
 """The cosine above which neighbours are one voice. The likelier a change is, the more it takes."""
 SONG_LENGTHS = (330.0, 540.0)
 """Music without a pause is taken for one song up to the first length, and for several from the second."""
+SAME_AT_LENGTH, LONG_SIDES = 0.65, (20.0, 30.0)
+"""The bar rises from SAME_IN_SONG to this as the shorter side of a cut grows between these many windows."""
+LEAST_SIDE = 0.22
+"""A side with less than this share of the singing may be a bridge or an ending, and keeps the lower bar."""
 SAME_AGAIN = 0.8
 """The cosine above which a stretch is an earlier voice returning."""
 
@@ -65,12 +71,15 @@ def changes(
     least = np.interp(rests[-1].end, SONG_LENGTHS, (SAME_IN_SONG, SAME_ON_TAPE))
     usual = np.interp(unbroken, SONG_LENGTHS, (least, SAME_WITHOUT_PAUSES))
     bars = np.where(ended, SAME_ACROSS_SONGS, usual)
-    stretches = _joined([*map(_Stretch, firsts, totals, sums)], bars)
+    pieces = [*map(_Stretch, firsts, totals, sums)]
+    stretches = _joined(pieces, bars)
     # A voice that is heard too briefly to tell goes to the neighbour that it is most like.
-    numbers, firsts = _numbered(stretches), np.array([stretch.first for stretch in stretches])
+    numbers = _numbered(stretches)
     heard = np.bincount(numbers, [stretch.weight for stretch in stretches])[numbers]
-    brief = {first for first, seconds in zip(firsts, heard) if seconds < LEAST_VOICE}
-    stretches = _joined(stretches, bars, brief)
+    brief = {stretch.first for stretch, seconds in zip(stretches, heard) if seconds < LEAST_VOICE}
+    places = np.searchsorted(firsts, [stretch.first for stretch in _joined(stretches, bars, brief)])
+    runs = [pieces[first:end] for first, end in itertools.pairwise([*places, len(pieces)])]
+    stretches = [stretch for run in runs for stretch in _divided(run)]
     numbers = _numbered(stretches)
     return [
         Change(float(cut_times[stretch.first]), number)
@@ -133,6 +142,28 @@ def _joined(stretches: list[_Stretch], bars: FloatArray, brief: Collection[int] 
             offer(n)
             offer(before[n])
     return list(alive.values())
+
+
+def _divided(pieces: Sequence[_Stretch]) -> list[_Stretch]:
+    """Make one stretch of the pieces, or several if the two sides of their best cut are long and unlike.
+
+    Verse and chorus can differ as much as two singers do, but they alternate, so a song's two sides agree.
+    """
+    totals = np.cumsum([piece.total for piece in pieces], axis=0)
+    weights = np.cumsum([piece.weight for piece in pieces])
+    whole = _Stretch(pieces[0].first, totals[-1], weights[-1])
+    if len(pieces) == 1:
+        return [whole]
+    before, after = weights[:-1], whole.weight - weights[:-1]
+    differences = totals[:-1] / before[:, None] - (whole.total - totals[:-1]) / after[:, None]
+    n = int((before * after * (differences**2).sum(axis=1)).argmax())
+    left = _Stretch(whole.first, totals[n], before[n])
+    right = _Stretch(pieces[n + 1].first, whole.total - totals[n], after[n])
+    shorter = min(left.weight, right.weight)
+    bar = np.interp(shorter, LONG_SIDES, (SAME_IN_SONG, SAME_AT_LENGTH))
+    if shorter < max(LEAST_VOICE, LEAST_SIDE * whole.weight) or left.direction @ right.direction > bar:
+        return [whole]
+    return _divided(pieces[: n + 1]) + _divided(pieces[n + 1 :])
 
 
 def _numbered(stretches: Sequence[_Stretch]) -> list[int]:
