@@ -3,6 +3,7 @@
 import pytest
 
 from tests.collection import sung, write
+from tests.half_track import half_track
 from tests.library.exchange.helpers import decisions, take, tree, verdicts, whole
 from tests.library.exchange.logs import LOGGED, log_rows, problems
 from vocalorg.errors import VocalorgError
@@ -108,6 +109,28 @@ def test_an_import_leaves_a_persons_items_unless_told_to_replace_them(logged, fr
 
     take(fresh, out / name, replace=True)
     assert log_rows(fresh, side) == log_rows(logged, side)
+
+
+def test_each_channel_of_a_half_track_tape_keeps_its_own_log(library, other, collection, out):
+    def rows(either):
+        items = either.log.items(either.snapshot().recording_at(tape))
+        return [(item.programme, row) for item, row in zip(items, log_rows(either, tape, drafts=True))]
+
+    tape = half_track(collection.folder / "tape.flac")
+    for either in (library, other):
+        either.add(tape)
+    key = whole(library, tape).recording
+    library.log.add(Passage(0, 28, key, programme=1), title="Left", singers=["Ann"])
+    library.log.add(Passage(1, 30, key, programme=2), title="Right", note="Faint", singers=["Bea"])
+
+    for name in STANDARDS:
+        exchange.export(library, out / name)
+        assert problems(take(other, out / name)) == []
+        assert rows(other) == rows(library)
+        other.history.undo()
+
+    (out / "tape.cue").write_text('FILE "tape.flac" WAVE\nTRACK 01 AUDIO\nPERFORMER Ann\nINDEX 01 00:00:00')
+    assert verdicts(take(other, out / "tape.cue")) == ["ambiguous"]
 
 
 def test_one_singers_items_can_be_exported(logged, fresh, side, out):

@@ -10,7 +10,6 @@ from vocalorg.errors import VocalorgError
 from vocalorg.library.decisions.log import LONGEST_TEXT
 from vocalorg.library.exchange.claims import Claim, ImportRequest, Row, SingerRef, Source, Verdict
 from vocalorg.library.exchange.companion_files import CompanionNames
-from vocalorg.library.exchange.log_export import CHANNELS
 from vocalorg.library.exchange.marked_names import NameMarker, unmarked
 from vocalorg.library.exchange.match_recordings import NoMatch
 from vocalorg.library.exchange.times import SLACK, clashing, same_span, span_in
@@ -27,6 +26,12 @@ from vocalorg.timeline import Segment, SegmentKind, Span, clock, spans_of, total
 MOST_ITEMS = 50_000
 """The limit on the items of one recording."""
 KINDS = {kind.value: kind for kind in ItemKind}
+
+_GARBLED = "The file's text looks garbled. Say which encoding it is in."
+_WHICH_CHANNEL = (
+    "Each channel has its own programme, and the file does not say which it means. Set the recording to be "
+    "heard as left, right or mix, and import again."
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,14 +67,6 @@ def kind_called(text: str) -> ItemKind | None:
     if text and text.casefold() not in KINDS:
         raise ValueError(f"“{text}” is not a kind of item. Write one of {', '.join(KINDS)}.")
     return KINDS.get(text.casefold())
-
-
-def programme_called(text: str) -> int:
-    """Return the programme of a channel that a file names, or 0 for "". Other words raise `ValueError`."""
-    programmes = {"": 0} | {name: programme for programme, name in CHANNELS.items()}
-    if text.casefold() not in programmes:
-        raise ValueError(f"“{text}” is not a channel. Write {' or '.join(CHANNELS.values())}.")
-    return programmes[text.casefold()]
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -127,12 +124,18 @@ class LogReader:
         by_programme = defaultdict(list)
         for item in items:
             by_programme[item.programme].append(item)
-        placed = [one for same in by_programme.values() for one in self._placed(found, same)]
+        placed = [one for key in sorted(by_programme) for one in self._placed(found, by_programme[key])]
         kindless = any(one.written.kind is None and not one.written.removed for one in placed)
-        held, heard = SpanIndex(log_of(found)), SpanIndex(self._segments(found) if kindless else ())
+        held, heard = SpanIndex(log_of(found)), self._segments(found) if kindless else {}
         for one in watched(placed, self._request.control, "Reading the items"):
+            if not one.written.removed:
+                one = replace(one, programme=found.placed(one).programme)
+                if not one.programme and len(found.programmes) > 1:
+                    self._leave_item(found, one.written, Verdict.AMBIGUOUS, _WHICH_CHANNEL)
+                    continue
             same = (item for item in held.overlapping(one) if same_span(item, one) and item.overlap(one))
-            self._claims += self._item_claims(found, one, next(same, None), heard.overlapping(one))
+            segments = heard[one.programme].overlapping(one) if one.programme in heard else ()
+            self._claims += self._item_claims(found, one, next(same, None), segments)
 
     def add_somewhere(self, found: Recording | NoMatch, names: Sequence[str], *, file: str = "") -> None:
         """Take names that the file gives for a recording as a whole."""
@@ -190,14 +193,15 @@ class LogReader:
             raise ValueError(f"An item must last at least {SHORTEST_ITEM:g} s.")
         return span
 
-    def _segments(self, recording: Recording) -> Sequence[Segment]:
-        """Return what the machine hears in a recording, or nothing if it has not listened yet."""
+    def _segments(self, recording: Recording) -> dict[int, SpanIndex[Segment]]:
+        """Return what the machine hears on each programme, or nothing if it has not listened yet."""
         if recording.status is Status.PENDING:
-            return ()
+            return {}
         try:
-            return self._request.library.search.waveform(recording).segments
+            waveform = self._request.library.search.waveform(recording)
         except VocalorgError:  # its analysis has left the cache, and its file is offline
-            return ()
+            return {}
+        return {key: SpanIndex(waveform.on(key).segments) for key in recording.programmes}
 
     def _item_claims(
         self, recording: Recording, placed: _Placed, held: Item | None, heard: Sequence[Segment]
@@ -234,9 +238,6 @@ class LogReader:
         if not reading.names:
             self._left_out.append(reading.left_out(line, file, name, recording.id))
         return [SingerRef(one, authority="" if reading.names[1:] else authority) for one in reading.names]
-
-
-_GARBLED = "The file's text looks garbled. Say which encoding it is in."
 
 
 def _likely_kind(placed: _Placed, heard: Sequence[Segment]) -> ItemKind:

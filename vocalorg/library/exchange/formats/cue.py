@@ -9,6 +9,7 @@ from itertools import count
 from pathlib import Path
 
 from vocalorg.audio.files import extension
+from vocalorg.audio.transfer import SIDE_NAMES, programme_called
 from vocalorg.errors import VocalorgError
 from vocalorg.library.exchange.claims import ImportRequest, Source, Verdict
 from vocalorg.library.exchange.cue_matching import HASH_KEY, CueMatcher
@@ -22,8 +23,8 @@ from vocalorg.library.exchange.cue_syntax import (
     parse_cue,
     plain_text,
 )
-from vocalorg.library.exchange.log_export import CHANNELS, LoggedItem, Logs, RecordingLog
-from vocalorg.library.exchange.log_import import LogReader, WrittenItem, kind_called, programme_called
+from vocalorg.library.exchange.log_export import LoggedItem, Logs, RecordingLog
+from vocalorg.library.exchange.log_import import LogReader, WrittenItem, kind_called
 from vocalorg.library.exchange.marked_names import unmarked
 from vocalorg.library.exchange.match_recordings import NoMatch
 from vocalorg.library.exchange.scope import Exported, ExportRequest
@@ -61,7 +62,7 @@ def _write(logs: Logs, chosen: Sequence[RecordingLog], path: Path) -> None:
             lines.append(f'FILE "{plain_text(name)}" {_FILE_TYPES.get(kind, "WAVE")}')
             lines.append(f"  REM {HASH_KEY} {log.recording.content_hash}")
             if programme:
-                lines.append(f"  REM CHANNEL {CHANNELS[programme]}")
+                lines.append(f"  REM CHANNEL {SIDE_NAMES[programme]}")
             removed = (span for span in log.removed if span.programme == programme)
             lines += [f"  REM NO_ITEM {cue_time(span.start)} {cue_time(span.end)}" for span in removed]
             items = [item for item in log.items if item.programme == programme]

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from io import BytesIO, StringIO
 from pathlib import Path
 
+from vocalorg.audio.transfer import SIDE_NAMES, programme_called
 from vocalorg.errors import VocalorgError
 from vocalorg.library.exchange.claims import ImportRequest, Source, Verdict
-from vocalorg.library.exchange.log_export import CHANNELS, LoggedItem, Logs, RecordingLog
-from vocalorg.library.exchange.log_import import KINDS, LogReader, WrittenItem, programme_called
+from vocalorg.library.exchange.log_export import LoggedItem, Logs, RecordingLog
+from vocalorg.library.exchange.log_import import KINDS, LogReader, WrittenItem
 from vocalorg.library.exchange.marked_names import id_mark
 from vocalorg.library.exchange.match_recordings import FileRef, NoMatch, RecordingFinder, fits_several
 from vocalorg.library.exchange.scope import Exported, ExportRequest
@@ -79,7 +80,7 @@ def _description(request: ExportRequest, log: RecordingLog, **attributes: str) -
     for path in recording.paths:
         _add_instantiation(asset, recording, snapshot.locations_by_path[path])
     for span in log.removed:
-        text = f"{_time(span.start)} {_time(span.end)} {CHANNELS.get(span.programme, '')}"
+        text = f"{_time(span.start)} {_time(span.end)} {SIDE_NAMES.get(span.programme, '')}"
         _add(asset, "pbcoreAnnotation", text.strip(), annotationType=REMOVED)
     for number, item in enumerate(log.items, 1):
         _add_part(asset, log, item, number)
@@ -123,7 +124,7 @@ def _add_part(asset: ET.Element, log: RecordingLog, item: LoggedItem, number: in
     for singers, role in ((item.singers, SINGER_ROLE), (item.suggested, SUGGESTED_ROLE)):
         for singer in singers:
             _add_contributor(part, singer, role)
-    _add_stated(part, "pbcoreAnnotation", CHANNELS.get(item.programme), annotationType=CHANNEL)
+    _add_stated(part, "pbcoreAnnotation", SIDE_NAMES.get(item.programme), annotationType=CHANNEL)
     if item.draft:
         _add(part, "pbcoreAnnotation", "Found by machine, and not yet checked.", annotationType=DRAFT)
 

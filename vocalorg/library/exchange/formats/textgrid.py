@@ -7,11 +7,12 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from vocalorg.audio.transfer import SIDE_NAMES, programme_called
 from vocalorg.errors import VocalorgError
 from vocalorg.library.exchange.claims import ImportRequest, Source, Verdict
 from vocalorg.library.exchange.companion_files import CompanionNames
-from vocalorg.library.exchange.log_export import CHANNELS, Logs, RecordingLog
-from vocalorg.library.exchange.log_import import LogReader, WrittenItem, kind_called, programme_called
+from vocalorg.library.exchange.log_export import Logs, RecordingLog
+from vocalorg.library.exchange.log_import import LogReader, WrittenItem, kind_called
 from vocalorg.library.exchange.marked_names import with_id
 from vocalorg.library.exchange.match_recordings import FileRef, NoMatch, RecordingFinder
 from vocalorg.library.exchange.scope import Exported, ExportRequest
@@ -41,7 +42,7 @@ _ROLES = {
     r"|speaker|ipa|ort|ortho|orthography|mau|kan)e?s?[-_ ]?[0-9]*|.*@.*|[0-9]*",
 }
 """The pattern of the tier names that have each role. Any other tier is a singer's."""
-_PROGRAMME = re.compile(rf"(.*?)(?: \(({'|'.join(CHANNELS.values())}) channel\))?", re.S)
+_PROGRAMME = re.compile(rf"(.*?)(?: \(({'|'.join(SIDE_NAMES.values())}) channel\))?", re.S)
 _HASH = re.compile(r".*\[([0-9a-f]{16,128})\]", re.S)
 
 
@@ -80,7 +81,7 @@ def _write(logs: Logs, log: RecordingLog, path: Path) -> None:
 
 
 def _suffix(passage: Passage) -> str:
-    return f" ({CHANNELS[passage.programme]} channel)" if passage.programme else ""
+    return f" ({SIDE_NAMES[passage.programme]} channel)" if passage.programme else ""
 
 
 def _interval(passage: Passage, text: str) -> Interval:
