@@ -36,6 +36,13 @@ def test_the_python_examples(readers_folder, capsys):
     assert "Mary Doyle" in Path("names.csv").read_text("utf-8")
 
 
+def test_the_example_of_a_log(readers_folder):
+    exec(*blocks("log.md", "python"), {})
+
+    printed = CliRunner().invoke(commands, ["log", "tapes/a.flac", "--library", "my library"]).stdout
+    assert "Mary Doyle  The Lark in the Morning" in printed
+
+
 def test_the_command_examples(readers_folder):
     for line in "".join(blocks("commands.md", "sh")).splitlines():
         result = CliRunner().invoke(commands, shlex.split(line, comments=True)[1:])

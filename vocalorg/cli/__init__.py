@@ -15,6 +15,7 @@ from vocalorg.cli import (
     identify,
     import_,
     list_,
+    log,
     models,
     query,
     segments,
@@ -35,7 +36,7 @@ SECTIONS = {
         singers.singers,
         transfer.transfer,
     ],
-    "Ask about files": [query.query, identify.identify, verify.verify, segments.segments],
+    "Ask about files": [query.query, identify.identify, verify.verify, segments.segments, log.log],
     "Names out and in": [export.export, import_.import_, adopt_tags.adopt_tags, adopt_tags.check_tags],
     "Look after the library": [
         history.history,

@@ -22,6 +22,7 @@ from vocalorg.library.ingest.dask_cluster import dask_workers
 from vocalorg.library.ingest.file_changes import is_unchanged
 from vocalorg.library.ingest.scanning import Scan
 from vocalorg.library.ingest.workers import Workers
+from vocalorg.library.model.log import Item, log_of, speech_in
 from vocalorg.library.model.paths import default_library
 from vocalorg.library.model.progress import Control, cores
 from vocalorg.library.model.records import AnyPath, Passage, Recording, Singer, Status
@@ -177,6 +178,21 @@ class Library:
         files = scanning.audio_files(paths, control.checkpoint)
         with _threads(executor, None) as workers:
             yield from self.search.probes(files, workers, control)
+
+    def log_of(self, probe: Probe) -> list[Item]:
+        """Return the log of a file that `probes` has read. For audio outside the library it is all draft."""
+        if recording := probe.recording or probe.twin:
+            return self.log.items(recording)
+        if probe.waveform is None:
+            return []
+        sides = [side for side in (probe.waveform, probe.waveform.second) if side]
+        programmes = tuple(side.programme for side in sides)
+        outside = Recording(
+            id=0, content_hash="", duration=probe.duration, parts=probe.parts, programmes=programmes
+        )
+        return log_of(
+            outside, [t for side in sides for t in speech_in(outside, side.segments, side.programme)]
+        )
 
     def recordings_of(self, paths: Sequence[AnyPath], *, control: Control | None = None) -> list[Recording]:
         """The recordings in these files, which are added and analysed if need be."""

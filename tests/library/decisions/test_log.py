@@ -1,16 +1,16 @@
+import random
 import shutil
+from contextlib import suppress
+from functools import partial
+from itertools import pairwise
 
 import pytest
 
-from tests.collection import part_of, silence, sung, write
+from tests.collection import silence, sung, write
 from vocalorg import Library, VocalorgError
 from vocalorg.library import ItemKind, Passage
 from vocalorg.library.analysis.part_models import corrected_segments
-from vocalorg.library.exchange.claims import SingerRef, Source, Verdict
-from vocalorg.library.exchange.importing import apply, preview_of
-from vocalorg.library.exchange.log_claims import item_claims
-from vocalorg.library.model.log import log_of, speech_in
-from vocalorg.library.model.progress import Control
+from vocalorg.library.model.log import log_around, log_of, speech_in
 from vocalorg.timeline import Segment, SegmentKind, Span, spans_of
 
 
@@ -215,22 +215,38 @@ def test_forgetting_a_singer_blanks_their_name_in_titles_and_notes(library, halv
     assert b"Mary Doyle" not in (library.folder / "catalogue.sqlite").read_bytes()
 
 
-def test_imported_items_are_new_then_known_and_another_title_is_a_conflict(library, song):
-    def imported(title, *, replace=False):
-        claims = [
-            *item_claims(song.recording, Span(0, 4), ItemKind.SPEECH, title="Intro", note="by the host"),
-            *item_claims(song.recording, Span(4, 20), title=title, singers=[SingerRef("Mary Doyle")]),
+def test_random_edits_keep_the_log_in_order_and_lose_no_title(library, halves):
+    rng, log, steps = random.Random(0), library.log, 0
+    original = halves.rows
+    library.log.set_kind(halves.items[0], ItemKind.OTHER)
+    for number in range(60):
+        items, time = halves.items, round(rng.uniform(0, 20), 1)
+        place = rng.randrange(len(items))
+        item, revision = items[place], library.revision()
+        titles = {word for other in items for word in other.title.split(" / ") if word}
+        singers = {singer for other in items for singer in other.singers}
+        edits = [
+            partial(log.move, item, start=time),
+            partial(log.move, item, end=time),
+            partial(log.split, item, time),
+            partial(log.join, items[place : place + 2]),
+            partial(log.set_kind, item, rng.choice(list(ItemKind))),
+            partial(log.add, halves.passage(time, time + 3), title=f"Title {number}", singers=[f"S{number}"]),
         ]
-        preview = preview_of(library, Source("Import", claims), Control())
-        return set(apply(library, preview, replace=replace).counts)
+        with suppress(VocalorgError):
+            rng.choice(edits)()
+        steps += library.revision() != revision
 
-    assert imported("Intro") == {Verdict.NEW}
-    assert song.rows == [
-        (0, 4, "speech", "Intro", "by the host", []),
-        (4, 20, "song", "Intro", "", ["Mary Doyle"]),
-    ]
-    assert part_of(library, song.path).start == 4
-    assert imported("Intro") == {Verdict.UNCHANGED}
-    assert imported("The Lark") == {Verdict.UNCHANGED, Verdict.CONFLICT}
-    imported("The Lark", replace=True)
-    assert [item.title for item in song.items] == ["Intro", "The Lark"]
+        items = halves.items
+        assert all(one.start < one.end <= other.start for one, other in pairwise(items))
+        assert log_around(halves.recording, Span(time, time + 1)) == [
+            *filter(Span(time, time + 1).overlap, log_of(halves.recording))
+        ]
+        assert titles <= {word for other in items for word in other.title.split(" / ")}
+        assert singers <= {singer for other in items for singer in other.singers}
+        assert [item.part for item in items if item.part] == list(halves.recording.parts)
+
+    assert steps > 20
+    for _ in range(steps + 1):
+        library.history.undo()
+    assert halves.rows == original

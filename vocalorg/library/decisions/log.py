@@ -15,6 +15,7 @@ from vocalorg.library.model.log import (
     Item,
     ItemKind,
     coincide,
+    log_around,
     log_of,
     speech_in,
     tidy_text,
@@ -47,6 +48,12 @@ class Log:
         ]
         return log_of(recording, speech)
 
+    def prepare(self, recording: Recording) -> None:
+        """Do now the slow work that the first edit of a long recording would otherwise wait for."""
+        performance = (snapshot := self._store.snapshot()).performances.get(recording.id)
+        for copy in [snapshot.recordings[key] for key in performance.spans] if performance else [recording]:
+            self._store.loader.modellers.prepare(copy.content_hash, copy.decisions)
+
     def add(
         self,
         passage: Passage,
@@ -69,7 +76,7 @@ class Log:
 
     def move(self, item: Item, *, start: float | None = None, end: float | None = None) -> None:
         """Move an item's start, its end or both. Its part, title, note and names go with it."""
-        with self._editing(item) as (edit, log):
+        with self._editing(item, start, end) as (edit, log):
             item = _current(item, log)
             wanted = item.between(item.start if start is None else start, item.end if end is None else end)
             span = _checked(edit, wanted)
@@ -139,7 +146,10 @@ class Log:
         """
         if len(items) < 2 or len({(item.recording, item.programme) for item in items}) != 1:
             raise VocalorgError("Choose two or more items of one recording, on one programme, to join.")
-        with self._editing(items[0]) as (edit, log):
+        with self._editing(items[0], *(time for item in items for time in (item.start, item.end))) as (
+            edit,
+            log,
+        ):
             chosen = [_current(item, log) for item in items]
             span = chosen[0].between(min(item.start for item in chosen), max(item.end for item in chosen))
             old = sorted({*chosen, *filter(span.overlap, log)}, key=lambda item: item.start)
@@ -151,6 +161,9 @@ class Log:
                 names=tuple(name for item in old for name in item.names),
             )
             rearrange(edit, log, old=old, new=[joined])
+            for kind, text in [(Kind.TITLE, joined.title), (Kind.NOTE, joined.note)]:
+                if len({said.value for said in joined.texts if said.kind is kind}) > 1:
+                    _set_text(edit, joined, kind, text)
             edit.label = f"Join {len(old)} items"
 
     def remove(self, item: Item) -> None:
@@ -162,8 +175,9 @@ class Log:
             edit.label = f"Remove the item at {clock(item.start)}"
 
     @contextmanager
-    def _editing(self, passage: Passage) -> Iterator[tuple[Edit, list[Item]]]:
-        """Begin an action, and yield it with the recording's log, less its drafts of speech."""
+    def _editing(self, passage: Passage, *times: float | None) -> Iterator[tuple[Edit, list[Item]]]:
+        """Begin an action, and yield it with the items around a passage and times, less speech drafts."""
+        edges = [passage.start, passage.end, *(time for time in times if time is not None)]
         recording = self._store.snapshot().recordings.get(passage.recording)
         if (
             recording
@@ -174,7 +188,7 @@ class Log:
             with suppress(VocalorgError):
                 self._store.analysis(recording)
         with self._history.edit() as edit:
-            yield edit, log_of(edit.recording(passage.recording))
+            yield edit, log_around(edit.recording(passage.recording), Span(min(edges), max(edges)))
 
 
 def _current(item: Item, log: Sequence[Item]) -> Item:

@@ -24,6 +24,9 @@ class Role(StrEnum):
     DURATION = "duration"
     TIMES = "times"  # the start and the end in one cell
     CHANNEL = "channel"  # "left" or "right", on a half-track tape
+    KIND = "kind"
+    TITLE = "title"
+    NOTE = "note"
     SINGER_ID = "singer_id"
     STATE = "state"
     WHO = "who"
@@ -53,6 +56,9 @@ _HEADINGS = {
     Role.START: "start, start time, begin, begin time, time start, starts, starts at, start at",
     Role.END: "end, end time, time end, ends, ends at, end at, stop, stop time, finish, finish time",
     Role.CHANNEL: "channel, programme",
+    Role.KIND: "kind",
+    Role.TITLE: "song title, track title, item title, title, song name, song",
+    Role.NOTE: "note, notes, comment, comments, remark, remarks",
     Role.SINGER_ID: "singer id",
     Role.STATE: "state",
     Role.WHO: "who",

@@ -83,7 +83,7 @@ class Logs:
         return RecordingLog(
             recording,
             items=sorted(items, key=lambda item: (item.programme, item.start)),
-            removed=[] if only else list(filter(chosen, _removed(recording))),
+            removed=[] if only else list(filter(chosen, removed_from(recording))),
             singers=list(dict.fromkeys(named)),
         )
 
@@ -148,7 +148,8 @@ def _singer_ids(item: LoggedItem) -> list[int]:
     return [singer.id for singer in (*item.singers, *item.suggested)]
 
 
-def _removed(recording: Recording) -> list[Passage]:
+def removed_from(recording: Recording) -> list[Passage]:
+    """Return the passages from which people have removed the item."""
     pins = [decision for decision in recording.decisions if decision.kind is Kind.PART]
     return [
         pin

@@ -6,12 +6,12 @@ spans of their own, and belong to the item that lies there, so they outlive any 
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from vocalorg.library.model.records import Decision, Kind, Part, Passage, Recording
 from vocalorg.library.model.span_index import SpanIndex
-from vocalorg.timeline import Segment, SegmentKind, Span, overlay, spans_of
+from vocalorg.timeline import S, Segment, SegmentKind, Span, overlay, spans_of
 
 SHORTEST_ITEM = 0.1
 """The least length, in seconds, that a person can give an item."""
@@ -96,10 +96,16 @@ def note_of(recording: Recording, passage: Passage | None = None) -> str:
 
 
 def _texts_in(recording: Recording, passage: Passage | None) -> list[Decision]:
-    texts = [decision for decision in recording.decisions if decision.kind in TEXT_KINDS]
+    near = _near(recording.decisions, passage) if passage else recording.decisions
+    texts = [decision for decision in near if decision.kind in TEXT_KINDS]
     if passage:
         texts = [text for text in texts if text.overlap(passage) > min(text.length, passage.length) / 2]
     return sorted(texts, key=lambda text: text.start)
+
+
+def _near(spans: Iterable[S], span: Span) -> list[S]:
+    start, end = span.start, span.end
+    return [other for other in spans if other.start < end and other.end > start]
 
 
 def speech_in(recording: Recording, segments: Sequence[Segment], programme: int = 0) -> list[Passage]:
@@ -131,6 +137,22 @@ def log_of(recording: Recording, speech: Sequence[Passage] = ()) -> list[Item]:
             unplaced=[name for name in recording.unplaced if name.programme in on_it],
         )
     return sorted(items, key=lambda item: (item.start, item.programme))
+
+
+def log_around(recording: Recording, span: Span) -> list[Item]:
+    """Return the items of `log_of` that overlap a span. On a long tape this is much quicker."""
+    # Which item a title belongs to depends on all that the title overlaps, so the search widens twice.
+    wide = span
+    for _ in range(2):
+        found = [wide, *_near(recording.decisions, wide), *_near(recording.parts, wide)]
+        wide = Span(min(one.start for one in found), max(one.end for one in found))
+    nearby = replace(
+        recording,
+        decisions=tuple(_near(recording.decisions, wide)),
+        parts=tuple(_near(recording.parts, wide)),
+        unplaced=tuple(_near(recording.unplaced, wide)),
+    )
+    return _near(log_of(nearby), span)
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,12 +7,13 @@ from collections import Counter
 from collections.abc import Mapping, Sequence, Set
 from typing import TypeVar
 
-from vocalorg.library.analysis.part_models import PartModels, corrections, digest_of, model_parts, transfer_of
+from vocalorg.library.analysis.part_models import PartModels, corrections, digest_of, transfer_of
 from vocalorg.library.model.names import name_key
 from vocalorg.library.model.records import Decision, Folder, Singer
 from vocalorg.library.model.snapshot import Snapshot
 from vocalorg.library.storage.cache import Cache
-from vocalorg.library.storage.reading import Reader
+from vocalorg.library.storage.modellers import Modellers
+from vocalorg.library.storage.reading import DecisionsByRow, Reader
 from vocalorg.methods.protocol import Encoder
 
 T = TypeVar("T")
@@ -24,6 +25,8 @@ class Loader:
     def __init__(self, encoder: Encoder, cache: Cache) -> None:
         self._encoder, self._cache = encoder, cache
         self.latest: Snapshot | None = None
+        self.modellers = Modellers(encoder, cache)
+        self._decisions_read: DecisionsByRow = {}
         self._remodelled: list[tuple[str, str, PartModels]] = []
 
     def take_remodelled(self) -> list[tuple[str, str, PartModels]]:
@@ -42,10 +45,12 @@ class Loader:
                 row[0]
                 for row in db.execute("SELECT subject FROM touches WHERE revision > ?", (old.revision,))
             ]
-        reader = Reader(db, touched)
+        reader = Reader(db, touched, self._decisions_read)
         hashes = reader.hashes
         cached = self._cache.part_models(None if touched is None else hashes) if hashes else {}
         records = reader.read(lambda key, decisions: self._current_models(key, cached.get(key), decisions))
+        if touched is not None and reader.decisions_read:
+            self._decisions_read = reader.decisions_read
         # A record that was touched or read again is replaced, or dropped if it is no longer there.
         recordings = {*records.recordings, *(subject for subject in touched or () if subject > 0)}
         files = {*records.entries, *(-subject for subject in touched or () if subject < 0)}
@@ -80,11 +85,8 @@ class Loader:
         digest = digest_of(transfer, made) if decisions else ""
         if digest == cached[0]:
             return cached[1]
-        analysis = self._cache.analysis(content_hash, transfer)
-        if analysis is None:
-            return None
-        models = model_parts(analysis, self._encoder, made)
-        self._remodelled.append((content_hash, digest, models))
+        if models := self.modellers.model(content_hash, decisions):
+            self._remodelled.append((content_hash, digest, models))
         return models
 
 

@@ -18,6 +18,7 @@ from vocalorg.library.storage.performances import Link, join_links
 
 ModelFinder = Callable[[str, Sequence[Decision]], PartModels | None]
 """Gives the parts of the recording with a content hash, after these decisions; None if it is unanalysed."""
+DecisionsByRow = dict[tuple[Any, ...], Decision]
 
 NAMES_LEFT_BEHIND = (
     "It has replaced named audio of which it is no copy, so those names do not apply to it. "
@@ -70,9 +71,15 @@ class Records:
 class Reader:
     """One reading of the catalogue: of all of it, or of what a change can have affected."""
 
-    def __init__(self, db: sqlite3.Connection, touched: Collection[int] | None) -> None:
-        """`touched` holds subjects of the table of touches, or is None to read everything."""
-        self._db = db
+    def __init__(
+        self, db: sqlite3.Connection, touched: Collection[int] | None, known: DecisionsByRow
+    ) -> None:
+        """`touched` holds subjects of the table of touches, or is None to read everything.
+
+        `known` is an earlier reader's `decisions_read`, from which unchanged rows take their records.
+        """
+        self._db, self._known = db, known
+        self.decisions_read: DecisionsByRow = {}
         self._wanted: dict[str, str] | None = None
         if touched is not None:
             recordings = self._with_related({subject for subject in touched if subject > 0})
@@ -160,39 +167,9 @@ class Reader:
     def _decisions(self) -> dict[int, list[Decision]]:
         """The decisions as they are stored, by the recording that they were made on."""
         decisions = defaultdict(list)
-        for (
-            start,
-            end,
-            recording,
-            key,
-            kind,
-            value,
-            singer,
-            who,
-            made,
-            overruled_on,
-            programme,
-        ) in self._select(
-            "SELECT start, end, recording, id, kind, value, singer, who, made, overruled_on, programme "
-            "FROM decisions",
-            f"recording {OF_RECORDINGS}",
-        ):
-            decisions[recording].append(
-                Decision(
-                    start,
-                    end,
-                    recording,
-                    programme=programme,
-                    id=key,
-                    kind=KINDS[kind],
-                    value=value,
-                    singer=singer,
-                    who=who,
-                    when=made,
-                    made_on=recording,
-                    overruled_on=overruled_on,
-                )
-            )
+        for row in self._select(f"SELECT {_DECISION_COLUMNS} FROM decisions", f"recording {OF_RECORDINGS}"):
+            decision = self.decisions_read[row] = self._known.get(row) or _decision(row)
+            decisions[decision.recording].append(decision)
         return decisions
 
     def _performances(self, stored: Mapping[int, Sequence[Decision]]) -> dict[int, Performance]:
@@ -216,6 +193,27 @@ def _awaited(said: Sequence[Decision]) -> PartModels:
     is_apart = any(decision.programme for decision in said)
     channels = transfer_of(said).channels or (Channels.APART if is_apart else Channels.MIX)
     return replace(NO_PARTS, channels=channels, programmes=channels.numbers)
+
+
+_DECISION_COLUMNS = "start, end, recording, id, kind, value, singer, who, made, overruled_on, programme"
+
+
+def _decision(row: tuple[Any, ...]) -> Decision:
+    start, end, recording, key, kind, value, singer, who, made, overruled_on, programme = row
+    return Decision(
+        start,
+        end,
+        recording,
+        programme=programme,
+        id=key,
+        kind=KINDS[kind],
+        value=value,
+        singer=singer,
+        who=who,
+        when=made,
+        made_on=recording,
+        overruled_on=overruled_on,
+    )
 
 
 def _add_entries(

@@ -8,9 +8,10 @@ from pathlib import Path
 from vocalorg.audio.transfer import LEFT, RIGHT, SIDE_NAMES
 from vocalorg.library.exchange.output_folder import OutputFolder, safe_name
 from vocalorg.library.exchange.scope import Credit, Exported, ExportRequest
+from vocalorg.library.model.log import note_of, title_of
 from vocalorg.library.model.paths import readable
 from vocalorg.library.model.progress import watched
-from vocalorg.library.model.records import Passage
+from vocalorg.library.model.records import Kind, Passage, Recording
 
 VLC_STEREO_MODES = {LEFT: 3, RIGHT: 4}
 """The values of VLC's option `stereo-mode` that play one channel on both speakers."""
@@ -56,8 +57,7 @@ def _write_each(request: ExportRequest, lists: Mapping[str, Sequence[Credit]]) -
 def _write(credits: Sequence[Credit], path: Path) -> int:
     tracks = defaultdict(list)
     for credit in credits:
-        # A song plays whole; of a tape with several parts, only the part.
-        span = credit.passage if len(credit.recording.parts) > 1 else credit.recording.whole
+        span = credit.passage if _is_tape(credit.recording) else credit.recording.whole
         tracks[credit.passage.between(span.start, span.end)].append(credit)
     # A part with no name is left out if its whole recording is played anyway.
     for passage, same in list(tracks.items()):
@@ -69,10 +69,20 @@ def _write(credits: Sequence[Credit], path: Path) -> int:
     return len(tracks)
 
 
+def _is_tape(recording: Recording) -> bool:
+    """Whether a recording is played item by item, and not whole as a song is."""
+    return len(recording.parts) > 1 or any(decision.kind is Kind.PART for decision in recording.decisions)
+
+
 def _track(credits: Sequence[Credit], passage: Passage) -> Iterator[str]:
     recording, start, end = credits[0].recording, passage.start, passage.end
     singers = " & ".join(dict.fromkeys(credit.heading for credit in credits if credit.heading))
-    title = " ".join((recording.tags.title or readable(Path(recording.path).stem)).split())
+    # A name for a whole tape is not about any one of its items.
+    is_item = passage.length < recording.duration or len(recording.parts) <= 1
+    logged, note = (title_of(recording, passage), note_of(recording, passage)) if is_item else ("", "")
+    title = " ".join((logged or recording.tags.title or readable(Path(recording.path).stem)).split())
+    if note:
+        yield f"# Note: {' '.join(note.split())}"
     if channel := recording.channel_of(passage.programme):
         title = f"{title} ({SIDE_NAMES[channel]} channel)"
     yield f"#EXTINF:{round(end - start)},{' - '.join(filter(None, [singers, title]))}"

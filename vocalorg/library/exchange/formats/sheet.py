@@ -3,17 +3,19 @@
 import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cache
 
 from vocalorg.audio.transfer import SIDE_NAMES
 from vocalorg.errors import VocalorgError
 from vocalorg.library.exchange.claims import Claim, ImportRequest, Row, SingerRef, Source, Verdict
-from vocalorg.library.exchange.columns import Role
+from vocalorg.library.exchange.columns import Role, chosen_roles
 from vocalorg.library.exchange.contradictions import without_contradictions
 from vocalorg.library.exchange.match_recordings import NoMatch
 from vocalorg.library.exchange.read_tables import TableRow
 from vocalorg.library.exchange.scope import Exported, ExportRequest
+from vocalorg.library.exchange.sheet_log import TEXT_ROLES, SheetLog, credits_with_items
 from vocalorg.library.exchange.sheet_rows import LocatedRow, read_located_rows
 from vocalorg.library.exchange.tables import Cell, time_cell, write_table
 from vocalorg.library.exchange.written_names import NameReader
@@ -38,6 +40,9 @@ HEADER = [
     "relative_path",
     "times",
     "channel",
+    "kind",
+    "title",
+    "note",
 ]
 
 _STATES = {SUGGESTED, *State}
@@ -55,7 +60,7 @@ def _rows(request: ExportRequest) -> Iterator[Sequence[Cell]]:
     snapshot = request.snapshot
     # Finding an identifier goes through all of a recording's decisions, so it is done once for each.
     identifier_of = cache(lambda key: snapshot.recordings[key].identifier)
-    for credit in watched(request.credits, request.control, "Writing rows"):
+    for credit, logged in watched(list(credits_with_items(request)), request.control, "Writing rows"):
         recording, passage = credit.recording, credit.passage
         cells: dict[str, Cell] = {
             "content_hash": recording.content_hash,
@@ -64,6 +69,7 @@ def _rows(request: ExportRequest) -> Iterator[Sequence[Cell]]:
             "end": time_cell(passage.end),
             "times": f"{clock(passage.start)}–{clock(passage.end)}",
             "channel": SIDE_NAMES.get(passage.programme, ""),
+            **logged,
         }
         if singer := credit.singer:
             cells |= {"singer": singer.name or "", "singer_id": singer.uid, "state": SUGGESTED}
@@ -81,12 +87,12 @@ def _relative_path(snapshot: Snapshot, path: str) -> str:
 
 
 def read_sheet(request: ImportRequest) -> Source:
-    """Read the names and identifiers in a CSV file or in one sheet of a workbook."""
+    """Read the names, identifiers and items in a CSV file or in one sheet of a workbook."""
     snapshot = request.library.snapshot()
     table, rows = read_located_rows(
         snapshot,
         request.path,
-        [Role.SINGER],
+        [Role.SINGER, *(role for role in TEXT_ROLES.values() if role in chosen_roles(request.columns))],
         request.control,
         encoding=request.encoding,
         columns=request.columns,
@@ -95,17 +101,18 @@ def read_sheet(request: ImportRequest) -> Source:
     names, owners = NameReader(snapshot, request.answers), _owners(snapshot, table.rows)
     # In a person's own sheet, "state" and "when" may be where and when the song was recorded.
     ours = any(row[Role.STATE].casefold() in _STATES for row in table.rows)
-    claims, left_out = _identifier_claims(rows), []
+    log = SheetLog(rows)
+    claims, left_out = [*_identifier_claims(rows), *log.claims], log.left_out
     for row in watched(rows, request.control, "Reading the names"):
         cells = row.cells
         state = cells[Role.STATE].casefold() if ours else ""
         uid = (
             cells[Role.SINGER_ID] if owners.get(cells[Role.SINGER_ID]) == name_key(cells[Role.SINGER]) else ""
         )
-        if isinstance(outcome := _name_claims(row, names, state, uid), Row):
+        if not isinstance(outcome := _name_claims(row, names, state, uid), Row):
+            claims += [replace(claim, pin=True) for claim in outcome] if log.places(row) else outcome
+        elif cells[Role.SINGER] or cells.line not in log.lines:
             left_out.append(outcome)
-        else:
-            claims += outcome
     agreed, contradictory = without_contradictions(snapshot, claims)
     return request.source(agreed, left_out + contradictory, table.layout)
 
