@@ -10,7 +10,16 @@ from vocalorg.library.model.performance import Performance
 from vocalorg.library.model.records import Decision, Kind, Part
 from vocalorg.timeline import Span
 
-SHARED_KINDS = (Kind.SINGER, Kind.SEGMENT, Kind.PART, Kind.TITLE, Kind.NOTE, Kind.CHANNELS, Kind.SPEED)
+SHARED_KINDS = (
+    Kind.SINGER,
+    Kind.SEGMENT,
+    Kind.PART,
+    Kind.TITLE,
+    Kind.NOTE,
+    Kind.SKIP,
+    Kind.CHANNELS,
+    Kind.SPEED,
+)
 """The kinds of decision that are about the sound, and so hold for every copy. The others are about a file."""
 ADJOINING = 1.0
 """Seconds between two passages with the same name under which they count as one passage."""

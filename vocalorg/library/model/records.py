@@ -58,6 +58,7 @@ class Kind(StrEnum):
     NOTE = "note"  # a note on that item
     CHANNELS = "channels"  # a Channels: how the whole recording is heard
     SPEED = "speed"  # how many times faster the whole recording must be played
+    SKIP = "skip"  # nothing: a person passed over the part there in Review
     NOT_A_COPY = "not-a-copy"  # the other recording's content hash
     IDENTIFIER = "identifier"  # the archive's own identifier
 
