@@ -124,3 +124,22 @@ def test_columns_and_unclear_names_are_settled_by_options(vocalorg, library, col
     assert done["columns"][1] == {"heading": "Informant", "role": "singer"}
     assert (library.singers_of(duet), library.singers_of(band)) == (["A", "B"], ["C & D"])
     assert "klingon" in vocalorg.error("adopt-tags", "--encoding", "klingon")
+
+
+def test_a_cue_sheet_is_mentioned_imported_and_exported(vocalorg, collection, tmp_path):
+    song = collection.all_songs[0]
+    cue = song.with_suffix(".cue")
+    cue.write_text(
+        f'FILE "{song.stem}.wav" WAVE\nTRACK 01 AUDIO\nTITLE One\nPERFORMER Ann\nINDEX 01 00:02:00'
+    )
+    fresh = Command(tmp_path / "fresh")
+    for other in collection.all_songs[1:6]:
+        other.unlink()
+
+    assert "Found a cue sheet or markers in 1 file" in fresh.text("add", song.parent)
+    vocalorg("import", cue)
+    vocalorg("export", tmp_path / "one.xml", "--format", "pbcore", "--file", song)
+    fresh("import", tmp_path / "one.xml")
+
+    (item,) = fresh("log", song)[0]["items"]
+    assert (item["start"], item["kind"], item["title"], item["singers"]) == (2, "song", "One", ["Ann"])

@@ -57,6 +57,18 @@ def test_an_embedded_cue_sheet_is_about_its_own_file_whatever_it_names(fresh, si
     assert log_rows(fresh, side) == []
 
 
+def test_an_embedded_cue_sheet_may_be_in_an_old_code_page(fresh, side):
+    sheet = 'TRACK 01 AUDIO\nTITLE "XXXXXXXXX"\nINDEX 01 00:00:00\n'
+    album = encode(side.parent / "old.flac", sung(1, 1, 4.0), SAMPLE_RATE, "flac", tags={"CUESHEET": sheet})
+    album.write_bytes(album.read_bytes().replace(b"XXXXXXXXX", "Лучинушка".encode("cp1251")))
+    fresh.add(album)
+
+    assert [verdict for verdict, _ in problems(take(fresh, album))] == ["ambiguous"]
+    take(fresh, album, encoding="cp1251")
+
+    assert log_rows(fresh, album)[0][3] == "Лучинушка"
+
+
 def test_a_file_with_nothing_in_it_points_to_the_sheet_beside_it(fresh, side):
     side.with_suffix(".cue").write_text('FILE "side.wav" WAVE\nTRACK 01 AUDIO\nINDEX 01 00:00:00\n')
 

@@ -9,18 +9,23 @@ from tests.library.exchange.logs import LOGGED, log_rows, problems
 from vocalorg.errors import VocalorgError
 from vocalorg.library import Passage, exchange
 from vocalorg.library.exchange import Scope
+from vocalorg.library.exchange.times import SLACK
 
 STANDARDS = ["log.cue", "log.TextGrid", "log.xml"]
+SHEETS = ["log.csv", "log.xlsx"]
 
 
-@pytest.mark.parametrize("name", [*STANDARDS, "log.json"])
+@pytest.mark.parametrize("name", [*STANDARDS, *SHEETS, "log.json"])
 def test_a_log_is_the_same_in_a_fresh_library(logged, fresh, side, out, name):
     exchange.export(logged, out / name)
 
     done = take(fresh, out / name)
 
     assert problems(done) == []
-    assert log_rows(fresh, side, drafts=True) == log_rows(logged, side, drafts=True)
+    # A sheet rounds its times, so one that is within `SLACK` of a part's comes back as the part's.
+    slack = SLACK if name in SHEETS else 0
+    for got, wanted in zip(*(log_rows(one, side, drafts=True) for one in (fresh, logged)), strict=True):
+        assert (got[:2], got[2:]) == (pytest.approx(wanted[:2], abs=slack), wanted[2:])
     assert [row[2:] for row in log_rows(fresh, side)] == [row[2:] for row in LOGGED]
     for either in (logged, fresh):
         assert set(verdicts(take(either, out / name))) == {"unchanged"}

@@ -18,9 +18,6 @@ from vocalorg.library.model.records import Kind, Passage, Recording, Singer
 from vocalorg.timeline import overlay
 from vocalorg.wording import counted
 
-CHANNELS = {1: "left", 2: "right"}
-"""What files call each programme of a half-track tape."""
-
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class LoggedItem(Passage):
