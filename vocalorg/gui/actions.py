@@ -49,6 +49,7 @@ class Command(Enum):
     CHECK_TAGS = "Find artist tags that may be wrong…"
     IDENTIFIER = "Set the archive's identifier…"
     NOT_A_COPY = "This is not a copy"
+    TRANSFER = "Channels and speed…"
     REVEAL = "Show in the file manager", "Ctrl+Shift+R", "folder-open-outline"
     FORGET_RECORDINGS = "Forget these recordings…"
 
@@ -70,6 +71,7 @@ class Command(Enum):
     SINGING_ONLY = "Singing only", "V", "account-voice"
     LOOP = "Loop", "L", "repeat"
     ANNOUNCEMENT = "Hear what is said before this part", "A", "bullhorn-outline"
+    OTHER_CHANNEL = "Other channel of a half-track tape", "K"
     HEAR = "Hear typical, then doubtful members", "H", "ear-hearing"
     COMPARE = "Compare with the other voice", "C", "compare-horizontal"
 

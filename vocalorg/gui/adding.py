@@ -31,7 +31,10 @@ class Adding(QObject):
         self._scanned_meanwhile = False
         self.scans: list[Job] = []
         self.progress: Progress | None = None
+        self._waited, self._more_wait = 0, False
         session.opened.connect(self._opened)
+        session.changed.connect(self._count_waiting)
+        session.decided.connect(self._follow_decision)
         session.work_changed.connect(self._restart)
 
         def is_open() -> bool:
@@ -62,7 +65,17 @@ class Adding(QObject):
     def waiting(self) -> int:
         return self._session.snapshot.statuses[Status.PENDING]
 
+    def _count_waiting(self) -> None:
+        self._waited, self._more_wait = self.waiting, self.waiting > self._waited
+
+    def _follow_decision(self) -> None:
+        """Analyse the recordings that a decision has made pending, such as by correcting their speed."""
+        if self._more_wait:
+            self._more_wait = False
+            self._analyse()
+
     def _opened(self) -> None:
+        self._waited = self.waiting
         self.scans = []
         self._set_job(None)
         if self.waiting:

@@ -108,6 +108,8 @@ class Inspector(QScrollArea):
         elif isinstance(item, Probe):
             where = "a copy is in the library" if item.twin else "not in the library"
             yield ElidedLabel(f"{clock(item.duration)} long · {where}", "muted")
+        if recording and (heard := words.transfer(recording)):
+            yield ElidedLabel(heard, "muted")
         if isinstance(item, Location) and (item.status is not Status.ANALYSED or item.warning):
             status = words.status_cell(item)
             yield row(IconWidget(status.icon, status.icon_tone, 16), ElidedLabel(status.text))

@@ -60,9 +60,7 @@ class Playback(QObject):
     @property
     def passage(self) -> Passage | None:
         """The selected span as a passage, or None if there is none or the file is not in the library."""
-        if self.selection and self.audio and self.audio.recording:
-            return Passage(self.selection.start, self.selection.end, self.audio.recording.id)
-        return None
+        return self.audio.passage(self.selection) if self.selection and self.audio else None
 
     def _follow_selection(self) -> None:
         focus = self._session.focus
@@ -87,6 +85,15 @@ class Playback(QObject):
         """Let the loaded audio stand for another part of its recording, or for all of it, and play on."""
         if self.audio and self._wanted is self.audio.item:
             self.audio, self._wanted = replace(self.audio, item=item), item
+
+    def turn_over(self) -> None:
+        """Go to the other channel of a half-track tape, at the same time, and play on."""
+        if self.audio and self.audio.other and not self._session.engine.busy("audio"):
+            audio = self.audio.turned_over()
+            if audio.recording:
+                audio = replace(audio, item=audio.part_at(self.time) or audio.recording)
+            self._show(audio, self.time)
+            self.replan()
 
     def _fetch(self, work: Callable[[Library], object], done: Callable[..., object]) -> None:
         def failed(error: BaseException) -> None:
@@ -124,16 +131,19 @@ class Playback(QObject):
         elif now and old.recording and _drawn_from(now) == _drawn_from(old.recording):
             self._update(replace(old, recording=now, path=path_of(snapshot, old.item)))
         else:
-            self._fetch(lambda library: load_audio(library, old.item), self._update)
+            self._fetch(lambda library: load_audio(library, old.item, programme=old.programme), self._update)
 
     def _update(self, audio: LoadedAudio) -> None:
         shown = self.audio
         if shown and shown.recording and audio.recording and shown.recording.id == audio.recording.id:
             audio = replace(audio, item=shown.item)  # another of its parts may have been chosen meanwhile
         if self.audio and self.audio.item is audio.item:
+            sounds_alike = _hearing(audio) == _hearing(self.audio)
             self.audio = audio
             self.loaded.emit()
             self.changed.emit()
+            if not sounds_alike:
+                self.replan()
         if self._play_when_loaded:
             self.play()
 
@@ -250,8 +260,17 @@ class Playback(QObject):
         self._player.close()
 
 
+def _hearing(audio: LoadedAudio) -> object:
+    return audio.channel, audio.recording and audio.recording.transfer.speed
+
+
 def _drawn_from(recording: Recording) -> object:
-    return recording.id, recording.status is Status.PENDING, corrections(recording.decisions)
+    return (
+        recording.id,
+        recording.status is Status.PENDING,
+        recording.transfer,
+        corrections(recording.decisions),
+    )
 
 
 def _same(one: Selectable, other: Selectable | None) -> bool:

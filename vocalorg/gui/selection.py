@@ -24,7 +24,7 @@ def parts_of(snapshot: Snapshot, selected: Iterable[Selectable | None]) -> list[
     parts: list[Part] = []
     for item in selected:
         if recording := recording_of(snapshot, item):
-            parts += [p for p in recording.parts if not isinstance(item, Part) or p.start == item.start]
+            parts += [p for p in recording.parts if not isinstance(item, Part) or p.id == item.id]
     return parts
 
 

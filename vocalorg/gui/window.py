@@ -71,7 +71,7 @@ class MainWindow(QMainWindow):
         self.singers = SingersView(session, actions)
         self.inspector = Inspector(session, naming.ask_name)
         self.query = QueryView(session, actions, playback)
-        self.waveform = WaveformView(session, actions)
+        self.waveform = WaveformView(session, actions, playback)
         self.welcome = Welcome(actions)
         self.log_offer = LogOffer(session, playback)
         self.person_prompt = PersonPrompt(session)

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 
+from vocalorg.audio.transfer import SIDE_NAMES, Channels, speed_text
 from vocalorg.gui.theme import Tone
 from vocalorg.gui.widgets.cells import Cell
 from vocalorg.library import (
@@ -26,7 +27,7 @@ from vocalorg.library import (
 from vocalorg.library.model.log import note_of, title_of
 from vocalorg.library.model.names import name_key
 from vocalorg.library.model.paths import is_under, readable
-from vocalorg.library.model.records import Decision
+from vocalorg.library.model.records import Decision, programme_of
 from vocalorg.timeline import SegmentKind, Span, clock
 from vocalorg.wording import counted
 
@@ -106,7 +107,20 @@ def title(recording: Recording | None, path: str = "") -> str:
 
 
 def span(passage: Span) -> str:
-    return f"{clock(passage.start)}–{clock(passage.end)}"
+    """Return the times of a passage, and its channel if it is on a half-track tape."""
+    return f"{clock(passage.start)}–{clock(passage.end)} {SIDE_NAMES.get(programme_of(passage), '')}".rstrip()
+
+
+def transfer(recording: Recording) -> str:
+    """Say how a recording is heard, such as "Right channel only · 104% speed", or nothing if as it plays."""
+    channels, speed = recording.channels, recording.transfer.speed
+    facts = {
+        f"{channels.capitalize()} channel only": channels in (Channels.LEFT, Channels.RIGHT),
+        "Half-track": channels is Channels.APART,
+        "Channels mixed": recording.transfer.channels is Channels.MIX,
+        f"{speed_text(speed)} speed": speed != 1,
+    }
+    return " · ".join(text for text, holds in facts.items() if holds)
 
 
 def part_title(snapshot: Snapshot, part: Part) -> str:

@@ -36,6 +36,7 @@ class LogController(QObject):
         self.choices_made = 0
         """How often a person has chosen an item or other audio."""
         self._waveform: object = None
+        self._programme = 0
         self._speech: list[Passage] = []
         self._subject: Selectable | None = None
         """What the loaded audio stood for when the table last followed it."""
@@ -87,15 +88,20 @@ class LogController(QObject):
         # The snapshot shows an edit before the waveform has been loaded again.
         recording = self._session.snapshot.recordings.get(loaded.id) if loaded else None
         waveform = audio.waveform if audio else None
+        programme = audio.programme if audio else 0
         is_other = not (recording and self.recording and recording.id == self.recording.id)
+        is_other, self._programme = is_other or programme != self._programme, programme
         if is_other or (audio and audio.item is not self._subject):
             self._table.leave_field()
         if waveform is not self._waveform or is_other:
-            speech = speech_in(recording, waveform.segments) if recording and waveform else []
+            speech = speech_in(recording, waveform.segments, programme) if recording and waveform else []
         else:
             speech = self._speech
-        if recording is not self.recording or speech != self._speech:
-            self._show_items(log_of(recording, speech) if recording else [], keep_choice=not is_other)
+        if is_other or recording is not self.recording or speech != self._speech:
+            items = log_of(recording, speech) if recording else []
+            self._show_items(
+                [item for item in items if item.programme == programme], keep_choice=not is_other
+            )
         self.recording, self._waveform, self._speech = recording, waveform, speech
         self._table.empty = "Nothing is logged. Press D to add an item at the playhead." if recording else ""
         if audio and audio.item is not self._subject:

@@ -113,7 +113,8 @@ class LogEditing(QObject):
             return
         time, near = self._playback.time, self._log.at_playhead()
         end = recording.duration if near is None else near.start if time < near.start else near.end
-        passage = self._playback.passage or Passage(time, end, recording.id)
+        programme = self._playback.audio.programme if self._playback.audio else 0
+        passage = self._playback.passage or Passage(time, end, recording.id, programme=programme)
         self._playback.select(None)
         self._table.setFocus()
         self._edit(lambda library: library.log.add(passage), then_choose=passage)

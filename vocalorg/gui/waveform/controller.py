@@ -111,6 +111,7 @@ class WaveformController(QObject):
         if not self._shown or not (plot := self._drawn()):
             return
         path, seen, columns = self._shown.path, plot.seen, round(plot.width() * plot.devicePixelRatioF())
+        channel = self._shown.channel
         self._pictured = plot.waveform, seen
         if not self._actions[Command.SPECTROGRAM].isChecked():
             plot.show_spectrogram(None, seen)
@@ -119,10 +120,10 @@ class WaveformController(QObject):
         def work(_: Library, __: Control) -> NDArray[np.uint8]:
             from vocalorg.audio.spectrogram import spectrogram
 
-            return spectrogram(path, seen.start, seen.end, columns=columns)
+            return spectrogram(path, seen.start, seen.end, columns=columns, channel=channel)
 
         def done(image: NDArray[np.uint8]) -> None:
-            if self._shown and self._shown.path == path:
+            if self._shown and (self._shown.path, self._shown.channel) == (path, channel):
                 plot.show_spectrogram(image, seen)
 
         self._session.run(Lane.SPECTROGRAMS, work, done, key="spectrogram")

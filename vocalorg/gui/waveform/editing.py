@@ -12,7 +12,7 @@ from vocalorg.gui.session import Session
 from vocalorg.gui.waveform.view import WaveformView
 from vocalorg.gui.widgets.fields import NameField
 from vocalorg.gui.widgets.prompts import ask_text, pop_up
-from vocalorg.library import Passage, Recording
+from vocalorg.library import Recording
 from vocalorg.library.analysis.part_models import corrections
 from vocalorg.timeline import Segment, SegmentKind
 
@@ -31,6 +31,7 @@ MENU = (
         Command.SPLIT_ITEM,
         Command.JOIN_ITEMS,
         Command.RESET,
+        Command.TRANSFER,
         None,
         Command.ANNOUNCEMENT,
         Command.SAVE_EXCERPT,
@@ -62,8 +63,7 @@ class WaveformEditing(QObject):
         return self._playback.audio.recording if self._playback.audio else None
 
     def _mark(self, segment: Segment) -> None:
-        if self._recording:
-            passage = Passage(segment.start, segment.end, self._recording.id)
+        if self._playback.audio and (passage := self._playback.audio.passage(segment)):
             self._session.decide(lambda library: library.corrections.mark(passage, segment.kind))
         self._playback.select(None)
 

@@ -7,7 +7,9 @@ from PySide6.QtWidgets import QFrame, QStackedWidget
 
 from vocalorg.gui.actions import Actions, Command
 from vocalorg.gui.log.table import LogTable
+from vocalorg.gui.playback import Playback
 from vocalorg.gui.session import Session
+from vocalorg.gui.waveform.transfer import TransferControls
 from vocalorg.gui.widgets.basics import ElidedLabel, Label, column, frame, row, splitter
 from vocalorg.gui.widgets.waveform_strip import WaveformStrip
 
@@ -22,7 +24,7 @@ class WaveformView(QFrame):
 
     plot_made = Signal(object)
 
-    def __init__(self, session: Session, actions: Actions) -> None:
+    def __init__(self, session: Session, actions: Actions, playback: Playback) -> None:
         super().__init__()
         self.plot: WaveformPlot | None = None
         self.title, self.clock = ElidedLabel("", "strong"), Label("", "muted")
@@ -52,6 +54,7 @@ class WaveformView(QFrame):
             10,
             self.clock,
             10,
+            TransferControls(session, actions, playback),
             self.title,
             self.selection_tools,
             *map(actions.tool, (Command.SPECTROGRAM, Command.ZOOM_OUT, Command.ZOOM_IN, Command.ZOOM_ALL)),

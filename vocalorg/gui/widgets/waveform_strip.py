@@ -25,6 +25,7 @@ class DrawableWaveform:
 
     def __init__(self, waveform: Waveform) -> None:
         self.segments, self.peaks = waveform.segments, waveform.peaks
+        self.programme, self.channel = waveform.programme, waveform.channel
         self.duration = self.segments[-1].end
         self.edges = np.array([0.0, *(segment.end for segment in self.segments)])
         self._kinds = np.array([KINDS.index(segment.kind) for segment in self.segments])

@@ -107,9 +107,7 @@ class Corrections:
         with self._history.edit() as edit:
             chosen = _one_copy_each(edit, recordings)
             for recording in chosen:
-                files = [edit.snapshot.locations_by_path[path] for path in recording.paths]
-                is_mono = any(file.details and file.details.channels == 1 for file in files)
-                if is_mono and channels not in (None, Channels.MIX):
+                if edit.snapshot.is_mono(recording) and channels not in (None, Channels.MIX):
                     raise VocalorgError(f"{recording.path} has only one channel, so there is none to choose.")
                 is_found = recording.transfer.channels is None and recording.status is not Status.PENDING
                 if not (is_found and channels is recording.channels):

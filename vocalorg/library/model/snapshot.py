@@ -150,6 +150,11 @@ class Snapshot:
         location = self.locations_by_path.get(self.listed(path))
         return self.recordings[location.recording] if location and location.recording else None
 
+    def is_mono(self, recording: Recording) -> bool:
+        """Whether a recording's file is known to have a single channel."""
+        files = (self.locations_by_path[path] for path in recording.paths)
+        return any(file.details and file.details.channels == 1 for file in files)
+
     def part(self, key: PartId) -> Part | None:
         """Return the part with this id, or None if this snapshot has no such part."""
         recording = self.recordings.get(key.recording)
