@@ -1,7 +1,7 @@
 """`vocalorg import`."""
 
 import shlex
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,11 +14,13 @@ from vocalorg.cli.printing import short, table
 from vocalorg.errors import VocalorgError
 
 if TYPE_CHECKING:
-    from vocalorg.library import Control, Library
-    from vocalorg.library.exchange import Import
+    from vocalorg.library import Control, Library, Snapshot
+    from vocalorg.library.exchange import Import, Row
 
 SHOWN = 40
 """How many rows are printed. `--report` and `--json` give them all."""
+ALL = "all"
+"""The key that stands for every conflict that is given no other choice."""
 
 DRY_RUN = click.option("--dry-run", is_flag=True, help="Show what would change, and change nothing.")
 REPLACE = click.option("--replace", is_flag=True, help="Replace the library's decisions where they conflict.")
@@ -38,6 +40,15 @@ REPORT = click.option("--report", type=PATH, metavar="FILE.csv", help="Save what
 @click.argument("file", type=PATH)
 @DRY_RUN
 @REPLACE
+@click.option(
+    "--take", multiple=True, metavar="KEY", help="Settle this conflict of a dump as the file has it."
+)
+@click.option(
+    "--keep",
+    multiple=True,
+    metavar="KEY",
+    help="Settle this conflict as the library has it, or all with 'all'.",
+)
 @REPORT
 @OVERWRITE
 @click.option(
@@ -59,6 +70,8 @@ def import_(
     file: Path,
     dry_run: bool,
     replace: bool,
+    take: Sequence[str],
+    keep: Sequence[str],
     report: Path | None,
     overwrite: bool,
     recording: Path | None,
@@ -71,6 +84,8 @@ def import_(
 
     A sheet (.csv, .xlsx or .ods) needs a column of files or shelf marks, and one of singers. Rows that match
     no recording, match several, or conflict with the library are listed and not imported.
+
+    A dump (.json) is merged: what only one side changed is taken, and what both changed is a conflict.
     `vocalorg undo` takes the whole import back.
 
     A cue sheet (.cue), a Praat .TextGrid or PBCore (.xml) gives a recording's log. So does an audio file,
@@ -95,6 +110,10 @@ def import_(
         except exchange.ColumnsNeededError as error:
             raise VocalorgError(f"{error} For example: --column 'singer=HEADING'.") from error
 
+    if both := {*take} & {*keep}:
+        raise click.UsageError(f"“{min(both)}” is given to both --take and --keep.")
+    if replace and ALL in keep:
+        raise click.UsageError("--replace and --keep all contradict each other.")
     # A dump is all that a new library needs, whereas a sheet needs recordings.
     restoring = file.suffix.lower() == ".json" and file.is_file() and not dry_run
     if restoring and not call.folder.exists():
@@ -108,6 +127,7 @@ def import_(
         overwrite=overwrite,
         inputs=[file],
         create=restoring,
+        choices=dict.fromkeys(keep, "library") | dict.fromkeys(take, "file"),
     )
 
 
@@ -136,6 +156,7 @@ def run_import(
     overwrite: bool,
     inputs: Sequence[Path] = (),
     create: bool = False,
+    choices: Mapping[str, str] | None = None,
 ) -> None:
     """Preview an import with `read`, apply it unless `dry_run`, save its report, and print the outcome."""
     from vocalorg.library import exchange
@@ -145,9 +166,11 @@ def run_import(
         with call.progress() as control:
             outcome = read(library, control)
             if not dry_run:
-                outcome = exchange.apply(library, outcome, replace=replace, control=control)
+                each = _choice_for_each(outcome, choices or {})
+                outcome = exchange.apply(library, outcome, replace=replace, choices=each, control=control)
         if report:
             exchange.save_import_report(library, report, outcome, overwrite=overwrite)
+        snapshot = library.snapshot()
     quiet = (exchange.Verdict.UNCHANGED, exchange.Verdict.SKIPPED)
     counts = {verdict.value: outcome.counts[verdict] for verdict in exchange.Verdict}
     rows = [asdict(row) for row in outcome.rows if row.verdict not in quiet]
@@ -163,10 +186,29 @@ def run_import(
         "new_singers": outcome.new_singers,
         "rows": rows,
     }
-    call.answer(summary | reading, _lines(outcome))
+    call.answer(summary | reading, _lines(outcome, snapshot))
 
 
-def _lines(outcome: "Import") -> Iterator[str]:
+def _choice_for_each(previewed: "Import", choices: Mapping[str, str]) -> dict[str, str]:
+    """Return the choices with `ALL` spelt out. It never stands for what was forgotten."""
+    from vocalorg.library.exchange import Verdict
+
+    conflicts = [row.key for row in previewed.rows if row.key and row.verdict is Verdict.CONFLICT]
+    named = {key: side for key, side in choices.items() if key != ALL}
+    return dict.fromkeys(conflicts, choices[ALL]) | named if ALL in choices else named
+
+
+def _conflict_lines(row: "Row", snapshot: "Snapshot") -> Iterator[str]:
+    from vocalorg.timeline import clock
+
+    yield f"{row.key}  {row.verdict}  {short(row.file)}".rstrip()
+    yield f"    {row.detail}"
+    yield f"    The file has {row.says}."
+    if row.passage and (recording := snapshot.recordings.get(row.passage.recording)):
+        yield f"    Listen to {short(recording.path)}, {clock(row.passage.start)}–{clock(row.passage.end)}."
+
+
+def _lines(outcome: "Import", snapshot: "Snapshot") -> Iterator[str]:
     from vocalorg.library.exchange import Role, Verdict
     from vocalorg.wording import counted
 
@@ -178,12 +220,20 @@ def _lines(outcome: "Import") -> Iterator[str]:
         yield f"Columns read: {', '.join(roles)}. --column ROLE=HEADING changes that."
         yield from layout.remarks
     news = Verdict.REPLACED if outcome.applied else Verdict.NEW
-    rows = [*outcome.problems, *(row for row in outcome.rows if row.verdict is news)]
+    rows = [
+        *(row for row in outcome.problems if not row.key),
+        *(r for r in outcome.rows if r.verdict is news),
+    ]
     if rows:
         cells = [(row.line or "", row.verdict, short(row.file), row.says, row.detail) for row in rows[:SHOWN]]
         yield from table([">Line", "Result", "File", "Says", ""], cells)
     if len(rows) > SHOWN:
         yield f"… and {len(rows) - SHOWN:,} more. --report FILE.csv saves them all."
+    to_choose = [row for row in outcome.problems if row.key]
+    for row in to_choose[:SHOWN]:
+        yield from _conflict_lines(row, snapshot)
+    if len(to_choose) > SHOWN:
+        yield f"… and {len(to_choose) - SHOWN:,} more to choose. --report FILE.csv saves them all."
     if outcome.new_singers:
         names = "; ".join(outcome.new_singers[:SHOWN]) + ("; …" if outcome.new_singers[SHOWN:] else "")
         yield f"{counted(len(outcome.new_singers), 'new singer')}: {names}"
@@ -192,5 +242,8 @@ def _lines(outcome: "Import") -> Iterator[str]:
         first = outcome.questions[0]
         example = shlex.quote(f"{first.written}={next(iter(first.choices), '')}")
         yield f"To import a name that was held back, say who is meant, as in: --name {example}"
-    if outcome.counts[Verdict.CONFLICT]:
+    if to_choose:
+        key = to_choose[0].key
+        yield f"To settle one, import again with --take {key} for the file, or --keep {key} for the library."
+    elif outcome.counts[Verdict.CONFLICT]:
         yield "Conflicting rows are not imported unless you give --replace."

@@ -89,3 +89,16 @@ def retag(path, artist):
 
 def tree(folder):
     return sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
+
+
+def said_in(library):
+    """The singers, the decisions, and what each part and item shows, whatever their order and numbering."""
+    snapshot = library.snapshot()
+    uids = {key: singer.uid for key, singer in snapshot.singers.items()}
+    singers = {s.uid: (s.name, s.notes, set(s.spellings), s.authority) for s in snapshot.singers.values()}
+    parts = {
+        (recording.content_hash, part.start, part.end): {(uids[d.singer], d.value) for d in part.names}
+        for recording in snapshot.recordings.values()
+        for part in recording.parts
+    }
+    return singers, {key: sorted(said, key=repr) for key, said in decisions(library).items()}, parts

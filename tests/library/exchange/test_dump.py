@@ -68,14 +68,14 @@ def test_an_old_dump_does_not_undo_later_work(library, collection, dump):
 
     done = take(library, dump)
 
-    assert [row.verdict for row in done.problems] == ["conflict", "conflict"]
+    assert (done.problems, done.counts["skipped"]) == ((), 1)
     assert (decisions(library), library.snapshot().singers) == before
 
 
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        (lambda data: data.update(version=2, recordings=None), "newer vocalorg"),
+        (lambda data: data.update(version=3, recordings=None), "newer vocalorg"),
         (lambda data: data.pop("format"), "not a dump"),
         (lambda data: data.update(singers=[]), "not in its list"),
         (lambda data: data["recordings"][0].update(content_hash="../../x"), "content_hash"),

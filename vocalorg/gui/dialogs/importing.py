@@ -12,9 +12,11 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
 from vocalorg.engine import Job, Lane
 from vocalorg.errors import VocalorgError
 from vocalorg.gui import words
+from vocalorg.gui.dialogs.import_conflicts import ConflictBar
 from vocalorg.gui.dialogs.import_options import ENCODINGS, ColumnChooser, ImportOptions, NameQuestionBar
 from vocalorg.gui.dialogs.saving import save_as
 from vocalorg.gui.dialogs.task import run_task
+from vocalorg.gui.playback import Playback
 from vocalorg.gui.session import Session
 from vocalorg.gui.theme import Tone
 from vocalorg.gui.widgets.basics import Banner, Label, accessible, button, row
@@ -23,7 +25,7 @@ from vocalorg.gui.widgets.prompts import Dialog
 from vocalorg.gui.widgets.row_model import Column
 from vocalorg.gui.widgets.table import Table
 from vocalorg.library import Control, Library, exchange
-from vocalorg.library.exchange import ColumnsNeededError, EncodingError, Import, SheetLayout, Verdict
+from vocalorg.library.exchange import ColumnsNeededError, EncodingError, Import, SheetLayout, Side, Verdict
 from vocalorg.wording import counted
 
 Read = Callable[[Library, ImportOptions, Control], Import]
@@ -32,17 +34,23 @@ Read = Callable[[Library, ImportOptions, Control], Import]
 NEW_SINGERS_SHOWN = 6
 VERDICTS = {
     Verdict.CONFLICT: Cell("Conflict", Tone.WARNING, "alert-outline", Tone.WARNING),
+    Verdict.FORGOTTEN: Cell("Forgotten here", Tone.WARNING, "eye-off-outline", Tone.WARNING),
     Verdict.AMBIGUOUS: Cell("Ambiguous", Tone.WARNING, "help-circle-outline", Tone.WARNING),
     Verdict.UNMATCHED: Cell("No such file", Tone.BAD, "file-question-outline", Tone.BAD),
     Verdict.INVALID: Cell("Not understood", Tone.BAD, "alert-circle-outline", Tone.BAD),
     Verdict.REPLACED: Cell("Replaced", icon="swap-horizontal"),
+    Verdict.KEPT: Cell("Kept", icon="check"),
     Verdict.NEW: Cell("New", icon="plus-circle-outline", icon_tone=Tone.GOOD),
     Verdict.UNCHANGED: Cell("Known already", Tone.MUTED, "equal"),
     Verdict.SKIPPED: Cell("Nothing to take", Tone.MUTED, "minus"),
 }
+CHOICES = {
+    Side.LIBRARY: Cell("Keep ours", icon="check"),
+    Side.FILE: Cell("Take the file's", icon="swap-horizontal"),
+}
 
 
-def open_import(parent: QWidget, session: Session, read: Read) -> None:
+def open_import(parent: QWidget, session: Session, playback: Playback, read: Read) -> None:
     """Read something to import, and open its preview."""
 
     def work(library: Library, control: Control) -> Import | VocalorgError:
@@ -52,14 +60,20 @@ def open_import(parent: QWidget, session: Session, read: Read) -> None:
             return error
 
     run_task(
-        parent, session, "Reading", work, lambda first: ImportDialog(parent, session, read, first).open()
+        parent,
+        session,
+        "Reading",
+        work,
+        lambda first: ImportDialog(parent, session, playback, read, first).open(),
     )
 
 
 class ImportDialog(Dialog):
     """Lists what would become of each row, and reads the file again whenever a person says more about it."""
 
-    def __init__(self, parent: QWidget, session: Session, read: Read, first: Import | VocalorgError) -> None:
+    def __init__(
+        self, parent: QWidget, session: Session, playback: Playback, read: Read, first: Import | VocalorgError
+    ) -> None:
         super().__init__(parent, "Import")
         self._session, self._read, self._options = session, read, ImportOptions()
         self._preview: Import | None = None
@@ -67,6 +81,8 @@ class ImportDialog(Dialog):
         self._title, self._summary = Label("Import", "title", wrap=True), Label(wrap=True)
         self._remarks = Banner("alert-outline", warning=True)
         self.columns, self.question = ColumnChooser(), NameQuestionBar()
+        self.conflict = ConflictBar(session, playback)
+        self._choices: dict[str, Side] = {}
         self.sheet, self._sheet_label = accessible(QComboBox(), "Sheet"), Label("Sheet", "muted")
         self.encoding, self._encoding_label = accessible(QComboBox(), "Encoding"), Label("Encoding", "muted")
         self.encoding.addItems(list(ENCODINGS))
@@ -74,7 +90,7 @@ class ImportDialog(Dialog):
             "What the import would do",
             [
                 Column("Line", lambda row: Cell(str(row.line or ""), Tone.MUTED), 52, right=True),
-                Column("Outcome", lambda row: VERDICTS[row.verdict], 136),
+                Column("Outcome", self._outcome_cell, 136),
                 Column("File", _file_cell, 170),
                 Column("Says", lambda row: Cell(row.says), 170),
                 Column("Detail", lambda row: Cell(row.detail, Tone.MUTED)),
@@ -99,6 +115,7 @@ class ImportDialog(Dialog):
             self._summary,
             self.rows,
             self.question,
+            self.conflict,
             self.replace,
             buttons=[self._report, button("Cancel", self.reject), self._go],
             grow=self.rows,
@@ -116,7 +133,9 @@ class ImportDialog(Dialog):
         self.question.answered.connect(
             lambda written, meant: self._read_again(answers={**self._options.answers, written: meant})
         )
+        self.conflict.chosen.connect(self._choose)
         self.finished.connect(self._stop_reading)
+        self.finished.connect(self.conflict.stop)
         self._show(first)
         self.rows.setFocus()
 
@@ -165,16 +184,39 @@ class ImportDialog(Dialog):
         preview = self._preview
         self._summary.setText(_summary(preview) if preview else "")
         self._summary.setVisible(preview is not None)
-        rows, conflicts = (preview.rows, preview.counts[Verdict.CONFLICT]) if preview else ((), 0)
+        rows = preview.rows if preview else ()
+        self.rows.setColumnHidden(0, bool(preview and preview.source.ledger))  # a dump has no lines
         self.rows.show_rows(rows)
         self.rows.select([], quietly=True)
-        if (place := next((place for place, row in enumerate(rows) if row.question), None)) is not None:
+        if (
+            place := next((place for place, row in enumerate(rows) if row.question or row.key), None)
+        ) is not None:
             self.rows.select_row(place, quietly=True)
         self._ask_about_row()
-        self.replace.setText(f"Replace what the library says in {counted(conflicts, 'conflict')}")
         self.replace.setChecked(False)
+        self._offer_replacing()
+
+    def _offer_replacing(self) -> None:
+        """Offer to replace all the conflicts for which no choice has been made."""
+        rows = self._preview.problems if self._preview else ()
+        conflicts = sum(row.verdict is Verdict.CONFLICT and row.key not in self._choices for row in rows)
+        left = counted(conflicts, "other conflict" if self._choices else "conflict")
+        self.replace.setText(f"Replace what the library says in {left}")
         self.replace.setVisible(conflicts > 0)
         self._enable_buttons()
+
+    def _outcome_cell(self, row: exchange.Row) -> Cell:
+        return CHOICES[self._choices[row.key]] if row.key in self._choices else VERDICTS[row.verdict]
+
+    def _choose(self, side: Side) -> None:
+        """Settle the selected conflicts, and go on to the first that is still open."""
+        self._choices |= {row.key: side for row in self.rows.selected if row.key}
+        rows = self._preview.problems if self._preview else ()
+        open_places = (place for place, row in enumerate(rows) if row.key and row.key not in self._choices)
+        if (place := next(open_places, None)) is not None:
+            self.rows.select_row(place)
+        self.rows.viewport().update()
+        self._offer_replacing()
 
     def _show_layout(self, layout: SheetLayout | None) -> None:
         self.columns.setVisible(layout is not None)
@@ -182,9 +224,7 @@ class ImportDialog(Dialog):
         if layout:
             self.columns.show_layout(layout)
             self.sheet.addItems([layout.sheet, *layout.other_sheets])
-        always_unicode = bool(layout and layout.sheet) or bool(
-            self._preview and self._preview.source.verbatim
-        )
+        always_unicode = bool(layout and layout.sheet) or bool(self._preview and self._preview.source.ledger)
         for widget in (self.sheet, self._sheet_label):
             widget.setVisible(self.sheet.count() > 1)
         for widget in (self.encoding, self._encoding_label):
@@ -192,18 +232,19 @@ class ImportDialog(Dialog):
 
     def _ask_about_row(self) -> None:
         self.question.ask(self.rows.current.question if self.rows.current else None)
+        self.conflict.ask(self.rows.current)
 
     def _enable_buttons(self) -> None:
         preview = self._preview
-        self._go.setEnabled(bool(preview and (preview.counts[Verdict.NEW] or self.replace.isChecked())))
+        self._go.setEnabled(bool(preview and (preview.has_news or self._choices or self.replace.isChecked())))
         self._report.setEnabled(preview is not None)
 
     def _apply(self) -> None:
         if preview := self._preview:
-            replacing = self.replace.isChecked()
+            replacing, choices = self.replace.isChecked(), self._choices
             self._session.said.emit("Importing…")
             self._session.decide(
-                lambda library: exchange.apply(library, preview, replace=replacing).summary,
+                lambda library: exchange.apply(library, preview, replace=replacing, choices=choices).summary,
                 said=lambda summary: f"Imported: {summary}",
             )
 

@@ -86,7 +86,7 @@ class DialogLauncher(QObject):
         def read(library: Library, options: "ImportOptions", control: Control) -> "Import":
             return exchange.preview(library, path, recording=recording, control=control, **asdict(options))
 
-        open_import(self._window, self._session, read)
+        open_import(self._window, self._session, self._playback, read)
 
     def _adopt_tags(self) -> None:
         """Preview adopting the tags of the selected rows if there are several, and otherwise of all files."""
@@ -101,7 +101,7 @@ class DialogLauncher(QObject):
                 library, chosen, encoding=options.encoding, answers=options.answers, control=control
             )
 
-        open_import(self._window, self._session, read)
+        open_import(self._window, self._session, self._playback, read)
 
     def _check_tags(self) -> None:
         from vocalorg.gui.dialogs.tags import TagsDialog

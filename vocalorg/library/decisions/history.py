@@ -64,11 +64,11 @@ class Edit:
             or self.new_singer(singer)
         )
 
-    def new_singer(self, name: str | None, *, notes: str = "", uid: str | None = None) -> Singer:
+    def new_singer(self, name: str | None, *, uid: str | None = None) -> Singer:
         """Add a singer, even if another has that name. With None, add a voice whose name is not known yet."""
         name, uid = None if name is None else tidy_name(name), uid or uuid.uuid4().hex[:12]
-        key = self._insert("singers", {"uid": uid, "name": name, "notes": notes})
-        singer = self._created[uid] = Singer(key, uid, name, notes, name or f"Voice {key}")
+        key = self._insert("singers", {"uid": uid, "name": name, "notes": ""})
+        singer = self._created[uid] = Singer(key, uid, name, "", name or f"Voice {key}")
         if name:
             self._created.setdefault(name_key(name), singer)
         return singer

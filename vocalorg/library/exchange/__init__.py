@@ -7,6 +7,7 @@
 Each file format is a module in `formats`, with a row in one of the two tables in `registry`.
 """
 
+from vocalorg.library.decisions.merging import Side
 from vocalorg.library.exchange.claims import Import, NameQuestion, Row, Verdict
 from vocalorg.library.exchange.columns import Role, SheetColumn, SheetLayout
 from vocalorg.library.exchange.formats.artist_tags import preview_tags
@@ -48,6 +49,7 @@ __all__ = [
     "Scope",
     "SheetColumn",
     "SheetLayout",
+    "Side",
     "TargetExistsError",
     "Verdict",
     "apply",

@@ -1,7 +1,7 @@
 """The records of an import: what a reader is given, what the file says, and what becomes of each row."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
@@ -9,6 +9,7 @@ from pathlib import Path
 
 from vocalorg.library.exchange.access import LibraryAccess
 from vocalorg.library.exchange.columns import ColumnChoices, SheetLayout
+from vocalorg.library.model.ledger import Ledger
 from vocalorg.library.model.paths import readable
 from vocalorg.library.model.progress import Control
 from vocalorg.library.model.records import Kind, Passage, ProgrammeSpan, Recording, State, programme_of
@@ -44,8 +45,6 @@ class SingerRef:
 
     name: str | None
     uid: str = ""
-    notes: str = ""
-    spellings: tuple[str, ...] = ()
     authority: str = ""
 
 
@@ -107,21 +106,25 @@ class Verdict(StrEnum):
     """What becomes of one row of an import. The verdicts that most need a person's attention come first."""
 
     CONFLICT = "conflict"  # the library says otherwise
+    FORGOTTEN = "forgotten"  # a singer or a recording that was forgotten here, and is held back
     AMBIGUOUS = "ambiguous"  # fits several recordings or singers, or needs an answer
     UNMATCHED = "unmatched"  # fits no recording
     INVALID = "invalid"
     REPLACED = "replaced"  # a conflict that was settled in the file's favour
+    KEPT = "kept"  # a conflict that was settled in the library's favour
     NEW = "new"
     UNCHANGED = "unchanged"
     SKIPPED = "skipped"  # says nothing, or is only a suggestion
 
 
-PROBLEMS = (Verdict.CONFLICT, Verdict.AMBIGUOUS, Verdict.UNMATCHED, Verdict.INVALID)
+PROBLEMS = (Verdict.CONFLICT, Verdict.FORGOTTEN, Verdict.AMBIGUOUS, Verdict.UNMATCHED, Verdict.INVALID)
 _WORDS = {
     Verdict.NEW: "new",
     Verdict.REPLACED: "replaced",
+    Verdict.KEPT: "kept as the library has it",
     Verdict.UNCHANGED: "already in the library",
     Verdict.CONFLICT: "in conflict with the library",
+    Verdict.FORGOTTEN: "forgotten here and held back",
     Verdict.AMBIGUOUS: "ambiguous",
     Verdict.UNMATCHED: "matching no recording",
     Verdict.INVALID: "not understood",
@@ -151,6 +154,16 @@ class Row:
     detail: str = ""
     recording: int | None = None
     question: NameQuestion | None = None
+    key: str = ""
+    """The id by which `apply` takes a choice for this row. Only a dump's conflicts have one."""
+    passage: Passage | None = None
+    """Where to listen in order to make that choice."""
+
+
+def in_order(rows: Iterable[Row]) -> tuple[Row, ...]:
+    """Return rows with the problems first, and otherwise in the file's order."""
+    places = {verdict: place for place, verdict in enumerate(Verdict)}
+    return tuple(sorted(rows, key=lambda row: (places[row.verdict], row.line)))
 
 
 @dataclass(frozen=True)
@@ -166,14 +179,10 @@ class Source:
     """The file that was read. It is None for embedded tags."""
     layout: SheetLayout | None = None
     """How the columns were read, if the file is a sheet."""
-    verbatim: bool = False
-    """Whether to keep every decision in order, even a repeated one, as a dump needs."""
     singers: Sequence[SingerRef] = ()
-    """Singers to add to the library even if no claim mentions them."""
-    durations: Mapping[str, float] = field(default_factory=dict)
-    """The recordings' lengths by content hash, so that those the library lacks can be entered in it."""
-    copies: Sequence[tuple[str, str, float]] = ()
-    """Pairs of content hashes that are copies, with the seconds by which the second is late."""
+    """The singers for whom the file gives an authority link."""
+    ledger: Ledger | None = None
+    """All that a dump holds. It is merged, and takes the place of claims."""
 
 
 @dataclass(frozen=True)
@@ -184,9 +193,11 @@ class Import:
     """The rows with problems come first. Rows with the same verdict are in the file's order."""
     new_singers: tuple[str, ...]
     applied: bool
+    has_news: bool
+    """Whether the import changes the library even if no conflict is settled."""
     source: Source = field(repr=False)
     contested: frozenset[object] = field(repr=False)
-    """The library's decisions and singers that the rows conflict with. Only these can be replaced."""
+    """What the rows conflict with, or for a dump the conflicts' keys. Only these can be replaced."""
 
     @cached_property
     def counts(self) -> Counter[Verdict]:

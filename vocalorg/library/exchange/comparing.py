@@ -1,6 +1,5 @@
 """Deciding whether a claim about a recording is new, is known, or contradicts what people have decided."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -46,14 +45,11 @@ class Comparison:
             (d.id, part.programme) for part in recording.parts for d in part.names + part.rejections
         }
 
-    def steps(self, claims: Sequence[tuple[Claim, SingerKey]], *, verbatim: bool) -> list[Step]:
-        """Return a step for each claim. A repeated claim counts once, unless the file is `verbatim`."""
-        held = self.recording.decisions if verbatim else ()
-        if not verbatim and self.recording.programmes != (0,):
+    def steps(self, claims: Sequence[tuple[Claim, SingerKey]]) -> list[Step]:
+        """Return a step for each claim. A repeated claim counts once."""
+        if self.recording.programmes != (0,):
             claims = [(self._placed(claim), singer) for claim, singer in claims]
-        if not verbatim:
-            claims = [*self._channels_implied([claim for claim, _ in claims]), *claims]
-        unmatched = Counter[object]((d.kind, d.start, d.end, d.programme, d.value, d.singer) for d in held)
+        claims = [*self._channels_implied([claim for claim, _ in claims]), *claims]
         singers, claimed = dict(claims), SpanIndex(claim for claim, _ in claims)
 
         def file_agrees(decision: Decision, claim: Claim) -> bool:
@@ -65,12 +61,8 @@ class Comparison:
         steps, seen = [], set()
         for claim, singer in claims:
             where = claim.kind, claim.start, claim.end, claim.programme
-            exact = *where, claim.value, singer
             gist = *where, claim.is_name if singer else claim.value, singer
-            if unmatched[exact]:
-                unmatched[exact] -= 1
-                steps.append(Step(claim, singer))
-            elif gist in seen and not verbatim:
+            if gist in seen:
                 steps.append(Step(claim, singer))
             else:
                 seen.add(gist)

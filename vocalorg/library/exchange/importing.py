@@ -1,48 +1,60 @@
 """The import pipeline: it turns a reader's claims into a preview, and a preview into one action."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
-from vocalorg.audio.transfer import SIDE_NAMES
+from vocalorg.errors import VocalorgError
 from vocalorg.library.decisions.history import Edit
+from vocalorg.library.decisions.merging import Side
 from vocalorg.library.exchange.access import LibraryAccess
-from vocalorg.library.exchange.claims import Claim, Import, Row, SingerRef, Source, Verdict
+from vocalorg.library.exchange.claims import Claim, Import, Row, SingerRef, Source, Verdict, in_order
 from vocalorg.library.exchange.comparing import Comparison, SingerKey, Step
+from vocalorg.library.exchange.describing import describe
 from vocalorg.library.exchange.match_singers import match_singers
-from vocalorg.library.exchange.times import same_span
-from vocalorg.library.model.names import other_spellings
+from vocalorg.library.exchange.merging import apply_merge, preview_merge
 from vocalorg.library.model.paths import readable
 from vocalorg.library.model.progress import Control, watched
 from vocalorg.library.model.records import Decision, Kind, Recording, Singer
 from vocalorg.library.model.snapshot import Snapshot
-from vocalorg.library.storage.performances import Link, save_links
-from vocalorg.timeline import clock
-
-UNNAMED = "a voice with no name"
-_ITEM_WORDS = {"": "one part", "speech": "an item of speech", "other": "an item without a voice"}
-_ORDER = {verdict: place for place, verdict in enumerate(Verdict)}
 
 
 def preview_of(library: LibraryAccess, source: Source, control: Control) -> Import:
     """Compare what a reader found with the library, and say what `apply` would do."""
+    if source.ledger:
+        return preview_merge(library, source, source.ledger, control)
     return _Plan(library.snapshot(), source, frozenset(), control).outcome(applied=False)
 
 
 def apply(
-    library: LibraryAccess, previewed: Import, *, replace: bool = False, control: Control | None = None
+    library: LibraryAccess,
+    previewed: Import,
+    *,
+    replace: bool = False,
+    choices: Mapping[str, Side | str] | None = None,
+    control: Control | None = None,
 ) -> Import:
     """Carry out a preview, as one transaction and one undo step.
 
     Conflicts are left as the library has them. With `replace`, those that the preview showed go to the
     file instead; one that has arisen since is still left alone.
+
+    For a dump, `choices` settles conflicts one by one: it maps a row's `key` to "library" or "file". What was
+    forgotten here comes back only by such a choice.
     """
-    control = control or Control()
-    with library.history.edit() as edit:
-        plan = _Plan(
-            edit.snapshot, previewed.source, previewed.contested if replace else frozenset(), control
+    control, source = control or Control(), previewed.source
+    settled = {key: Side(side) for key, side in (choices or {}).items()}
+    if unknown := settled.keys() - {row.key for row in previewed.rows if row.key}:
+        raise VocalorgError(
+            f"There is no conflict “{min(unknown)}”, and nothing was imported. "
+            "It may have been settled or have changed: preview the file again."
         )
+    if source.ledger:
+        replaced = {str(key): Side.FILE for key in previewed.contested if replace}
+        return apply_merge(library, source, source.ledger, replaced | settled, control)
+    with library.history.edit() as edit:
+        plan = _Plan(edit.snapshot, source, previewed.contested if replace else frozenset(), control)
         plan.carry_out(edit, control)
-        edit.label = previewed.source.title
+        edit.label = source.title
     return plan.outcome(applied=True)
 
 
@@ -59,7 +71,7 @@ class _Plan:
         self._rows = list(source.left_out)
         self._contested: set[object] = set()
         self._new_singers: dict[SingerRef, None] = {}
-        self._amended: list[tuple[Singer, dict[str, str], tuple[str, ...]]] = []
+        self._amended: list[tuple[Singer, str]] = []
         self._work: list[tuple[Comparison, list[Step]]] = []
         references = [*source.singers, *(claim.singer for claim in source.claims if claim.singer)]
         self._singers = match_singers(snapshot, references)
@@ -72,9 +84,11 @@ class _Plan:
             self._plan_recording(content_hash, claims)
 
     def outcome(self, *, applied: bool) -> Import:
-        rows = sorted(self._rows, key=lambda row: (_ORDER[row.verdict], row.line))
-        singers = sorted(reference.name for reference in self._new_singers if reference.name)
-        return Import(tuple(rows), tuple(singers), applied, self._source, frozenset(self._contested))
+        singers = tuple(sorted(reference.name for reference in self._new_singers if reference.name))
+        has_news = any(row.verdict is Verdict.NEW for row in self._rows)
+        return Import(
+            in_order(self._rows), singers, applied, has_news, self._source, frozenset(self._contested)
+        )
 
     def _verdict(self, rivals: Sequence[object], *, news: bool) -> Verdict:
         if not rivals:
@@ -86,14 +100,13 @@ class _Plan:
 
     def _plan_recording(self, content_hash: str, claims: Sequence[Claim]) -> None:
         recording = self._snapshot.recordings_by_hash.get(content_hash)
-        if recording is None and content_hash not in self._source.durations:
+        if recording is None:
             gone = "That recording is no longer in the library."
             self._rows += [Row(claim.line, Verdict.UNMATCHED, claim.file, "", gone) for claim in claims]
             return
-        recording = recording or _recording_to_come(content_hash, self._source.durations[content_hash])
-        steps, key = [], recording.id or None
+        steps, key = [], recording.id
         comparison = Comparison(recording)
-        for step in comparison.steps(list(self._with_singers(claims, key)), verbatim=self._source.verbatim):
+        for step in comparison.steps(list(self._with_singers(claims, key))):
             claim, verdict = step.claim, self._verdict(step.rivals, news=step.decide or step.pin)
             theirs = [
                 f"{self._describe(recording, d, d.singer)} ({d.who}, {d.when[:10]})" for d in step.rivals
@@ -124,64 +137,34 @@ class _Plan:
                 yield claim, match.id if isinstance(match, Singer) else match
 
     def _plan_singer(self, reference: SingerRef) -> None:
-        """Compare a dump's record of a singer, with their names, notes and link, with the library's."""
-        match, says = self._singers[reference], f"the singer {reference.name}" if reference.name else UNNAMED
+        """Compare the authority link that a file gives a singer with the library's."""
+        match, says = self._singers[reference], f"the singer {reference.name}"
         if isinstance(match, SingerRef):
             if match not in self._new_singers:
                 self._new_singers[match] = None
                 self._rows.append(Row(0, Verdict.NEW, "", says))
-        elif isinstance(match, Singer):
-            fields: dict[str, str] = {}
-            if reference.name and reference.name != match.name and reference.uid == match.uid:
-                fields["name"] = reference.name
-            if reference.notes not in match.notes:
-                fields["notes"] = reference.notes
-            if reference.authority and reference.authority not in (match.authority, *match.notes.split()):
-                fields["authority"] = reference.authority
-            spellings = other_spellings(match.name, [*match.spellings, *reference.spellings])
-            if fields or spellings != match.spellings:
-                held = [f"the {field} “{getattr(match, field)}”" for field in fields if getattr(match, field)]
-                detail = f"The library has {' and '.join(held)}." if held else ""
-                verdict = self._verdict([match] if held else [], news=True)
-                self._rows.append(Row(0, verdict, "", says, detail))
-                if verdict is not Verdict.CONFLICT:
-                    self._amended.append((match, fields, spellings))
+        elif isinstance(match, Singer) and reference.authority not in (match.authority, *match.notes.split()):
+            detail = f"The library has the authority “{match.authority}”." if match.authority else ""
+            verdict = self._verdict([match] if match.authority else [], news=True)
+            self._rows.append(Row(0, verdict, "", says, detail))
+            if verdict is not Verdict.CONFLICT:
+                self._amended.append((match, reference.authority))
 
     def _describe(self, recording: Recording, said: Claim | Decision, singer: SingerKey) -> str:
-        if said.kind is Kind.SINGER:
-            name = singer.name if isinstance(singer, SingerRef) else self._snapshot.singers[singer or 0].label
-            what = ("" if said.is_name else "not ") + (name or UNNAMED)
-        else:
-            words = {
-                Kind.PART: _ITEM_WORDS.get(said.value, "no item"),
-                Kind.TITLE: f"title “{said.value}”",
-                Kind.NOTE: f"note “{' '.join(said.value.split())}”",
-                Kind.NOT_A_COPY: "not a copy",
-                Kind.SEGMENT: said.value,
-                Kind.CHANNELS: f"channels: {said.value}",
-                Kind.SPEED: f"speed: {said.value} times the file's",
-            }
-            what = words.get(said.kind, f"identifier {said.value}")
-        if said.programme:
-            what = f"{what}, {SIDE_NAMES[said.programme]} channel"
-        return what if same_span(said, recording.whole) else f"{what}, {clock(said.start)}–{clock(said.end)}"
+        if isinstance(singer, int):
+            return describe(said, self._snapshot.singers[singer].label, recording.duration)
+        return describe(said, singer.name if singer else None, recording.duration)
 
     def carry_out(self, edit: Edit, control: Control) -> None:
         made = {}
         for new in self._new_singers:
-            singer = edit.new_singer(new.name, notes=new.notes, uid=new.uid or None)
-            edit.respell(singer, singer.name, *new.spellings)
+            singer = edit.new_singer(new.name, uid=new.uid or None)
             edit.change_singer(singer, authority=new.authority)
             made[new] = singer.id
-        for singer, fields, spellings in self._amended:
-            edit.respell(singer, fields.get("name", singer.name), *spellings)
-            edit.change_singer(singer, **fields)
-        for first, second, delay in self._source.copies:
-            one, other = (_enter(edit, copy, self._source.durations[copy]) for copy in (first, second))
-            save_links(edit.db, [Link(one, other, delay)])
+        for singer, authority in self._amended:
+            edit.change_singer(singer, authority=authority)
         for comparison, steps in watched(self._work, control, "Importing"):
-            recording = comparison.recording
-            key = recording.id or _enter(edit, recording.content_hash, recording.duration)
+            key = comparison.recording.id
             winners = defaultdict(list)
             for step in steps:
                 for rival in step.rivals:
@@ -200,17 +183,3 @@ class _Plan:
                 if step.decide:
                     passage = claim.passage_in(key)
                     edit.decide(passage, claim.kind, claim.value, singer_id, who=claim.who, when=claim.when)
-
-
-def _recording_to_come(content_hash: str, duration: float) -> Recording:
-    """Return a stand-in for a recording that a dump knows and the library does not yet have."""
-    return Recording(id=0, content_hash=content_hash, duration=duration)
-
-
-def _enter(edit: Edit, content_hash: str, duration: float) -> int:
-    """Return a recording's id, adding it if need be. One with no file is hidden until a scan finds it."""
-    query = "SELECT id FROM recordings WHERE content_hash = ?"
-    if row := edit.db.execute(query, (content_hash,)).fetchone():
-        return row[0]
-    query = "INSERT INTO recordings (content_hash, duration) VALUES (?, ?)"
-    return edit.db.execute(query, (content_hash, duration)).lastrowid or 0

@@ -1,129 +1,54 @@
-"""The dump: every decision as versioned JSON. It knows recordings by content, so it restores anywhere."""
+"""The dump: a library's ledger as versioned JSON. It knows recordings by content, so it merges anywhere."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Annotated
 
 import msgspec
 
-from vocalorg.audio.transfer import FASTEST, RIGHT, SLOWEST, Channels
 from vocalorg.errors import VocalorgError
-from vocalorg.library.exchange.claims import Claim, ImportRequest, SingerRef, Source
+from vocalorg.library.exchange.claims import ImportRequest, Source
+from vocalorg.library.exchange.formats.dump_records import (
+    Dump,
+    DumpedDecision,
+    DumpedLink,
+    DumpedMark,
+    DumpedRecording,
+    DumpedSinger,
+    DumpedWithdrawal,
+    Heading,
+)
 from vocalorg.library.exchange.scope import Exported, ExportRequest
 from vocalorg.library.exchange.targets import TargetExistsError
 from vocalorg.library.exchange.text_files import read_text
-from vocalorg.library.model.log import NO_ITEM, PINNED_KINDS
+from vocalorg.library.model.ledger import (
+    FormerSinger,
+    Ledger,
+    Mark,
+    RecordingEntry,
+    SingerRecord,
+    Statement,
+    Withdrawal,
+    derived_uid,
+)
 from vocalorg.library.model.names import other_spellings, tidy_name
 from vocalorg.library.model.paths import readable
-from vocalorg.library.model.progress import watched
-from vocalorg.library.model.records import Decision, Kind, State
+from vocalorg.library.model.progress import Control, watched
+from vocalorg.library.model.records import Kind
 from vocalorg.library.model.snapshot import Snapshot
-from vocalorg.timeline import SegmentKind
 from vocalorg.wording import counted
 
 FORMAT = "vocalorg-decisions"
-VERSION = 1
-LONGEST_DELAY = 1e6
-"""Seconds. A larger delay between copies is damage, since no recording is that long."""
-
-Seconds = Annotated[float, msgspec.Meta(ge=0)]
-_VALUES = {
-    Kind.SINGER: {*State},
-    Kind.SEGMENT: {*SegmentKind},
-    Kind.PART: {*PINNED_KINDS, NO_ITEM},
-    Kind.CHANNELS: {*Channels},
-}
-
-
-class _Singer(msgspec.Struct):
-    id: Annotated[str, msgspec.Meta(min_length=1)]
-    name: str | None
-    notes: str = ""
-    spellings: tuple[str, ...] = ()
-    authority: str = ""
-
-
-class _Decision(msgspec.Struct, omit_defaults=True):
-    kind: Kind
-    start: Seconds
-    end: Seconds
-    value: str
-    singer: str | None
-    who: str
-    when: Annotated[datetime, msgspec.Meta(tz=True)]
-    programme: Annotated[int, msgspec.Meta(ge=0, le=RIGHT)] = 0
-
-    def __post_init__(self) -> None:
-        if self.end < self.start:
-            raise ValueError("The end is before the start")
-        if self.kind in _VALUES and self.value not in _VALUES[self.kind]:
-            raise ValueError(f"Invalid value {self.value!r}")
-        if self.kind is Kind.SPEED and not SLOWEST <= float(self.value) <= FASTEST:
-            raise ValueError(f"Invalid speed {self.value!r}")
-        if (self.singer is None) == (self.kind is Kind.SINGER):
-            raise ValueError("A decision must name a singer if its kind is 'singer', and not otherwise")
-
-
-class _Link(msgspec.Struct):
-    first: str
-    second: str
-    delay: Annotated[float, msgspec.Meta(ge=-LONGEST_DELAY, le=LONGEST_DELAY)]
-
-
-class _Recording(msgspec.Struct):
-    content_hash: Annotated[str, msgspec.Meta(pattern=r"\A[0-9a-f]{16,128}\Z")]
-    duration: Seconds
-    path: str
-    """The path is there for people to read, and plays no part in an import."""
-    decisions: list[_Decision]
-
-
-class _Heading(msgspec.Struct):
-    format: str = ""
-    version: int = 0
-
-
-class _Dump(_Heading, kw_only=True):
-    singers: list[_Singer]
-    recordings: list[_Recording]
-    copies: list[_Link] = []
+VERSION = 2
+"""The latest version. A dump says 1 if a reader of that version understands every decision in it."""
+_FIRST_KINDS = (Kind.SINGER, Kind.SEGMENT, Kind.NOT_A_COPY, Kind.IDENTIFIER)
 
 
 def write_dump(request: ExportRequest) -> Exported:
     """Write all of a library's decisions, including those on recordings that are hidden or offline."""
-    singers, target = request.snapshot.singers, request.target
-
-    def written(decision: Decision) -> _Decision:
-        return _Decision(
-            kind=decision.kind,
-            start=decision.start,
-            end=decision.end,
-            value=decision.value,
-            singer=singers[decision.singer].uid if decision.singer else None,
-            who=decision.who,
-            when=datetime.fromisoformat(decision.when),
-            programme=decision.programme,
-        )
-
-    snapshot = request.snapshot
-    links = list(_links(snapshot))
-    linked = {content_hash for link in links for content_hash in (link.first, link.second)}
-    recordings = [
-        _Recording(
-            recording.content_hash,
-            recording.duration,
-            readable(recording.path),
-            [written(decision) for decision in recording.decisions if decision.made_on == recording.id],
-        )
-        for recording in watched(snapshot.recordings.values(), request.control, "Gathering decisions")
-        if recording.decisions or recording.content_hash in linked
-    ]
-    listed = [
-        _Singer(singer.uid, singer.name, singer.notes, singer.spellings, singer.authority)
-        for singer in singers.values()
-    ]
-    dump = _Dump(FORMAT, VERSION, singers=listed, recordings=recordings, copies=links)
+    dump, target = _dumped(*request.library.history.ledger(), request.control), request.target
     with target.writing(kind=FORMAT) as draft:
         if not target.overwrite and (loss := _loss(target.path, dump)):
             raise TargetExistsError(target.path, loss)
@@ -131,27 +56,95 @@ def write_dump(request: ExportRequest) -> Exported:
     return Exported(target.path, _decision_count(dump), "decision")
 
 
-def _links(snapshot: Snapshot) -> Iterator[_Link]:
+def _dumped(snapshot: Snapshot, ledger: Ledger, control: Control) -> Dump:
+    recordings = _dumped_recordings(snapshot, ledger, control)
+    links = list(_links(snapshot, {key for key, recording in recordings.items() if recording.decisions}))
+    mentioned = [said.overruled_on for said in ledger.decisions.values() if isinstance(said, Statement)]
+    for key in filter(None, [*(key for link in links for key in (link.first, link.second)), *mentioned]):
+        recordings.setdefault(key, DumpedRecording(key, *ledger.recordings[key], decisions=[]))
+    subjects = defaultdict(list)
+    for subject, trail in ledger.trails.items():
+        for action, mark in trail.items():
+            subjects[action, mark].append(subject)
+    is_plain = all(_is_of_version_1(said) for it in recordings.values() for said in it.decisions)
+    return Dump(
+        FORMAT,
+        1 if is_plain else VERSION,
+        singers=[
+            DumpedSinger(uid, record.name, record.notes, record.spellings, record.authority)
+            for uid, record in ledger.singers.items()
+            if isinstance(record, SingerRecord)
+        ],
+        recordings=[recordings[key] for key in ledger.recordings if key in recordings],
+        copies=links,
+        former_singers={u: it.successor for u, it in ledger.singers.items() if isinstance(it, FormerSinger)},
+        aliases=ledger.aliases,
+        marks=[
+            DumpedMark(action, mark.turns, mark.weight, mark.who, datetime.fromisoformat(mark.when), marked)
+            for (action, mark), marked in subjects.items()
+        ],
+    )
+
+
+def _dumped_recordings(snapshot: Snapshot, ledger: Ledger, control: Control) -> dict[str, DumpedRecording]:
+    recordings: dict[str, DumpedRecording] = {}
+    for uid, said in watched(ledger.decisions.items(), control, "Gathering decisions"):
+        if (key := said.recording) not in recordings:
+            recordings[key] = DumpedRecording(key, *ledger.recordings[key], decisions=[])
+        if isinstance(said, Withdrawal):
+            withdrawal = DumpedWithdrawal(uid, said.start, said.end, said.question, said.programme)
+            recordings[key].withdrawn.append(withdrawal)
+            continue
+        singer = said.singer and ledger.lineage(said.singer)[-1]
+        decision = DumpedDecision(
+            kind=said.kind,
+            start=said.start,
+            end=said.end,
+            value=said.value,
+            singer=singer,
+            who=said.who,
+            when=datetime.fromisoformat(said.when),
+            programme=said.programme,
+            id=uid,
+            sequence=said.sequence,
+            first_singer=None if singer == said.singer else said.singer,
+            overruled_on=said.overruled_on,
+        )
+        is_void = said.overruled_on and _are_copies(snapshot, key, said.overruled_on)
+        (recordings[key].overruled if is_void else recordings[key].decisions).append(decision)
+    return recordings
+
+
+def _are_copies(snapshot: Snapshot, first: str, second: str) -> bool:
+    one, other = (snapshot.recordings_by_hash[key].id for key in (first, second))
+    return snapshot.performances.get(one) is not None and other in snapshot.performances[one].spans
+
+
+def _is_of_version_1(said: DumpedDecision) -> bool:
+    return not said.programme and (said.kind in _FIRST_KINDS or (said.kind is Kind.PART and not said.value))
+
+
+def _links(snapshot: Snapshot, decided: set[str]) -> Iterator[DumpedLink]:
     """Link the oldest recording of each performance that has decisions to each of its copies."""
     for key, performance in snapshot.performances.items():
         if key == min(performance.spans):
             oldest, *others = copies = [snapshot.recordings[copy] for copy in performance.spans]
-            if any(copy.decisions for copy in copies):
+            if any(copy.overruled or copy.content_hash in decided for copy in copies):
                 for other in others:
                     delay = round(performance.delay(oldest.id, other.id), 3)
-                    yield _Link(oldest.content_hash, other.content_hash, delay)
+                    yield DumpedLink(oldest.content_hash, other.content_hash, delay)
 
 
-def _decision_count(dump: _Dump) -> int:
+def _decision_count(dump: Dump) -> int:
     return sum(len(recording.decisions) for recording in dump.recordings)
 
 
-def _decided(dump: _Dump) -> set[str]:
+def _decided(dump: Dump) -> set[str]:
     """Return the content hashes of the recordings on which a dump has decisions."""
     return {recording.content_hash for recording in dump.recordings if recording.decisions}
 
 
-def _loss(path: Path, new: _Dump) -> str | None:
+def _loss(path: Path, new: Dump) -> str | None:
     """Say how the dump at `path` is richer than the new one, or return None if it is not, or is no dump."""
     try:
         old = _decoded(path)
@@ -173,20 +166,21 @@ def read_dump(request: ImportRequest) -> Source:
 def parse_dump(path: Path) -> Source:
     """Read a dump, or raise `VocalorgError` if it is damaged or too new. No library is needed for this."""
     try:
-        return _source(path, _decoded(path))
+        ledger = _ledger(_decoded(path))
     except (ValueError, OverflowError) as error:
         raise _damaged(path, error) from error
+    return Source(f"Merge {readable(path.name)}", (), path=path.absolute(), ledger=ledger)
 
 
-def _decoded(path: Path) -> _Dump:
+def _decoded(path: Path) -> Dump:
     text = read_text(path)
     try:
-        heading = msgspec.json.decode(text, type=_Heading)
+        heading = msgspec.json.decode(text, type=Heading)
         if heading.format != FORMAT:
             raise VocalorgError(f"{path} is not a dump of decisions. `vocalorg export FILE.json` makes one.")
         if heading.version > VERSION:
-            raise VocalorgError(f"{path} was written by a newer vocalorg. Upgrade to restore it.")
-        return msgspec.json.decode(text, type=_Dump)
+            raise VocalorgError(f"{path} was written by a newer vocalorg. Upgrade to import it.")
+        return msgspec.json.decode(text, type=Dump)
     except (msgspec.DecodeError, ValueError, OverflowError, RecursionError) as error:
         raise _damaged(path, error) from error
 
@@ -195,48 +189,69 @@ def _damaged(path: Path, error: Exception) -> VocalorgError:
     return VocalorgError(f"{path} is damaged: {error}. Nothing was imported; try another copy.")
 
 
-def _source(path: Path, dump: _Dump) -> Source:
-    singers = {
-        s.id: SingerRef(
-            tidy_name(s.name) if s.name else None,
-            s.id,
-            s.notes,
-            other_spellings(s.name, s.spellings),
-            s.authority,
+def _stamp(moment: datetime) -> str:
+    return moment.astimezone(UTC).isoformat(timespec="seconds")
+
+
+def _ledger(dump: Dump) -> Ledger:
+    ledger = Ledger(singers={uid: FormerSinger(successor) for uid, successor in dump.former_singers.items()})
+    for singer in dump.singers:
+        name, spellings = (
+            singer.name and tidy_name(singer.name),
+            other_spellings(singer.name, singer.spellings),
         )
-        for s in dump.singers
-    }
-    claims = []
-    for recording in dump.recordings:
-        for said in recording.decisions:
-            if said.singer is not None and said.singer not in singers:
-                raise ValueError(f"the singer {said.singer!r} is not in its list")
-            claim = Claim(
-                said.start,
-                said.end,
-                programme=said.programme,
-                file=recording.path,
-                content_hash=recording.content_hash,
-                kind=said.kind,
-                value=said.value,
-                singer=singers.get(said.singer or ""),
-                who=said.who,
-                when=said.when.astimezone(UTC).isoformat(timespec="seconds"),
-            )
-            claims.append(claim)
-    durations = {recording.content_hash: recording.duration for recording in dump.recordings}
+        ledger.singers[singer.id] = SingerRecord(name or None, singer.notes, spellings, singer.authority)
+    ledger.aliases = {alias: uid for alias, uid in dump.aliases.items() if alias not in ledger.singers}
+    ledger.recordings = {it.content_hash: RecordingEntry(it.duration, it.path) for it in dump.recordings}
     for link in dump.copies:
-        if link.first == link.second or not {link.first, link.second} <= durations.keys():
+        if link.first == link.second or not {link.first, link.second} <= ledger.recordings.keys():
             raise ValueError(
                 f"the copies {link.first!r} and {link.second!r} are not two recordings in its list"
             )
-    title = f"Restore {readable(path.name)}"
-    return Source(
-        title,
-        claims,
-        path=path.absolute(),
-        verbatim=True,
-        singers=list(singers.values()),
-        durations=durations,
-        copies=[(link.first, link.second, link.delay) for link in dump.copies],
+        ledger.copies.append((link.first, link.second, link.delay))
+    occurrences = Counter[Statement]()
+    for recording in dump.recordings:
+        for gone in recording.withdrawn:
+            ledger.decisions[gone.id] = Withdrawal(
+                gone.start,
+                gone.end,
+                recording=recording.content_hash,
+                programme=gone.programme,
+                question=gone.question,
+            )
+        sequence = 0
+        for decision in [*recording.decisions, *recording.overruled]:
+            said, uid = _statement(ledger, recording.content_hash, decision), decision.id
+            # A program may have written the decision without an id, or have copied another with its id.
+            if not uid or uid in ledger.decisions:
+                uid, said = derived_uid(said, occurrences[said]), replace(said, sequence=sequence + 1)
+                occurrences[said] += 1
+            ledger.decisions[uid], sequence = said, max(sequence, said.sequence)
+    trails: dict[str, dict[str, Mark]] = defaultdict(dict)
+    for it in dump.marks:
+        mark = Mark(it.turns, it.weight, it.who, _stamp(it.when))
+        for subject in it.subjects:
+            trails[subject][it.action] = mark
+    ledger.trails.update(trails)
+    return ledger
+
+
+def _statement(ledger: Ledger, content_hash: str, said: DumpedDecision) -> Statement:
+    if said.singer is not None and not isinstance(ledger.singers.get(said.singer), SingerRecord):
+        raise ValueError(f"the singer {said.singer!r} is not in its list")
+    if said.overruled_on is not None and said.overruled_on not in ledger.recordings:
+        raise ValueError(f"the recording {said.overruled_on!r} is not in its list")
+    was_merged = said.first_singer and ledger.lineage(said.first_singer)[-1] == said.singer
+    return Statement(
+        said.start,
+        said.end,
+        recording=content_hash,
+        programme=said.programme,
+        kind=said.kind,
+        value=said.value,
+        singer=said.first_singer if was_merged else said.singer,
+        who=said.who,
+        when=_stamp(said.when),
+        overruled_on=said.overruled_on,
+        sequence=said.sequence,
     )

@@ -13,6 +13,6 @@ def save_import_report(
 ) -> Exported:
     """Write every row of a preview or a finished import, problems first. `overwrite` is as in `export`."""
     inputs = [outcome.source.path] if outcome.source.path else []
-    rows = ((row.line or "", row.verdict, row.file, row.says, row.detail) for row in outcome.rows)
-    header = ["line", "verdict", "file", "says", "detail"]
+    rows = ((row.line or "", row.verdict, row.file, row.says, row.detail, row.key) for row in outcome.rows)
+    header = ["line", "verdict", "file", "says", "detail", "key"]
     return write_table(Target(library, target, overwrite, inputs), header, rows)
