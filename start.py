@@ -6,6 +6,7 @@ python3 start.py --test        runs the tests
 
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import venv
@@ -63,15 +64,29 @@ def install(requirement: str) -> None:
     record.write_bytes(wanted)
 
 
+def hand_over(*words: str) -> int:
+    """Run the environment's Python, and leave it to answer Ctrl+C, since it may have a backup to write."""
+    if os.name != "nt":
+        os.execv(PYTHON, [PYTHON, *words])
+    # Windows cannot replace a process, but it tells both of Ctrl+C.
+    signal.signal(signal.SIGINT, lambda *_: None)
+    return subprocess.call([PYTHON, *words])
+
+
 def main() -> int:
     if sys.version_info < (3, 11):  # noqa: UP036 - this file is what an older Python meets first
         sys.exit("vocalorg needs Python 3.11 or later.")
     if sys.argv[1:2] == ["--test"]:
         install(".[test]")
-        return subprocess.call([PYTHON, "-m", "pytest", *sys.argv[2:]], cwd=HERE)
+        os.chdir(HERE)
+        return hand_over("-m", "pytest", *sys.argv[2:])
     install(".")
-    return subprocess.call([PYTHON, "-m", "vocalorg", *sys.argv[1:]])
+    return hand_over("-m", "vocalorg", *sys.argv[1:])
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    try:
+        sys.exit(main())
+    except KeyboardInterrupt:
+        print("Stopped. Run it again to finish the installation.", file=sys.stderr)
+        sys.exit(130)

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from vocalorg.cli.printing import plain
+from vocalorg.cli.shell import expanded, with_home
 
 if TYPE_CHECKING:
     from vocalorg.library import Control, Library
@@ -63,8 +64,12 @@ def command(name: str | None = None) -> Callable[[Callable[..., None]], click.Co
 
     def decorate(function: Callable[..., None]) -> click.Command:
         @wraps(function)
-        def run(library: Path | None, as_json: bool, **arguments: Any) -> None:
-            function(Call(library, as_json), **arguments)
+        def run(**arguments: Any) -> None:
+            for parameter in made.params:
+                if parameter.type is PATH and parameter.name and (given := arguments[parameter.name]):
+                    several = isinstance(given, tuple)
+                    arguments[parameter.name] = expanded(given) if several else with_home(given)
+            function(Call(arguments.pop("library"), arguments.pop("as_json")), **arguments)
 
         made = click.command(name)(run)
         made.params += [

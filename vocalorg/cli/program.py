@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from vocalorg.cli.printing import plain
+from vocalorg.cli.shell import expanded, prepare_output, with_home
 from vocalorg.errors import VocalorgError
 
 INTERRUPTED = 130
@@ -24,6 +25,7 @@ def window(context: click.Context, folders: Sequence[Path], library: Path | None
     """Open the window, and add these folders to the library."""
     program = context.find_root().command
     assert isinstance(program, Program)
+    folders = expanded(folders)
     for folder in folders:
         if folder.exists():
             continue
@@ -32,7 +34,7 @@ def window(context: click.Context, folders: Sequence[Path], library: Path | None
         close = get_close_matches(str(folder), program.commands, 1)
         hint = f"Did you mean `vocalorg {close[0]}`?" if close else "`vocalorg --help` lists the commands."
         raise click.UsageError(f"“{folder}” is neither a command nor a folder. {hint}")
-    context.exit(context.obj(folders, library, demo))
+    context.exit(context.obj(folders, library and with_home(library), demo))
 
 
 class Program(click.Group):
@@ -41,6 +43,11 @@ class Program(click.Group):
     def __init__(self, *, sections: Mapping[str, Sequence[click.Command]], **settings: Any) -> None:
         super().__init__(commands=[c for section in sections.values() for c in section], **settings)
         self.sections = sections
+
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        prepare_output()
+        # Click would take every argument for a pattern, even a singer's name or "take [1].wav".
+        return super().main(*arguments, windows_expand_args=False, **options)
 
     def parse_args(self, context: click.Context, words: list[str]) -> list[str]:
         own = words and words[0] in (*self.commands, *context.help_option_names, "--version")
