@@ -1,3 +1,5 @@
+from importlib.resources import files
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -5,7 +7,7 @@ from hypothesis import strategies as st
 from scipy.signal import ShortTimeFFT
 
 from vocalorg.audio import SAMPLE_RATE
-from vocalorg.audio.features import band_power, with_context
+from vocalorg.audio.features import band_power, mel_filters, with_context
 
 SIZE, HOP = 512, 160
 WINDOW = np.hanning(SIZE + 1)[:-1]
@@ -61,3 +63,9 @@ def test_chunks_cover_a_stream_once_and_carry_their_neighbours(length, cuts, ste
         covered += chunk[own].tolist()
 
     assert covered == list(range(length))
+
+
+def test_the_mel_filters_are_those_that_librosa_made_for_the_shipped_networks():
+    shipped = np.load(files("vocalorg.methods.voiceprint") / "weights" / "mel-filters.npy")
+
+    np.testing.assert_allclose(mel_filters(size=1024, bands=128, lowest=50), shipped, atol=1e-8)

@@ -11,16 +11,27 @@ from vocalorg.audio import SAMPLE_RATE
 
 FRAMES_AT_ONCE = 128
 """Frames transformed in one batch: few enough that their spectra stay in the processor's cache."""
+KNEE_HZ, KNEE_MELS, MEL_RATIO = 1000.0, 15.0, 6.4 ** (1 / 27)
+"""Slaney's mel scale is linear up to the knee. Above it, each mel multiplies the frequency by the ratio."""
 
 
 def mel_filters(*, size: int, bands: int, lowest: float) -> FloatArray:
     """Return mel filter weights of shape (size // 2 + 1, bands), from `lowest` hertz upwards.
 
-    `size` is the length of the Fourier transform. librosa is slow to import, so methods ship the result.
+    `size` is the length of the Fourier transform. The filters are triangles of equal area on Slaney's scale.
     """
-    import librosa
+    mels = np.linspace(_to_mels(lowest), _to_mels(SAMPLE_RATE / 2), bands + 2)
+    corners = KNEE_HZ * np.where(mels < KNEE_MELS, mels / KNEE_MELS, MEL_RATIO ** (mels - KNEE_MELS))
+    low, middle, high = corners[:-2], corners[1:-1], corners[2:]
+    hertz = np.fft.rfftfreq(size, 1 / SAMPLE_RATE)[:, None]
+    triangles = np.minimum((hertz - low) / (middle - low), (high - hertz) / (high - middle)).clip(0)
+    return (triangles * 2 / (high - low)).astype(np.float32)
 
-    return np.ascontiguousarray(librosa.filters.mel(sr=SAMPLE_RATE, n_fft=size, n_mels=bands, fmin=lowest).T)
+
+def _to_mels(hertz: float) -> float:
+    if hertz < KNEE_HZ:
+        return hertz * KNEE_MELS / KNEE_HZ
+    return KNEE_MELS + math.log(hertz / KNEE_HZ, MEL_RATIO)
 
 
 def band_power(

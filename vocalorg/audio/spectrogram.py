@@ -65,7 +65,4 @@ def _columns(blocks: Iterable[FloatArray], seconds: float, columns: int) -> Floa
 
 @cache
 def _filters() -> FloatArray:
-    # librosa compiles loops too, which must be cached outside a read-only installation.
-    import vocalorg.kernels  # noqa: F401
-
     return mel_filters(size=SIZE, bands=BANDS, lowest=LOWEST)

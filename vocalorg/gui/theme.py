@@ -5,6 +5,7 @@ from enum import StrEnum
 from functools import cache
 from pathlib import Path
 from string import Template
+from typing import Any
 
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction, QColor, QIcon, QPalette, QPixmap
@@ -125,9 +126,17 @@ def icon(name: str, tone: Tone = Tone.TEXT) -> QIcon:
 
 @cache
 def _icon(name: str, normal: str, disabled: str) -> QIcon:
+    return _icon_font().icon(f"mdi6.{name}", color=normal, color_disabled=disabled)
+
+
+@cache
+def _icon_font() -> Any:
+    """Load our one font. `qtawesome.icon` loads twelve, and on Windows installs them all for the user."""
     import qtawesome
 
-    return qtawesome.icon(f"mdi6.{name}", color=normal, color_disabled=disabled)
+    folder = Path(qtawesome.__file__).with_name("fonts")
+    (font,), (names,) = (folder.glob(f"materialdesignicons6-*.{suffix}") for suffix in ("ttf", "json"))
+    return qtawesome.IconicFont(("mdi6", font.name, names.name, str(folder)))
 
 
 @cache
