@@ -4,10 +4,10 @@ import subprocess
 import sys
 from pathlib import Path
 
-import pytest
 from click.testing import CliRunner
 
 from tests.collection import SINGERS, STRANGER, sung, write
+from tests.systems import needs_any_name
 from vocalorg.cli import commands
 from vocalorg.cli.list_ import STATUSES
 from vocalorg.demo import CLIP_SINGER, demo_songs
@@ -154,7 +154,7 @@ def test_mistakes_get_one_clear_line(vocalorg, collection, tmp_path):
     assert not vocalorg.library.exists()
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's file names")
+@needs_any_name
 def test_a_hostile_file_name_is_exact_in_json_and_harmless_on_a_terminal(vocalorg, collection):
     path = write(collection.folder / os.fsdecode(b"S\xe9amus \x1b[2J [red].wav"), sung(0, 100))
     vocalorg("add")

@@ -1,6 +1,5 @@
 """What FFmpeg does not tell of an artist tag: the further names in a list, and whether it is in Unicode."""
 
-import os
 from contextlib import suppress
 from dataclasses import replace
 
@@ -11,6 +10,7 @@ from vocalorg.audio.readers.containers import open_container
 from vocalorg.audio.source import AnyPath, SourceFile
 from vocalorg.audio.tags import Tags, tags_from
 from vocalorg.errors import VocalorgError
+from vocalorg.filesystem import long_path
 
 
 def with_all_artists(tags: Tags, path: AnyPath) -> Tags:
@@ -43,7 +43,7 @@ def artist_in_encoding(path: AnyPath, artist: str, encoding: str) -> str | None:
 def _artists(path: AnyPath, encoding: str | None = None) -> list[str]:
     """Return the first artist of a file, followed by all the further ones and those of an ARTISTS tag."""
     try:
-        found = TinyTag.get(os.fsdecode(path), duration=False, encoding=encoding)
+        found = TinyTag.get(long_path(path), duration=False, encoding=encoding)
     except (TinyTagException, OSError, ValueError):
         return []
     texts = [found.artist or "", *found.other.get("artist", ())]

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Self, TypeAlias
 
 from vocalorg.errors import ReadError, UnreadableAudioError
+from vocalorg.filesystem import long_path
 
 AnyPath: TypeAlias = str | os.PathLike[str]
 
@@ -43,9 +44,9 @@ class SourceFile:
         self._failure: ReadError | None = None
         try:
             # Opening a pipe would wait for a writer, and opening a device may act on it.
-            if not stat.S_ISREG(os.stat(path).st_mode):
+            if not stat.S_ISREG(os.stat(long_path(path)).st_mode):
                 raise UnreadableAudioError("it is a folder, pipe or device, not a file; choose an audio file")
-            self._file = open(path, "rb", buffering=0)  # noqa: SIM115
+            self._file = open(long_path(path), "rb", buffering=0)  # noqa: SIM115
             status = os.fstat(self._file.fileno())
         except OSError as error:
             raise _explain(error) from error
@@ -100,7 +101,7 @@ class SourceFile:
         """Raise `ReadError` unless all that was read came from the file that is still there."""
         self.check()
         try:
-            status = os.stat(self.path)
+            status = os.stat(long_path(self.path))
         except OSError as error:
             raise _explain(error) from error
         if (status.st_size, status.st_mtime_ns) != (self.stamp.size, self.stamp.mtime_ns):

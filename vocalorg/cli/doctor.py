@@ -15,7 +15,7 @@ from vocalorg.cli.printing import table
 from vocalorg.errors import VocalorgError
 from vocalorg.methods import METHODS, load_encoder
 
-PACKAGES = ("numpy", "scipy", "librosa", "sklearn", "numba", "onnxruntime")
+PACKAGES = ("numpy", "scipy", "sklearn", "numba", "onnxruntime")
 
 
 @command()
@@ -28,6 +28,7 @@ def doctor(call: Call) -> None:
         ("vocalorg", lambda: metadata.version("vocalorg"), True),
         ("system", lambda: f"{platform.platform()}, Python {platform.python_version()}", True),
         *((name, partial(_version, name), True) for name in PACKAGES),
+        ("sqlite", _sqlite, True),
         ("decoders", _decoders, True),
         *((name, partial(_method, name), True) for name in METHODS),
         ("window", _window, False),
@@ -52,6 +53,12 @@ def doctor(call: Call) -> None:
 
 def _version(module: str) -> str:
     return import_module(module).__version__
+
+
+def _sqlite() -> str:
+    from vocalorg.library import sqlite_version
+
+    return sqlite_version()
 
 
 def _decoders() -> str:

@@ -19,6 +19,7 @@ from vocalorg.library.recognition.probing import Probe
 from vocalorg.library.recognition.results import Cluster, Grouping, Suggestion
 from vocalorg.library.storage.backups import CATALOGUE, Backup, backup_folder, backups_of, restore_backup
 from vocalorg.library.storage.catalogue import DamagedCatalogueError
+from vocalorg.library.storage.connections import sqlite_version
 
 __all__ = [
     "CATALOGUE",
@@ -46,4 +47,5 @@ __all__ = [
     "backup_folder",
     "backups_of",
     "restore_backup",
+    "sqlite_version",
 ]

@@ -14,13 +14,12 @@ from hypothesis import strategies as st
 
 from tests.collection import part_of, sung, write
 from tests.library.exchange.helpers import halved, passage, renamed, rows_of, tree, whole
+from tests.systems import needs_any_name, needs_links
 from vocalorg import Library
 from vocalorg.errors import CancelledError, VocalorgError
 from vocalorg.library import Control, exchange
 from vocalorg.library.exchange import Check, Scope
 from vocalorg.library.exchange.output_folder import safe_name
-
-posix = pytest.mark.skipif(os.name == "nt", reason="needs links, and names that Windows forbids")
 
 
 def tracks(path):
@@ -52,7 +51,7 @@ def test_each_cluster_gets_a_playlist(library, out):
         assert tracks(out / f"Cluster {cluster.number}.m3u8") == paths
 
 
-@posix
+@needs_any_name
 def test_no_file_name_adds_a_line_to_a_playlist(library, collection, out):
     song = renamed(library, collection.all_songs[0], os.fsdecode(b"#1 caf\xe9\nother.flac"))
 
@@ -155,7 +154,7 @@ def test_no_format_writes_in_a_collection(library, collection):
     assert sorted(collection.folder.rglob("*")) == before
 
 
-@posix
+@needs_links
 def test_neither_a_link_nor_a_singers_name_leads_into_a_collection(library, collection, out):
     library.tag("Ann", collection.all_songs[0])
     (out / "Ann").symlink_to(collection.folder)

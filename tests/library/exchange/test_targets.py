@@ -7,12 +7,11 @@ import sqlite3
 import pytest
 
 from tests.library.exchange.helpers import copy_as, rows_of, sheet, tree, whole
+from tests.systems import needs_links
 from vocalorg import Library
 from vocalorg.errors import VocalorgError
 from vocalorg.library import exchange
 from vocalorg.library.exchange import TargetExistsError
-
-posix = pytest.mark.skipif(os.name == "nt", reason="needs links")
 
 
 def test_an_export_replaces_its_own_file_until_somebody_changes_it(library, collection, out):
@@ -86,7 +85,7 @@ def test_a_read_only_library_exports(library, out, monkeypatch):
     assert counts == [12, 12]
 
 
-@posix
+@needs_links
 def test_no_export_enters_a_folder_or_file_that_a_link_makes_part_of_the_collection(library, collection, out):
     (out / "linked").mkdir()
     (out / "linked" / "notes.csv").write_text("mine")

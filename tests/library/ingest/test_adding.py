@@ -1,17 +1,15 @@
 import os
 import shutil
-import sys
 import threading
 import unicodedata
 
 import pytest
 
 from tests.collection import SINGERS, silence, sung, write
+from tests.systems import needs_any_name, needs_links
 from vocalorg import Library, VocalorgError
 from vocalorg.errors import CancelledError
 from vocalorg.library import Control, Status
-
-posix = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's file names and links")
 
 
 def status(library, path):
@@ -75,7 +73,8 @@ def test_adding_a_folder_inside_or_around_another_lists_nothing_twice(library, c
         assert [folder.path for folder in other.snapshot().folders.values()] == [str(collection.folder)]
 
 
-@posix
+@needs_any_name
+@needs_links
 def test_awkward_names_and_a_symlink_loop(library, collection):
     names = [
         "Máire’s air.wav",
@@ -94,7 +93,6 @@ def test_awkward_names_and_a_symlink_loop(library, collection):
     assert status(library, collection.folder / "self.wav") is Status.UNREADABLE
 
 
-@posix
 def test_a_name_respelt_by_another_system_is_the_same_file(library, collection):
     path = collection.songs(0)[0].rename(collection.folder / "Éilís.flac")
     library.add()
@@ -142,7 +140,7 @@ def test_removing_a_folder_hides_its_recordings_and_keeps_their_names(library, c
     assert library.singers_of(song) == ["Mary Doyle"]
 
 
-@posix
+@needs_links
 def test_a_file_behind_a_linked_folder_is_known_by_the_path_that_is_listed(library, collection, monkeypatch):
     (collection.folder / "more").symlink_to(collection.clip(0).parent)
     library.add()
@@ -157,7 +155,7 @@ def test_a_file_behind_a_linked_folder_is_known_by_the_path_that_is_listed(libra
     assert set(library.snapshot().locations_by_path) == before
 
 
-@posix
+@needs_links
 def test_a_collection_that_moved_and_left_a_link_is_not_listed_twice(library, collection):
     old, song, before = collection.folder, collection.all_songs[0], set(library.snapshot().locations_by_path)
     library.tag("Ann", song)
@@ -210,7 +208,7 @@ def test_scanning_many_folders_reads_the_catalogue_no_more_often_than_one(tmp_pa
     assert 0 < reads(1) == reads(20)
 
 
-@posix
+@needs_links
 def test_a_link_to_a_share_that_is_not_mounted_makes_its_files_offline(library, collection, tmp_path):
     count = len(library.snapshot().entries)
     (tmp_path / "link").symlink_to(collection.folder)

@@ -1,10 +1,10 @@
-import os
 import shutil
 from pathlib import Path
 
 import pytest
 
 from tests.collection import SINGERS, STRANGER, part_of, silence, write
+from tests.systems import needs_links
 from vocalorg import Library, VocalorgError
 from vocalorg.errors import CancelledError
 from vocalorg.library import Passage, Status, Strength
@@ -46,7 +46,7 @@ def test_a_recording_is_left_out_of_its_own_matches_but_a_dropped_copy_finds_it(
     assert song in paths(matches(library, shutil.copy(song, tmp_path / "dropped.flac"), top=4))
 
 
-@pytest.mark.skipif(os.name == "nt", reason="links need a privilege there")
+@needs_links
 def test_a_recording_behind_a_linked_folder_is_not_its_own_match(library, collection, tmp_path):
     box = collection.folder / "box 1"
     box.symlink_to(box.rename(tmp_path / "elsewhere"))

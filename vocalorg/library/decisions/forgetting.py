@@ -16,6 +16,7 @@ from vocalorg.library.decisions.copies import hand_over
 from vocalorg.library.model.paths import window_log
 from vocalorg.library.model.records import Recording, Singer, State
 from vocalorg.library.storage.backups import check, copies_of_catalogue, replaced_catalogues
+from vocalorg.library.storage.connections import connect_existing
 from vocalorg.library.storage.erasing import Erasure, SingerHistory, encodings_of
 from vocalorg.library.storage.store import Store
 
@@ -48,7 +49,7 @@ def finish_interrupted(store: Store) -> None:
     try:
         # A backup that was restored after the interruption may not know of the forgetting.
         for path in replaced_catalogues(store.catalogue.folder):
-            with suppress(sqlite3.Error), closing(_open_to_read(path)) as replaced:
+            with suppress(sqlite3.Error), closing(connect_existing(path, "ro")) as replaced:
                 for kind in (SINGER, RECORDING):
                     if uids := _unfinished(replaced, kind):
                         with store.catalogue.writing() as db:
@@ -129,7 +130,7 @@ def _plan(db: sqlite3.Connection, copies: Sequence[Path]) -> Erasure:
     live, uids = SingerHistory(db), _unfinished(db, SINGER)
     histories = [live]
     for path in copies if uids else ():
-        with suppress(sqlite3.Error), closing(_open_to_read(path)) as copy:
+        with suppress(sqlite3.Error), closing(connect_existing(path, "ro")) as copy:
             histories.append(SingerHistory(copy))
     return Erasure(
         singers=uids,
@@ -139,14 +140,10 @@ def _plan(db: sqlite3.Connection, copies: Sequence[Path]) -> Erasure:
     )
 
 
-def _open_to_read(path: Path) -> sqlite3.Connection:
-    return sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)
-
-
 @contextmanager
 def _open_to_erase(path: Path) -> Iterator[sqlite3.Connection]:
     """Open a sound copy in a transaction, and afterwards rewrite it without its unused space."""
-    with closing(sqlite3.connect(f"{path.as_uri()}?mode=rw", uri=True)) as db:
+    with closing(connect_existing(path, "rw")) as db:
         check(db)
         db.executescript("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; BEGIN IMMEDIATE;")
         with db:

@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from vocalorg.errors import VocalorgError
+from vocalorg.filesystem import write_remedy
 
 _PREFIX = ".vocalorg-"
 
@@ -42,7 +43,7 @@ class Drafts:
 
 def unwritable(target: Path, error: OSError) -> VocalorgError:
     """Return the error that explains why a file or folder could not be written."""
-    return VocalorgError(f"Cannot write {target}: {error.strerror}. Check the folder and its free space.")
+    return VocalorgError(f"Cannot write {target}: {error.strerror}. {write_remedy(error)}")
 
 
 def is_empty_file(path: Path) -> bool:

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 
 from vocalorg.audio.files import is_audio_name
+from vocalorg.filesystem import long_path
 from vocalorg.library.exchange.claims import Verdict
 from vocalorg.library.model.names import name_key
 from vocalorg.library.model.paths import readable
@@ -290,7 +291,7 @@ def _spellings(name: str) -> set[str]:
 
 def _audio_files_by_name(folder: str) -> dict[str, list[str]]:
     try:
-        names = sorted(os.listdir(folder))
+        names = sorted(os.listdir(long_path(folder)))
     except (OSError, ValueError):
         return {}
     found = defaultdict(list)
@@ -302,6 +303,7 @@ def _audio_files_by_name(folder: str) -> dict[str, list[str]]:
 
 def _look_identical(first: str, second: str) -> bool:
     """Compare samples from all through two files. Size alone says little: WAVs of one length share it."""
+    first, second = long_path(first), long_path(second)
     try:
         if not os.path.isfile(first) or (size := os.path.getsize(first)) != os.path.getsize(second):
             return False

@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from vocalorg.errors import ReadError
+from vocalorg.filesystem import long_path
 from vocalorg.library.analysis.attribution import mostly_inside
 from vocalorg.library.exchange.access import LibraryAccess
 from vocalorg.library.exchange.targets import Target
@@ -149,7 +150,7 @@ class ExportRequest:
 
     def require_unchanged(self, recording: Recording) -> None:
         """Raise `ReadError` unless a recording's file still holds it. Other audio must not get its names."""
-        if not os.path.isfile(recording.path):
+        if not os.path.isfile(long_path(recording.path)):
             raise ReadError(f"{recording.path} is offline.")
         probe = self.library.search.probe(recording.path)
         found = probe.recording or probe.twin

@@ -7,6 +7,7 @@ from pathlib import Path, PureWindowsPath
 
 from vocalorg.audio.files import extension, is_housekeeping
 from vocalorg.errors import VocalorgError
+from vocalorg.filesystem import long_path
 from vocalorg.library.exchange.cue_matching import CueMatcher
 from vocalorg.library.exchange.cue_syntax import parse_cue
 from vocalorg.library.exchange.text_files import read_text
@@ -64,7 +65,7 @@ def _has_markers(snapshot: Snapshot, path: str) -> bool:
 
 def _cue_sheets_near(audio: Path) -> list[Path]:
     try:
-        names = [name for name in os.listdir(audio.parent) if extension(name) == "cue"]
+        names = [name for name in os.listdir(long_path(audio.parent)) if extension(name) == "cue"]
     except OSError:
         return []
     names.sort(key=lambda name: (not _is_named_after(name, audio), len(name), name))
@@ -77,7 +78,7 @@ def _is_named_after(name: str, audio: Path) -> bool:
 
 def _is_about(snapshot: Snapshot, path: Path, recording: Recording, audio: Path) -> bool:
     with suppress(OSError):
-        if not path.is_file() or path.stat().st_size > LARGEST_OPENED:
+        if not os.path.isfile(long_path(path)) or os.path.getsize(long_path(path)) > LARGEST_OPENED:
             return False
     try:
         sheet = parse_cue(read_text(path), path.name)

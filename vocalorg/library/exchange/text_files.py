@@ -1,9 +1,9 @@
 """Reading a file that a person hands over, as bytes or as text."""
 
 import os
-from pathlib import Path
 
 from vocalorg.errors import VocalorgError
+from vocalorg.filesystem import long_path
 from vocalorg.library.model.records import AnyPath
 
 LARGEST_FILE = 256 << 20
@@ -19,8 +19,13 @@ class EncodingError(VocalorgError):
 def read_bytes(path: AnyPath) -> bytes:
     """Return a file's content, or raise `VocalorgError` if it cannot be read or is too large to import."""
     try:
-        with Path(path).open("rb") as stream:
+        with open(long_path(path), "rb") as stream:
             data = stream.read(LARGEST_FILE + 1)
+    except PermissionError as error:
+        raise VocalorgError(
+            f"Cannot read {os.fspath(path)}: {error.strerror}. Close it if it is open in another program, "
+            "such as Excel, and check that it is a file that you may read."
+        ) from error
     except OSError as error:
         raise VocalorgError(f"Cannot read {os.fspath(path)}: {error.strerror}.") from error
     if len(data) > LARGEST_FILE:

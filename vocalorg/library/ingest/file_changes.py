@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from vocalorg.audio.files import stamp
 from vocalorg.errors import VocalorgError
+from vocalorg.filesystem import long_path
 from vocalorg.library.model.records import Location
 from vocalorg.library.storage.catalogue import Catalogue
 
@@ -55,7 +56,7 @@ COLUMNS = ", ".join(StoredFile._fields)
 def state_of(file: str | os.DirEntry[str]) -> FileState:
     """Ask the file system about a file. A failure is returned as the state's `problem`."""
     try:
-        status = os.stat(file) if isinstance(file, str) else file.stat()
+        status = os.stat(long_path(file)) if isinstance(file, str) else file.stat()
     except OSError as error:
         return FileState(UNLISTED, 0, f"Cannot be opened: {error.strerror}.")
     # SQLite's integers have 63 bits and a sign. A folder's listing on Windows gives 0 for every id.

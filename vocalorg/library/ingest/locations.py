@@ -5,6 +5,7 @@ import sqlite3
 from dataclasses import astuple
 
 from vocalorg.errors import ReadError, VocalorgError
+from vocalorg.filesystem import long_path
 from vocalorg.library.analysis.file_analysis import FileAnalysis
 from vocalorg.library.ingest.misread import carry_decisions
 from vocalorg.library.model.records import Location
@@ -17,9 +18,10 @@ def record_result(db: sqlite3.Connection, location: Location, result: FileAnalys
     (earlier,) = row
     if isinstance(result, VocalorgError):
         # The file keeps its recording: it is not known to hold other audio, and may be mended.
+        online = os.path.lexists(long_path(location.path))
         db.execute(
             "UPDATE locations SET problem = ?, unread = ?, online = ? WHERE id = ?",
-            (str(result), isinstance(result, ReadError), os.path.lexists(location.path), location.id),
+            (str(result), isinstance(result, ReadError), online, location.id),
         )
         return
     recording = _recording(db, result)
@@ -48,7 +50,7 @@ def record_result(db: sqlite3.Connection, location: Location, result: FileAnalys
         (recording, location.id),
     )
     for key, folder, path in others.fetchall():
-        if not os.path.lexists(os.path.join(folder, path)):
+        if not os.path.lexists(long_path(os.fsdecode(os.path.join(folder, path)))):
             db.execute("UPDATE locations SET online = 0 WHERE id = ?", (key,))
 
 

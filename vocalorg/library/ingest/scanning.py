@@ -10,6 +10,7 @@ from pathlib import Path
 
 from vocalorg.audio.files import is_audio_name, is_housekeeping
 from vocalorg.errors import VocalorgError
+from vocalorg.filesystem import is_link, long_path, real_path
 from vocalorg.library.ingest.file_changes import (
     COLUMNS,
     UNLISTED,
@@ -50,7 +51,7 @@ def check_new_collection(library: Path, paths: Sequence[AnyPath]) -> None:
     """Refuse the paths that `scan` would refuse, before a library is made for them."""
     check_outside(library, paths)
     for path in () if library.exists() else paths:
-        if not os.path.lexists(path):
+        if not os.path.lexists(long_path(path)):
             raise _absent(path)
 
 
@@ -77,11 +78,11 @@ def scan(
     folders, files = _chosen(catalogue.folder, paths, known, roots)
     result = Scan()
     walked = {folder: _walk(folder, result.skipped, checkpoint) for folder in folders}
-    looked = {path: state_of(path) for path in files if os.path.lexists(path)}
+    looked = {path: state_of(path) for path in files if os.path.lexists(long_path(path))}
     holder = holder_among(walked)
     for path in known:
         # A file that was added by name is looked at whatever its extension.
-        if not is_audio_name(path) and (folder := holder(path)) and os.path.isfile(path):
+        if not is_audio_name(path) and (folder := holder(path)) and os.path.isfile(long_path(path)):
             walked[folder][path] = state_of(path)
     seen = looked | {path: state for found in walked.values() for path, state in found.items()}
     reread = set(seen) if reread_all else files_to_read_again(seen, known, checkpoint)
@@ -134,11 +135,11 @@ def _chosen(
         check_outside(library, paths)
         folders, files = [], []
         for path in (listed_path(path, roots) for path in paths):
-            if os.path.isdir(path) or path in roots:
+            if os.path.isdir(long_path(path)) or path in roots:
                 folders.append(path)
             elif os.path.islink(path) and os.path.realpath(path) in roots:  # to a share that is not mounted
                 folders.append(os.path.realpath(path))
-            elif os.path.lexists(path) or path in known:
+            elif os.path.lexists(long_path(path)) or path in known:
                 files.append(path)
             else:
                 raise _absent(path)
@@ -153,7 +154,10 @@ def audio_files(paths: Iterable[AnyPath], checkpoint: Callable[[], None]) -> lis
     """Return the paths given, with each folder replaced by the audio files in it."""
     files: list[AnyPath] = []
     for path in paths:
-        files += _walk(os.path.abspath(path), [], checkpoint) if os.path.isdir(path) else [path]
+        if os.path.isdir(long_path(path)):
+            files += _walk(os.path.abspath(path), [], checkpoint)
+        else:
+            files.append(path)
     return files
 
 
@@ -173,11 +177,11 @@ def _walk(top: str, skipped: list[str], checkpoint: Callable[[], None]) -> dict[
     while waiting:
         checkpoint()
         folder = waiting.popleft()
-        if (real := os.path.realpath(folder)) in visited:
+        if (real := real_path(folder)) in visited:
             continue
         visited.add(real)
         try:
-            with os.scandir(folder) as listing:
+            with os.scandir(long_path(folder)) as listing:
                 items = sorted(listing, key=lambda item: item.name)
         except FileNotFoundError:
             continue
@@ -188,14 +192,15 @@ def _walk(top: str, skipped: list[str], checkpoint: Callable[[], None]) -> dict[
         for item in items:
             if is_housekeeping(item.name):
                 continue
-            if item.is_dir(follow_symlinks=False):
-                folders.append(item.path)
-            elif item.is_symlink() and os.path.isdir(item.path):
-                waiting.append(item.path)
+            path = os.path.join(folder, item.name)
+            if is_link(item) and os.path.isdir(long_path(path)):
+                waiting.append(path)
+            elif item.is_dir(follow_symlinks=False):
+                folders.append(path)
             elif is_audio_name(item.name):
-                found[item.path] = state_of(item)
+                found[path] = state_of(item)
             else:
-                skipped.append(item.path)
+                skipped.append(path)
         waiting.extendleft(reversed(folders))
     return found
 

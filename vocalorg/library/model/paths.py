@@ -8,6 +8,7 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
+from vocalorg.filesystem import long_path, stored_name
 from vocalorg.library.model.records import AnyPath
 
 
@@ -35,18 +36,28 @@ def listed_path(path: AnyPath, roots: Container[str] = ()) -> str:
     """Return a path as a scan lists it: folders are resolved, but a linked file keeps its own name.
 
     `roots` are the folders that were added whole. A link that leads out of one of them keeps its name too,
-    since that folder's scan follows the link.
+    since that folder's scan follows the link. Where letter case is ignored, names get the case that they have
+    on the disk.
     """
-    if os.path.isdir(path):
+    if os.path.isdir(long_path(path)):
         real = os.path.realpath(path)
     else:
         folder, name = os.path.split(path)
         real = os.path.join(os.path.realpath(folder), name)
+    real = _with_stored_case(real, roots)
     if roots and (typed := os.path.abspath(path)) != real:
         holder = holder_among(roots)
         if holder(typed) and not holder(real) and listed_path(typed) == real:
             return typed
     return real
+
+
+def _with_stored_case(path: str, roots: Container[str]) -> str:
+    folder, name = os.path.split(path)
+    if not name or path in roots:
+        return path
+    folder = _with_stored_case(folder, roots)
+    return os.path.join(folder, stored_name(folder, name))
 
 
 def holder_among(folders: Container[str]) -> Callable[[str], str | None]:

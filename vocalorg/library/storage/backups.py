@@ -11,6 +11,7 @@ from pathlib import Path
 
 from vocalorg.errors import VocalorgError
 from vocalorg.library.model.paths import data_folder
+from vocalorg.library.storage.connections import connect, connect_existing
 
 CATALOGUE = "catalogue.sqlite"
 REPLACED = "catalogue-replaced-{}.sqlite"
@@ -58,7 +59,7 @@ def write_backup(
     target = folder / f"{datetime.now(UTC):{STAMP}}_{uid}_{revision}_{reason}.sqlite"
     partial = target.with_suffix(".partial")
     try:
-        with closing(sqlite3.connect(partial)) as copy:
+        with closing(connect(partial)) as copy:
             source.backup(copy)
             check(copy)
         partial.replace(target)
@@ -100,7 +101,7 @@ def copies_of_catalogue(library: Path) -> list[Path]:
 def restore_backup(library: Path, backup: Path) -> Path | None:
     """Put a backup in place of a closed library's catalogue. Returns where the old one was kept."""
     try:
-        with closing(sqlite3.connect(f"{backup.resolve().as_uri()}?mode=ro", uri=True)) as connection:
+        with closing(connect_existing(backup, "ro")) as connection:
             check(connection)
             connection.execute("SELECT count(*) FROM decisions")
     except sqlite3.Error as error:

@@ -6,7 +6,7 @@ import re
 import shutil
 import sqlite3
 import struct
-import tempfile
+import uuid
 import zlib
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import closing, suppress
@@ -21,7 +21,7 @@ from vocalorg.errors import VocalorgError
 from vocalorg.library.analysis.cached_analysis import CachedAnalysis
 from vocalorg.library.analysis.part_models import ModelledPart, PartModels
 from vocalorg.library.storage.backups import check
-from vocalorg.library.storage.catalogue import BUSY_SECONDS
+from vocalorg.library.storage.connections import connect
 from vocalorg.library.storage.fingerprints import Fingerprints
 from vocalorg.methods.protocol import Encoder
 
@@ -139,13 +139,16 @@ class Cache:
             return {}
 
     def _save(self, path: Path, arrays: Arrays) -> None:
+        # A folder from `tempfile` is private, and on Windows a file keeps those permissions when it is moved.
+        scratch = path.parent / f"tmp{uuid.uuid4().hex[:8]}"
         try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
-                np.savez(Path(scratch) / path.name, allow_pickle=False, **arrays)
-                os.replace(Path(scratch) / path.name, path)
+            scratch.mkdir(parents=True)
+            np.savez(scratch / path.name, allow_pickle=False, **arrays)
+            os.replace(scratch / path.name, path)
         except OSError as error:
             raise self._unwritable(error.strerror) from error
+        finally:
+            shutil.rmtree(scratch, ignore_errors=True)
 
     def _read(self, query: str, values: Sequence[object] = ()) -> list[Any]:
         """Return rows of the index, or none if it is missing or corrupt."""
@@ -153,7 +156,7 @@ class Cache:
         if not path.exists():
             return []
         try:
-            with closing(sqlite3.connect(path, BUSY_SECONDS)) as db:
+            with closing(connect(path)) as db:
                 return db.execute(query, values).fetchall()
         except sqlite3.DatabaseError as error:
             if not _is_damage(error):
@@ -169,7 +172,7 @@ class Cache:
 
         def attempt() -> None:
             path.parent.mkdir(parents=True, exist_ok=True)
-            with closing(sqlite3.connect(path, BUSY_SECONDS)) as db, db:
+            with closing(connect(path)) as db, db:
                 if self._index_suspect:
                     self._index_suspect = False
                     check(db)

@@ -12,9 +12,7 @@ from pathlib import Path
 from vocalorg.errors import VocalorgError
 from vocalorg.library.storage import schema
 from vocalorg.library.storage.backups import CATALOGUE, INTERVAL, Backup, backups_of, check, write_backup
-
-BUSY_SECONDS = 60
-"""How long to wait for another program's write, the longest of which is a large import."""
+from vocalorg.library.storage.connections import connect, sqlite_version
 
 log = logging.getLogger(__name__)
 
@@ -33,9 +31,10 @@ class DamagedCatalogueError(VocalorgError):
 
 
 class Catalogue:
-    """One connection, shared by threads under a lock. The rollback journal is safe on network shares."""
+    """One connection, shared by threads under a lock. It uses a rollback journal, as WAL fails on shares."""
 
     def __init__(self, folder: Path, *, create: bool) -> None:
+        sqlite_version()
         self.folder = folder
         self.lock = threading.RLock()
         self.path = folder / CATALOGUE
@@ -242,4 +241,4 @@ class Catalogue:
 
 
 def _connect(path: Path | str) -> sqlite3.Connection:
-    return sqlite3.connect(path, BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+    return connect(path, isolation_level=None, check_same_thread=False)

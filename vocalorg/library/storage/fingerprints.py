@@ -15,7 +15,7 @@ import numpy as np
 from vocalorg.arrays import Arrays
 from vocalorg.audio.fingerprint import BANDS
 from vocalorg.errors import VocalorgError
-from vocalorg.library.storage.catalogue import BUSY_SECONDS
+from vocalorg.library.storage.connections import connect
 
 # With the index, reading all signatures reads no page that holds a fingerprint.
 _SETUP = """
@@ -94,7 +94,7 @@ class Fingerprints:
     def _database(self) -> Iterator[sqlite3.Connection]:
         try:
             self.path.parent.mkdir(exist_ok=True)
-            with closing(sqlite3.connect(self.path, BUSY_SECONDS)) as db, db:
+            with closing(connect(self.path)) as db, db:
                 db.executescript(_SETUP)
                 yield db
         except (OSError, sqlite3.OperationalError) as error:

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from vocalorg.errors import ReadError
+from vocalorg.filesystem import long_path
 from vocalorg.library.exchange.output_folder import OutputFolder, safe_name, safe_stem
 from vocalorg.library.exchange.scope import Exported, ExportRequest
 from vocalorg.library.model.progress import watched
@@ -40,14 +41,14 @@ def _copy(request: ExportRequest, recording: Recording, target: Path) -> None:
             request.control.checkpoint()
             copy.write(block)
     with suppress(OSError):  # some shares refuse to set a date
-        status = os.stat(recording.path)
+        status = os.stat(long_path(recording.path))
         os.utime(target, ns=(status.st_atime_ns, status.st_mtime_ns))
 
 
 def _blocks(path: str) -> Iterator[bytes]:
     """Yield a file's content. A failure raises `ReadError`, which skips this file and no other."""
     try:
-        with open(path, "rb") as source:
+        with open(long_path(path), "rb") as source:
             yield from iter(partial(source.read, BLOCK), b"")
     except OSError as error:
         raise ReadError(f"{path} cannot be read: {error.strerror}.") from error
