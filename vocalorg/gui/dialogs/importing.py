@@ -32,6 +32,7 @@ Read = Callable[[Library, ImportOptions, Control], Import]
 """Previews a file, or the artist tags, in the background."""
 
 NEW_SINGERS_SHOWN = 6
+SAYS_COLUMN, SAYS_WIDTH = 3, 200
 VERDICTS = {
     Verdict.CONFLICT: Cell("Conflict", Tone.WARNING, "alert-outline", Tone.WARNING),
     Verdict.FORGOTTEN: Cell("Forgotten here", Tone.WARNING, "eye-off-outline", Tone.WARNING),
@@ -92,7 +93,7 @@ class ImportDialog(Dialog):
                 Column("Line", lambda row: Cell(str(row.line or ""), Tone.MUTED), 52, right=True),
                 Column("Outcome", self._outcome_cell, 136),
                 Column("File", _file_cell, 170),
-                Column("Says", lambda row: Cell(row.says), 170),
+                Column("Says", lambda row: Cell(row.says), SAYS_WIDTH),
                 Column("Detail", lambda row: Cell(row.detail, Tone.MUTED)),
             ],
             role="boxed",
@@ -187,6 +188,8 @@ class ImportDialog(Dialog):
         rows = preview.rows if preview else ()
         self.rows.setColumnHidden(0, bool(preview and preview.source.ledger))  # a dump has no lines
         self.rows.show_rows(rows)
+        has_details = any(row.detail for row in rows)
+        self.rows.setColumnWidth(SAYS_COLUMN, SAYS_WIDTH if has_details else 2 * SAYS_WIDTH)
         self.rows.select([], quietly=True)
         if (
             place := next((place for place, row in enumerate(rows) if row.question or row.key), None)
