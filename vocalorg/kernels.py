@@ -1,4 +1,7 @@
-"""The decorator that compiles numerical loops. It imports numba, which is slow, so import its users late."""
+"""The decorator that compiles numerical loops. It imports numba, which is slow, so import its users late.
+
+The frozen application for Linux replaces this module with `packaging/precompiled_kernels.py`.
+"""
 
 import os
 from collections.abc import Callable
@@ -13,9 +16,16 @@ import numba
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+FAST_MATH = {"reassoc", "contract", "arcp", "nsz"}
+"""Sums may be reordered so that they vectorise. Infinities and NaN keep their meaning."""
+
 
 def kernel(function: Function) -> Function:
     """Compile a serial loop that runs without the GIL. numba's parallel loops abort under threads."""
-    # Sums may be reordered so that they vectorise; infinities and NaN keep their meaning.
-    options = {"reassoc", "contract", "arcp", "nsz"}
-    return cast(Function, numba.njit(nogil=True, cache=True, fastmath=options, error_model="numpy")(function))
+    compiled = numba.njit(nogil=True, cache=True, fastmath=FAST_MATH, error_model="numpy")(function)
+    return cast(Function, compiled)
+
+
+def compiler() -> str:
+    """Return the version of numba."""
+    return numba.__version__
