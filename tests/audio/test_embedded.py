@@ -84,6 +84,18 @@ def test_a_flac_cue_sheet_block_gives_a_region_for_each_track(shared):
     assert [(marker.start, marker.label) for marker in markers] == [(0, ""), (1, ""), (2, "")]
 
 
+def test_a_flac_track_starts_after_its_pregap(tmp_path):
+    def track(first, number, *indexes):
+        table = b"".join(struct.pack(">QB3x", *index) for index in indexes)
+        return struct.pack(">QB26xB", first, number, len(indexes)) + table
+
+    block = bytes(395) + b"\3" + track(0, 1, (0, 1)) + track(4000, 2, (0, 0), (4000, 1)) + track(16000, 255)
+    data = write(tmp_path / "a.flac", tone(1)).read_bytes()
+    (tmp_path / "a.flac").write_bytes(data[:42] + b"\5" + len(block).to_bytes(3, "big") + block + data[42:])
+
+    assert read_embedded(tmp_path / "a.flac").markers == (Marker(start=0, end=0.25), Marker(start=0.5, end=1))
+
+
 @pytest.mark.parametrize(
     ("name", "expected"),
     [

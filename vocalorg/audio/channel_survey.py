@@ -26,8 +26,10 @@ BLOCK_SECONDS = 2
 """Each channel is judged once in this many seconds."""
 WINDOW_BLOCKS = 15
 """Rhythm and harmony are compared over this many blocks at a time."""
+FASTEST_RATE = 768_000
+"""A window is held at the file's own rate, so DSD beyond DSD128 is not surveyed."""
 
-ALIKE = 0.7
+ALIKE = 0.45
 """Channels whose samples correlate this well share their sound, and need no spectra."""
 COHERENT = 0.6
 """A channel is a version of the other if the other explains this share of its energy."""
@@ -123,7 +125,8 @@ class Surveyor:
         self._is_two_channels = True
 
     def feed(self, chunk: Chunk) -> None:
-        if len(chunk.samples) != 2 or (self._held and chunk.rate != self._held[0].rate):
+        has_new_rate = self._held and chunk.rate != self._held[0].rate
+        if len(chunk.samples) != 2 or has_new_rate or chunk.rate > FASTEST_RATE:
             self._is_two_channels, self._held = False, []
         while self._is_two_channels and chunk.samples.size:
             end = len(self._contents) * WINDOW_BLOCKS * BLOCK_SECONDS
@@ -147,7 +150,8 @@ class Surveyor:
             self._contents.append(np.full((2, blocks), Content.SHARED, np.int8))
             return
         samples = np.zeros((2, blocks * BLOCK_SECONDS * RATE), np.float32)
-        for side, native in enumerate(np.hstack([chunk.samples for chunk in held])):
+        for side in range(2):
+            native = np.concatenate([chunk.samples[side] for chunk in held])
             resampled = soxr.resample(native, held[0].rate, RATE, "LQ")[: samples.shape[1]]
             samples[side, : len(resampled)] = resampled - resampled.mean()
         spectra = _spectra(samples)

@@ -11,6 +11,7 @@ from av.container import InputContainer
 from vocalorg.audio.details import Details, Marker
 from vocalorg.audio.excerpts import open_named
 from vocalorg.audio.readers.containers import ContainerReader, decodable_tracks, open_container
+from vocalorg.audio.readers.flac_tracks import flac_tracks
 from vocalorg.audio.readers.sndfile import SndfileReader
 from vocalorg.audio.readers.trailers import trailing_tags
 from vocalorg.audio.readers.wave import describing_chunks, wave_layout
@@ -65,6 +66,8 @@ def embedded_in(sound: Sound) -> Embedded:
     if layout and (rate := details.rate):
         chunks = describing_chunks(source, layout)
         details, markers = with_wave_header(details, chunks), wave_markers(chunks, rate) or markers
+    elif details.format == "FLAC" and details.rate:
+        markers = flac_tracks(source, details.rate) or markers
     source.check()
     cue_sheet = _cue_sheet(tags)
     return Embedded(replace(details, has_markers=bool(markers or cue_sheet)), tuple(markers), cue_sheet)
@@ -114,8 +117,7 @@ def _chapters(container: InputContainer) -> list[Marker]:
     for chapter in container.chapters():
         tick = float(chapter["time_base"] or 0)
         start, end = chapter["start"] * tick, chapter["end"] * tick
-        # The tracks of a FLAC file's cue sheet block have no titles. FFmpeg puts their ISRC there.
-        title = "" if container.format.name == "flac" else chapter["metadata"].get("title", "")
+        title = chapter["metadata"].get("title", "")
         markers.append(Marker(start=start, end=end if end > start else None, label=one_line(title)))
     return sorted(markers, key=lambda marker: marker.start)
 

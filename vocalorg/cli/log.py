@@ -70,7 +70,7 @@ def _lines(rows: Sequence[dict[str, Any]]) -> Iterator[str]:
 
 def _cells(item: dict[str, Any]) -> list[str]:
     return [
-        times(item["start"], item["end"]),
+        times(item["start"], item["end"], item.get("channel")),
         f"{item['kind']} (draft)" if item["draft"] else item["kind"],
         "; ".join(item["singers"]),
         item["title"],

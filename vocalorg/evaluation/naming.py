@@ -16,6 +16,7 @@ from vocalorg.library import Strength
 from vocalorg.library.analysis.attribution import one_voice
 from vocalorg.library.analysis.part_models import corrected_segments, voice_in
 from vocalorg.library.model.progress import watched
+from vocalorg.library.model.records import programme_of
 from vocalorg.library.recognition import answers
 from vocalorg.matching.scorer import Scorer
 from vocalorg.matching.space import Points
@@ -200,6 +201,7 @@ def _clip_voices(
         analysis = trial.library.cached_analysis(recording, control=trial.control)
     except (ReadError, UnreadableAudioError):  # gone from the cache, and offline
         return []
+    analysis = analysis.on(programme_of(trial.examples[example].span))
     segments = corrected_segments(analysis, recording.decisions)
     return [
         (length, voice, total_length(spans_of(segments, SegmentKind.VOCAL, clip)))

@@ -247,7 +247,7 @@ class Listing:
             case FileColumn.LENGTH:
                 return np.array([r.duration if r else -1.0 for r in self._recordings])
             case FileColumn.SUNG:
-                return np.array([r.sung / r.duration if r and r.duration else -1.0 for r in self._recordings])
+                return np.array([r.sung_share if r and r.duration else -1.0 for r in self._recordings])
             case FileColumn.FOLDER:
                 return _ranks(self._directories[0])[self._directories[1]]
         return self._statuses

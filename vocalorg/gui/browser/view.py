@@ -110,7 +110,7 @@ class BrowserView(TabPage):
         recording = self._recording(location)
         if not recording or recording.status is Status.PENDING or not recording.duration:
             return Cell()
-        share = recording.sung / recording.duration
+        share = recording.sung_share
         return Cell(f"{share:.0%}", Tone.MUTED, bar=share)
 
     def _status(self, location: Location) -> Cell:

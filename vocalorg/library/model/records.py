@@ -220,6 +220,11 @@ class Recording:
         """The passage from the recording's start to its end."""
         return Passage(0.0, self.duration, self.id)
 
+    @property
+    def sung_share(self) -> float:
+        """The share of its length that is sung, from 0 to 1. A half-track tape has its channels' mean."""
+        return self.sung / len(self.programmes) / self.duration if self.duration else 0.0
+
     def channel_of(self, programme: int) -> int:
         """Return the channel of the file, counting from 1, that a programme is heard on, or 0 for all."""
         return programme or (0 if self.channels is Channels.APART else self.channels.numbers[0])
