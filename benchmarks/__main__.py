@@ -10,11 +10,11 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from benchmarks import inputs, large_library
+from benchmarks import decisions, inputs, large_library
 from benchmarks.corpus import parser
 from vocalorg.library.model.progress import cores
 
-SECTIONS = ("analysis", "scale", "solo-gmm-scale", "window")
+SECTIONS = ("analysis", "scale", "solo-gmm-scale", "window", "decisions")
 
 
 @dataclass(frozen=True)
@@ -151,6 +151,8 @@ def main() -> None:
         scale(libraries("solo-gmm", 500, 5000), folders)
     if "window" in given.only:
         window(libraries("voiceprint", 500, 5000, 50_000))
+    if "decisions" in given.only:
+        decisions.compare(libraries("voiceprint", 5000, 50_000))
 
 
 if __name__ == "__main__":

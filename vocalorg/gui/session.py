@@ -12,10 +12,11 @@ from vocalorg.engine import Engine, Job, Lane
 from vocalorg.gui.preferences import Preferences
 from vocalorg.gui.selection import Selectable
 from vocalorg.library import Control, Grouping, Library, Progress, Snapshot
+from vocalorg.library.model.singer_directory import SingerDirectory
 
 T = TypeVar("T")
 
-NOTHING = Snapshot(-1, "", {}, {}, {}, {}, {}, None, None)
+NOTHING = Snapshot(-1, "", {}, {}, {}, SingerDirectory(), {}, None, None)
 LIST_JOB = "list"
 """The key of the job that works out the rows of the visible tab's list."""
 LOOK_SECONDS = 0.7

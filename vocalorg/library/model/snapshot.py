@@ -8,10 +8,11 @@ from difflib import get_close_matches
 from functools import cached_property
 
 from vocalorg.errors import VocalorgError
-from vocalorg.library.model.names import name_key, person_key
+from vocalorg.library.model.names import name_key
 from vocalorg.library.model.paths import listed_path
 from vocalorg.library.model.performance import Performance
 from vocalorg.library.model.records import AnyPath, Folder, Location, Part, PartId, Recording, Singer, Status
+from vocalorg.library.model.singer_directory import SingerDirectory
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,13 +29,18 @@ class Snapshot:
     """Every file, by its id."""
     recordings: Mapping[int, Recording]
     """Every recording by its id, including the hidden ones, which have no `paths`."""
-    singers: Mapping[int, Singer]
+    directory: SingerDirectory
     copies: Mapping[int, tuple[int, ...]]
     """For each visible recording with visible copies, all their ids, with the representative's first."""
     undo_label: str | None
     redo_label: str | None
     performances: Mapping[int, Performance] = field(default_factory=dict)
     """The performance of each recording that has a copy, even if one of the two is hidden."""
+
+    @property
+    def singers(self) -> Mapping[int, Singer]:
+        """Every singer, by id."""
+        return self.directory.by_id
 
     @cached_property
     def parts(self) -> list[Part]:
@@ -91,30 +97,12 @@ class Snapshot:
     def _roots(self) -> set[str]:
         return {folder.path for folder in self.folders.values() if folder.whole}
 
-    @cached_property
-    def _singers_by_name(self) -> Mapping[str, list[Singer]]:
-        found = defaultdict(list)
-        for singer in self.singers.values():
-            for key in {name_key(singer.label), name_key(singer.name or singer.label)}:
-                found[key].append(singer)
-        return dict(found)
-
-    @cached_property
-    def _singers_by_spelling(self) -> Mapping[str, list[Singer]]:
-        found = defaultdict(list)
-        for singer in self.singers.values():
-            for key in {person_key(name) for name in (singer.name, *singer.spellings) if name}:
-                found[key].append(singer)
-        return dict(found)
-
     def singers_called(self, name: str) -> list[Singer]:
         """Return the singers with this name or label or, if there are none, with it as another spelling.
 
         Case, spacing and Unicode form do not matter, and "Doyle, Mary" is a spelling of "Mary Doyle".
         """
-        return self._singers_by_name.get(name_key(name)) or self._singers_by_spelling.get(
-            person_key(name), []
-        )
+        return self.directory.called(name)
 
     def singer_called(self, name: str) -> Singer | None:
         """Find a singer as `singers_called` does, but raise an error if there are several."""
@@ -128,9 +116,9 @@ class Snapshot:
         """Find a singer as `singer_called` does, but raise an error that suggests a name if there is none."""
         if singer := self.singer_called(name):
             return singer
-        close = get_close_matches(name_key(name), self._singers_by_name, 1)
+        close = get_close_matches(name_key(name), self.directory.by_name, 1)
         hint = (
-            f"Did you mean “{self._singers_by_name[close[0]][0].label}”?"
+            f"Did you mean “{self.singers_called(close[0])[0].label}”?"
             if close
             else "Name a recording first."
         )

@@ -3,13 +3,13 @@
 import json
 import os
 import sqlite3
-from collections import Counter
 from collections.abc import Mapping, Sequence, Set
 from typing import TypeVar
 
 from vocalorg.library.analysis.part_models import PartModels, corrections, digest_of, transfer_of
-from vocalorg.library.model.names import name_key
+from vocalorg.library.model.paged_map import PagedMap
 from vocalorg.library.model.records import Decision, Folder, Singer
+from vocalorg.library.model.singer_directory import SingerDirectory
 from vocalorg.library.model.snapshot import Snapshot
 from vocalorg.library.storage.cache import Cache
 from vocalorg.library.storage.modellers import Modellers
@@ -39,12 +39,7 @@ class Loader:
         old = self.latest
         if old and old.revision == revision:
             return old
-        touched = None
-        if old:
-            touched = [
-                row[0]
-                for row in db.execute("SELECT subject FROM touches WHERE revision > ?", (old.revision,))
-            ]
+        touched, singers = _touched_since(db, old.revision) if old else (None, None)
         reader = Reader(db, touched, self._decisions_read)
         hashes = reader.hashes
         cached = self._cache.part_models(None if touched is None else hashes) if hashes else {}
@@ -64,9 +59,9 @@ class Loader:
             revision=revision,
             method=self._encoder.name,
             folders={key: Folder(key, os.fsdecode(path), bool(whole)) for key, path, whole in folders},
-            entries=_updated(old.entries, shown, files) if old else shown,
+            entries=_updated(old.entries if old else {}, shown, files),
             recordings=_updated(old.recordings if old else {}, records.recordings, recordings),
-            singers=old.singers if old and touched and 0 not in touched else _singers(db),
+            directory=_directory(db, old.directory if old else SingerDirectory(), singers),
             performances=_updated(old.performances if old else {}, records.performances, recordings),
             copies=_updated(old.copies if old else {}, records.copies, recordings),
             undo_label=undo[0] if undo else None,
@@ -90,34 +85,29 @@ class Loader:
         return models
 
 
+def _touched_since(db: sqlite3.Connection, revision: int) -> tuple[list[int], list[int]]:
+    """Return the subjects that have changed other than singers, and the ids of the singers who have."""
+    subjects = [row[0] for row in db.execute("SELECT subject FROM touches WHERE revision > ?", (revision,))]
+    singers = [int(subject.removeprefix("singer ")) for subject in subjects if isinstance(subject, str)]
+    return [subject for subject in subjects if isinstance(subject, int)], singers
+
+
 def _updated(old: Mapping[int, T], new: Mapping[int, T], changed: Set[int]) -> Mapping[int, T]:
     """Return `old` with the `changed` keys as `new` has them. The two are left as they are."""
-    if not old:
-        return new
-    gone = [key for key in changed if key in old and key not in new]
-    if not gone and not new:
+    return (old if isinstance(old, PagedMap) else PagedMap[int, T]()).updated(new, changed)
+
+
+def _directory(db: sqlite3.Connection, old: SingerDirectory, changed: list[int] | None) -> SingerDirectory:
+    """Read the singers with these ids again, or with None all of them."""
+    if changed == []:
         return old
-    result = dict(old)
-    result.update(new)
-    for key in gone:
-        del result[key]
-    return result
-
-
-def _singers(db: sqlite3.Connection) -> dict[int, Singer]:
-    rows = db.execute("SELECT id, uid, name, notes, spellings, authority FROM singers").fetchall()
-    labels = [name or f"Voice {key}" for key, _, name, *_ in rows]
-    keys = [*map(name_key, labels)]
-    bearers = Counter(keys)
-    return {
-        number: Singer(
-            number,
-            uid,
-            name,
-            notes,
-            label=label if bearers[key] == 1 else f"{label} (#{number})",
-            spellings=tuple(json.loads(spellings)),
-            authority=authority,
-        )
-        for (number, uid, name, notes, spellings, authority), label, key in zip(rows, labels, keys)
+    query = "SELECT id, uid, name, notes, spellings, authority FROM singers"
+    if changed is None:
+        rows = db.execute(f"{query} ORDER BY id")
+    else:
+        rows = db.execute(f"{query} WHERE id IN (SELECT value FROM json_each(?))", [json.dumps(changed)])
+    singers = {
+        key: Singer(key, uid, name, notes, "", tuple(json.loads(spellings)), authority)
+        for key, uid, name, notes, spellings, authority in rows
     }
+    return old.updated(singers, changed or ())

@@ -148,10 +148,10 @@ class Reader:
             recordings |= latest
         return recordings
 
-    def _select(self, query: str, condition: str) -> list[Any]:
+    def _select(self, query: str, condition: str, order: str = "rowid") -> list[Any]:
         if self._wanted is None:
-            return self._db.execute(f"{query} ORDER BY rowid").fetchall()
-        return self._db.execute(f"{query} WHERE {condition} ORDER BY rowid", self._wanted).fetchall()
+            return self._db.execute(f"{query} ORDER BY {order}").fetchall()
+        return self._db.execute(f"{query} WHERE {condition} ORDER BY {order}", self._wanted).fetchall()
 
     def _places(self) -> dict[int | None, list[_Place]]:
         folders = self._db.execute("SELECT id, path FROM folders")
@@ -167,7 +167,9 @@ class Reader:
     def _decisions(self) -> dict[int, list[Decision]]:
         """The decisions as they are stored, by the recording that they were made on."""
         decisions = defaultdict(list)
-        for row in self._select(f"SELECT {_DECISION_COLUMNS} FROM decisions", f"recording {OF_RECORDINGS}"):
+        query = f"SELECT {_DECISION_COLUMNS} FROM decisions"
+        # The unary plus keeps SQLite from walking the whole index of `sequence` to find a few rows.
+        for row in self._select(query, f"recording {OF_RECORDINGS}", order="+sequence, rowid"):
             decision = self.decisions_read[row] = self._known.get(row) or _decision(row)
             decisions[decision.recording].append(decision)
         return decisions

@@ -182,6 +182,9 @@ _SECOND: list[Step] = [
     "UPDATE actions SET uid = lower(hex(randomblob(8))), is_merge = label LIKE 'Restore %'",
     "CREATE INDEX actions_to_redo ON actions (id) WHERE redoable",
     start_trails,
+    # A change to one singer has a subject of its own, "singer 12", so that only that singer is read again.
+    *(f"DROP TRIGGER singers_{event.lower()}" for event in _ROWS_OF_EVENT),
+    *_touching("singers", "('singer ' || {}.id)"),
     # A singer's other spellings, as a JSON list, and their record in an authority file.
     "ALTER TABLE singers ADD COLUMN spellings TEXT NOT NULL DEFAULT '[]'",
     "ALTER TABLE singers ADD COLUMN authority TEXT NOT NULL DEFAULT ''",
