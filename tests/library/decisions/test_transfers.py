@@ -105,7 +105,18 @@ def test_names_reach_a_copy_but_not_a_transfer_with_the_tracks_swapped(library, 
     assert sides(library, swapped) == [(1, []), (2, [])]
 
 
-@pytest.mark.parametrize("name", ["names.csv", "names.json", "tape.txt", "tape.cue"])
+def test_a_dump_restores_names_on_their_tracks(library, tape, tmp_path):
+    name_both(library, tape)
+    exchange.export(library, tmp_path / "all.json")
+
+    with Library(tmp_path / "new") as new:
+        take(new, tmp_path / "all.json")
+        new.add(tape)
+
+        assert sides(new, tape) == [(1, ["Ann"]), (2, ["Bea"])]
+
+
+@pytest.mark.parametrize("name", ["names.csv", "tape.txt", "tape.cue"])
 def test_names_come_back_on_their_tracks(library, tape, tmp_path, name):
     name_both(library, tape)
     scope = exchange.Scope(passages=[recording(library, tape).whole] if name == "tape.txt" else None)

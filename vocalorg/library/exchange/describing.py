@@ -14,6 +14,7 @@ _PHRASES = {
     Kind.NOTE: "note “{}”",
     Kind.NOT_A_COPY: "not a copy",
     Kind.SEGMENT: "{}",
+    Kind.SKIP: "skipped in review",
     Kind.CHANNELS: "channels: {}",
     Kind.SPEED: "speed: {} times the file's",
 }

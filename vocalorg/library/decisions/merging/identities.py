@@ -65,14 +65,28 @@ def _same_by_name(ours: Ledger, theirs: Ledger) -> Iterator[tuple[str, str]]:
     Preferred names are paired first, and then a preferred name with another spelling.
     """
     (our_names, our_spellings), (their_names, their_spellings) = _bearers(ours), _bearers(theirs)
-    paired: set[str] = set()
+    unpaired = _strangers(ours, theirs) | _strangers(theirs, ours)
     for here, there in (our_names, their_names), (our_names, their_spellings), (our_spellings, their_names):
         for key in sorted(here.keys() & there.keys()):
             if len(here[key]) == len(there[key]) == 1:
                 (one,), (other,) = here[key], there[key]
-                if not (theirs.record_of(one) or ours.record_of(other) or paired & {one, other}):
-                    paired |= {one, other}
+                if one != other and unpaired >= {one, other}:
+                    unpaired -= {one, other}
                     yield one, other
+
+
+def _strangers(ledger: Ledger, other: Ledger) -> set[str]:
+    """Return the singers whom the other side lacks, without those whom it has knowingly removed."""
+    newly_named = {
+        ledger.lineage(said.singer)[-1]
+        for uid, said in ledger.decisions.items()
+        if isinstance(said, Statement) and said.singer and uid not in other.decisions
+    }
+    return {
+        uid
+        for uid in ledger.singers
+        if not other.record_of(uid) and (uid not in other.singers or uid in newly_named)
+    }
 
 
 def _bearers(ledger: Ledger) -> tuple[Mapping[str, set[str]], Mapping[str, set[str]]]:

@@ -6,16 +6,17 @@ from functools import cache, partial
 from vocalorg.library.decisions.history import Edit
 from vocalorg.library.model.ledger import FormerSinger, Ledger, SingerRecord, Statement
 from vocalorg.library.model.progress import Control, watched
+from vocalorg.library.model.snapshot import Snapshot
 from vocalorg.library.storage.performances import Link, save_links
 
 
-def store_merge(edit: Edit, stored: Ledger, result: Ledger, control: Control) -> None:
-    """Change the catalogue, whose ledger is `stored`, so that its ledger is `result`."""
+def store_merge(edit: Edit, snapshot: Snapshot, stored: Ledger, result: Ledger, control: Control) -> None:
+    """Change the catalogue, which `snapshot` and `stored` describe, so that its ledger is `result`."""
     edit.is_merge = True
-    recording_id = cache(partial(_enter, edit, result))
+    recording_id = cache(partial(_enter, edit, snapshot, result))
     links = result.copies[len(stored.copies) :]
     save_links(edit.db, [Link(recording_id(one), recording_id(other), delay) for one, other, delay in links])
-    old_ids = {singer.uid: singer.id for singer in edit.snapshot.singers.values()}
+    old_ids = {singer.uid: singer.id for singer in snapshot.singers.values()}
     ids = _store_singers(edit, result, old_ids)
     moved = {
         uid
@@ -80,9 +81,9 @@ def _store_singers(edit: Edit, result: Ledger, old_ids: dict[str, int]) -> dict[
     return ids
 
 
-def _enter(edit: Edit, ledger: Ledger, content_hash: str) -> int:
+def _enter(edit: Edit, snapshot: Snapshot, ledger: Ledger, content_hash: str) -> int:
     """Return a recording's id, adding it if need be. One with no file is hidden until a scan finds it."""
-    if recording := edit.snapshot.recordings_by_hash.get(content_hash):
+    if recording := snapshot.recordings_by_hash.get(content_hash):
         return recording.id
     query = "INSERT INTO recordings (content_hash, duration) VALUES (?, ?)"
     return edit.db.execute(query, (content_hash, ledger.recordings[content_hash].duration)).lastrowid or 0
