@@ -91,6 +91,19 @@ def test_one_singer_may_sound_somewhat_different_within_a_song(song):
     assert len(split(*song)) == 1
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_singers_who_trade_lines_are_followed_line_by_line(seed):
+    found = split(*[(0, 4), (1, 4)] * 8, seed=seed)
+
+    assert found == [(4 * n, 4 * n + 4, n % 2) for n in range(16)]
+
+
+def test_a_duet_on_a_tape_shares_a_number_with_its_singers_solo():
+    found = split((1, 60), ("talk", 5), *[(0, 4), (1, 4)] * 6)
+
+    assert [number for *_, number in found] == [0, *[1, 0] * 6]
+
+
 def test_a_word_from_somebody_else_makes_no_part():
     assert split((0, 40), (1, 2), (0, 40)) == [(0, 82, 0)]
 

@@ -1,7 +1,8 @@
 """Where the voice changes, from a unit vector for each moment of singing.
 
 The singing is first cut wherever it changes at all, and neighbours that may be one voice are then joined.
-Last, a stretch is divided again if its two sides, heard at length, differ more than one song's would.
+Last, a stretch is divided again if its two sides, heard at length, differ more than one song's would,
+and is searched for two voices that take short turns.
 """
 
 import heapq
@@ -11,7 +12,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vocalorg.arrays import FloatArray, IntArray, unit
+from vocalorg.arrays import BoolArray, FloatArray, IntArray, unit
+from vocalorg.matching.duets import two_voices
 from vocalorg.matching.parts import Change
 from vocalorg.matching.pauses import Rest
 
@@ -34,6 +36,8 @@ SAME_AT_LENGTH, LONG_SIDES = 0.65, (20.0, 30.0)
 """The bar rises from SAME_IN_SONG to this as the shorter side of a cut grows between these many windows."""
 LEAST_SIDE = 0.22
 """A side with less than this share of the singing may be a bridge or an ending, and keeps the lower bar."""
+SAME_IN_TURNS = 0.15
+"""The bar for two voices that alternate. It is the lowest, as the windows were divided so as to differ."""
 SAME_AGAIN = 0.8
 """The cosine above which a stretch is an earlier voice returning."""
 
@@ -80,12 +84,16 @@ def changes(
     places = np.searchsorted(firsts, [stretch.first for stretch in _joined(stretches, bars, brief)])
     runs = [pieces[first:end] for first, end in itertools.pairwise([*places, len(pieces)])]
     stretches = [stretch for run in runs for stretch in _divided(run)]
-    numbers = _numbered(stretches)
-    return [
-        Change(float(cut_times[stretch.first]), number)
-        for stretch, before, number in zip(stretches[1:], numbers, numbers[1:])
-        if number != before
-    ]
+    voices: list[_Stretch] = []
+    voice_of = np.zeros(len(times), int)
+    for stretch, end in zip(stretches, [*(later.first for later in stretches[1:]), len(times)]):
+        own = slice(stretch.first, end)
+        duet = _duet(stretch.first, vectors[own], weights[own], rested[own] > 0)
+        singing, second = duet or ([stretch], False)
+        voice_of[own] = len(voices) + second
+        voices += singing
+    number_of = np.array(_numbered(voices))[voice_of]
+    return [Change(float(cut_times[n]), int(number_of[n])) for n in np.flatnonzero(np.diff(number_of)) + 1]
 
 
 def _first_cuts(vectors: FloatArray, weights: FloatArray, costs: FloatArray) -> IntArray:
@@ -164,6 +172,22 @@ def _divided(pieces: Sequence[_Stretch]) -> list[_Stretch]:
     if shorter < max(LEAST_VOICE, LEAST_SIDE * whole.weight) or left.direction @ right.direction > bar:
         return [whole]
     return _divided(pieces[: n + 1]) + _divided(pieces[n + 1 :])
+
+
+def _duet(
+    first: int, vectors: FloatArray, weights: FloatArray, after_rest: BoolArray
+) -> tuple[list[_Stretch], BoolArray] | None:
+    """Return the two voices that take turns in a stretch, and flags for the second's windows, if any do."""
+    if weights.sum() < 2 * LEAST_VOICE:
+        return None
+    second = two_voices(vectors, weights, after_rest)
+    one, other = (
+        _Stretch(first + int(sings.argmax()), weights[sings] @ vectors[sings], weights[sings].sum())
+        for sings in (~second, second)
+    )
+    if min(one.weight, other.weight) < LEAST_VOICE or one.direction @ other.direction > SAME_IN_TURNS:
+        return None
+    return [one, other], second
 
 
 def _numbered(stretches: Sequence[_Stretch]) -> list[int]:
