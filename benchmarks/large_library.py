@@ -14,6 +14,7 @@ import numpy as np
 from benchmarks.corpus import clips, parser
 from vocalorg import Library
 from vocalorg.arrays import unit
+from vocalorg.library import State
 from vocalorg.library.analysis.part_models import ModelledPart, PartModels
 from vocalorg.library.decisions import naming
 from vocalorg.library.storage.fingerprints import Fingerprinted, Fingerprints
@@ -101,6 +102,17 @@ def name_some(library: Library, singers: np.ndarray) -> None:
         for singer, theirs in named.items():
             naming.name(edit, theirs[: (len(theirs) + 1) // 2], edit.singer(f"Made-up singer {singer}"))
         edit.label = "Name a fifth of the singers"
+
+
+def accept_clusters(library: Library) -> None:
+    """Give every cluster's sure members a name, unheard, as one action."""
+    clusters = library.clusters.find().clusters
+    with library.history.edit() as edit:
+        for cluster in clusters:
+            parts = [part for part in cluster.members[: cluster.sure] if not part.names]
+            singer = edit.singer(cluster.singer or f"Made-up cluster {cluster.number}")
+            naming.name(edit, parts, singer, State.ACCEPTED)
+        edit.label = "Name every cluster"
 
 
 def main() -> None:

@@ -11,6 +11,7 @@ from vocalorg.evaluation.trial import Trial
 from vocalorg.library import Cluster, Grouping
 from vocalorg.library.model.progress import watched
 from vocalorg.library.recognition.clusters.cluster_summary import summarise
+from vocalorg.library.recognition.review.assessment import Assessment
 from vocalorg.matching import space
 
 COUNTS = 12
@@ -62,7 +63,9 @@ def measure_clustering(trial: Trial) -> Clustering:
     }
     found = clusters(None)
     free = [found.get(n, ("alone", n)) for n in range(len(singers))]
-    typical, hints = _words(trial, summarise(trial.voices, cluster(None), place_all=False, grain=0))
+    typical, hints = _words(
+        trial, summarise(Assessment(trial.voices), cluster(None), place_all=False, grain=0)
+    )
     return Clustering(
         purity=curve[len(trial.names)],
         curve=curve,

@@ -30,6 +30,8 @@ from vocalorg.library.model.snapshot import Snapshot
 from vocalorg.library.recognition.clusters.operations import Clusters
 from vocalorg.library.recognition.probing import Probe
 from vocalorg.library.recognition.results import Suggestion
+from vocalorg.library.recognition.review.assessment import Assessor
+from vocalorg.library.recognition.review.operations import Review
 from vocalorg.library.recognition.search import Search
 from vocalorg.library.recognition.voices import VoiceKeeper, Voices
 from vocalorg.library.storage.backups import Backup
@@ -50,8 +52,8 @@ class Added:
 class Library:
     """A folder with a catalogue and a cache. Any thread may call it, and other programs may have it open.
 
-    Read it through `snapshot()`. `clusters`, `search`, `singers`, `corrections`, `log` and `history` hold
-    the operations on those.
+    Read it through `snapshot()`. `clusters`, `review`, `search`, `singers`, `corrections`, `log` and
+    `history` hold the operations on those.
     """
 
     def __init__(
@@ -67,7 +69,16 @@ class Library:
         self.corrections = Corrections(self._store, self.history)
         self.log = Log(self._store, self.history)
         self.search = Search(self._store, self._keeper)
-        self.clusters = Clusters(self._store, self.history, self._keeper, self.search)
+        self._assessor = Assessor()
+        self.clusters = Clusters(self._store, self.history, self._keeper, self.search, self._assessor)
+        self.review = Review(
+            self._store,
+            self.history,
+            self._keeper,
+            assessor=self._assessor,
+            clusters=self.clusters,
+            corrections=self.corrections,
+        )
         self.exported_files = ExportedFiles(self._store.catalogue)
 
     def __enter__(self) -> Self:
@@ -301,6 +312,7 @@ class Library:
                 forgetting.forget_recordings(self._store, what)
         finally:
             self._keeper.reset()
+            self._assessor.reset()
 
     def back_up(self, *, only_if_due: bool = False) -> Backup | None:
         """Copy the catalogue, and return the latest backup. Closing after a change makes one anyway."""

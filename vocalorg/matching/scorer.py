@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
-from vocalorg.arrays import BoolArray, FloatArray, IntArray, members_of, unit
+from vocalorg.arrays import BoolArray, FloatArray, IntArray, members_of, positions, unit
 from vocalorg.matching.chances import Groups, Terms, chance_of, log_odds, terms_of
-from vocalorg.matching.constraints import Constraints, group_sums
+from vocalorg.matching.constraints import Constraints
 from vocalorg.matching.groups import groups_of
 from vocalorg.matching.ranking import with_marks
 from vocalorg.matching.refinement import MOST_TRIALS, learnt_shift
@@ -17,6 +17,8 @@ from vocalorg.matching.space import Clustering, Points, Space
 SHORTLIST = 5
 """A part is scored against this many singers, the nearest by cosine, and they share its chances."""
 BLOCK = 2048
+BARRED = -2.0
+"""Stands for the cosine of a singer who is ruled out."""
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,7 @@ class Scorer:
     """Chances and rankings for one state of a library. It never changes, and is cheap to make."""
 
     def __init__(self, space: Space, names: Names) -> None:
-        self.space, self._names = space, names
+        self.space, self.names = space, names
         self.singers = np.array(list(names.members), int)
         """The singers whose voices are known."""
         self._members = [np.array(rows, int) for rows in names.members.values()]
@@ -142,17 +144,70 @@ class Scorer:
         self, points: Points, *, rejected: Sequence[Collection[int]] = ()
     ) -> tuple[IntArray, Terms]:
         """Return each point's shortlisted singers, as places in `singers`, and the terms of their odds."""
-        places = min(SHORTLIST, len(self.singers))
-        columns = np.zeros((len(points.voices), places), int)
-        for first in range(0, len(columns) if places else 0, BLOCK):
-            cosines = points.vectors[first : first + BLOCK] @ self._centres.T
-            for row, singers in enumerate(rejected[first : first + BLOCK]):
-                if singers:
-                    cosines[row, [self._column[singer] for singer in singers if singer in self._column]] = -2
-            for place in range(places):
-                columns[first : first + BLOCK, place] = nearest = cosines.argmax(axis=1)
-                cosines[np.arange(len(cosines)), nearest] = -3
+        columns, _ = self.nearest_singers(points.vectors, rejected=rejected)
         return columns, self._terms(points, columns)
+
+    def nearest_singers(
+        self, vectors: FloatArray, *, rejected: Sequence[Collection[int]] = ()
+    ) -> tuple[IntArray, FloatArray]:
+        """Return the singers to shortlist for each vector, as places in `singers`, and their cosines."""
+        shape = len(vectors), min(SHORTLIST, len(self.singers))
+        columns, found = np.zeros(shape, int), np.zeros(shape, np.float32)
+        for first in range(0, len(columns) if columns.size else 0, BLOCK):
+            block = slice(first, first + BLOCK)
+            cosines = vectors[block] @ self.centres.T
+            for row, singers in enumerate(rejected[block]):
+                if singers:
+                    cosines[row, [self._column[key] for key in singers if key in self._column]] = BARRED
+            for place in range(shape[1]):
+                columns[block, place] = nearest = cosines.argmax(axis=1)
+                found[block, place] = cosines[np.arange(len(cosines)), nearest]
+                cosines[np.arange(len(cosines)), nearest] = -np.inf
+        return columns, found
+
+    def columns_of(self, singers: IntArray) -> IntArray:
+        """Return the places in `singers` of some singers' ids, in the same shape."""
+        table = np.zeros(self.singers.max(initial=0) + 1, int)
+        table[self.singers] = np.arange(len(self.singers))
+        return table[singers]
+
+    def scores(self, points: Points, rows: IntArray, columns: IntArray) -> FloatArray:
+        """Return the method's score for each pair of one of the points and a place in `singers`."""
+        scores = np.zeros(len(rows))
+        for cells in members_of(columns):
+            members = self._members[columns[cells[0]]]
+            weights = self.names.weights[members]
+            scores[cells] = self.space.singer_scores(points.take(rows[cells]), members, weights)
+        return scores
+
+    def own_scores(self, rows: IntArray, singer: int) -> FloatArray:
+        """Score parts of the collection against a singer, leaving each out of that singer's members.
+
+        The score is NaN for a singer's only member.
+        """
+        members = self._members[self._column[singer]]
+        weights, places = self.names.weights[members], positions(rows, members)
+        inside, scores = places >= 0, np.full(len(rows), np.nan)
+        if len(members) > 1 and inside.any():
+            scores[inside] = self.space.member_scores(members, weights)[places[inside]]
+        if not inside.all():
+            scores[~inside] = self.space.singer_scores(
+                self.space.points.take(rows[~inside]), members, weights
+            )
+        return scores
+
+    def naming_odds(self, scores: FloatArray, points: Points, columns: IntArray) -> FloatArray:
+        """Turn the points' scores against places in `singers` into log odds against "nobody known"."""
+        return self._naming_odds(self._terms_against(scores, points, columns))
+
+    def own_odds(self, scores: FloatArray, rows: IntArray, singers: IntArray) -> FloatArray:
+        """Turn `own_scores` into log odds against "nobody known"."""
+        return self._naming_odds(self._own_terms(scores, rows, self.columns_of(singers)))
+
+    def singer_merge_chances(self, ones: IntArray, others: IntArray) -> FloatArray:
+        """Return the chance that each pair of places in `singers` is one person."""
+        cosines = np.einsum("ij,ij->i", self._means[ones], self._means[others])
+        return self.merge_chances(cosines, self._groups.take(ones), self._groups.take(others))
 
     @cached_property
     def shift(self) -> float:
@@ -160,13 +215,20 @@ class Scorer:
         return learnt_shift(*self._confirmed_trials(), self._rejected_trials())
 
     def _terms(self, points: Points, columns: IntArray) -> Terms:
-        scores = np.zeros(columns.size)
-        for cells in members_of(columns.ravel()):
-            members = self._members[columns.flat[cells[0]]]
-            scored = points.take(cells // columns.shape[1])
-            scores[cells] = self.space.singer_scores(scored, members, self._names.weights[members])
+        rows = np.repeat(np.arange(len(columns)), columns.shape[1])
+        scores = self.scores(points, rows, columns.ravel()).reshape(columns.shape)
+        return self._terms_against(scores, points, columns)
+
+    def _terms_against(self, scores: FloatArray, points: Points, columns: IntArray) -> Terms:
         parts = points.singly.take(np.arange(len(columns))[:, None])
-        return self._terms_of(scores.reshape(columns.shape), parts, self._groups.take(columns))
+        return self._terms_of(scores, parts, self._groups.take(columns))
+
+    def _own_terms(self, scores: FloatArray, rows: IntArray, columns: IntArray) -> Terms:
+        parts, whole = self.space.points.singly.take(rows), self._groups.take(columns)
+        inside = np.isin(rows, self._labelled[0])
+        sizes = np.maximum(whole.sizes - inside * self.names.weights[rows], 1)
+        rest = Groups(whole.crowding, np.maximum(whole.seconds - inside * parts.seconds, 1), sizes)
+        return self._terms_of(scores, parts, rest)
 
     def _terms_of(self, scores: FloatArray, parts: Groups, singers: Groups) -> Terms:
         terms = terms_of(scores, parts, singers, variety=self.space.variety)
@@ -191,34 +253,37 @@ class Scorer:
     @cached_property
     def _groups(self) -> Groups:
         return groups_of(
-            self.space.points, self._labelled[1], rows=self._labelled[0], weights=self._names.weights
+            self.space.points, self._labelled[1], rows=self._labelled[0], weights=self.names.weights
         )
 
     @cached_property
-    def _centres(self) -> FloatArray:
-        rows, labels = self._labelled
-        weighted = self.space.points.vectors[rows] * self._names.weights[rows, None].astype(np.float32)
-        return unit(group_sums(weighted, labels))
+    def _means(self) -> FloatArray:
+        """The weighted mean of each singer's vectors."""
+        from scipy.sparse import csr_array
+
+        (rows, labels), vectors = self._labelled, self.space.points.vectors
+        shares = (self.names.weights[rows] / self._groups.sizes[labels]).astype(np.float32)
+        return csr_array((shares, (labels, rows)), (len(self.singers), len(vectors))) @ vectors
+
+    @cached_property
+    def centres(self) -> FloatArray:
+        """A unit vector for each of `singers`."""
+        return unit(self._means)
 
     def _confirmed_trials(self) -> tuple[FloatArray, FloatArray]:
         """Ask about confirmed parts as if they had no name: the odds of their own singer, and of the
         rivals."""
         rows, labels = self._labelled
-        points, weights = self.space.points, self._names.weights
-        testable = np.isin(rows, self._names.confirmed) & (
-            self._groups.sizes[labels] - weights[rows] >= 0.999
-        )
+        points, weights = self.space.points, self.names.weights
+        testable = np.isin(rows, self.names.confirmed) & (self._groups.sizes[labels] - weights[rows] >= 0.999)
         # Parts of one performance would vouch for each other.
         chosen = _spread(np.flatnonzero(testable & (weights[rows] == 1)))
         rows, labels = rows[chosen], labels[chosen]
         scores = np.zeros(len(rows))
         for cells in members_of(labels):
-            members = self._members[labels[cells[0]]]
-            places = np.nonzero(rows[cells, None] == members)[1]
-            scores[cells] = self.space.member_scores(members, weights[members])[places]
-        parts, whole = points.take(rows), self._groups.take(labels)
-        rest = Groups(whole.crowding, whole.seconds - parts.seconds, whole.sizes - 1)
-        own = log_odds(self.space.calibration.naming, self._terms_of(scores, parts.singly, rest))
+            scores[cells] = self.own_scores(rows[cells], int(self.singers[labels[cells[0]]]))
+        parts = points.take(rows)
+        own = log_odds(self.space.calibration.naming, self._own_terms(scores, rows, labels))
         singers = [[singer] for singer in self.singers[labels].tolist()]
         columns, terms = self.naming_terms(parts, rejected=singers)
         rivals = log_odds(self.space.calibration.naming, terms)
@@ -227,7 +292,7 @@ class Scorer:
     def _rejected_trials(self) -> FloatArray:
         """The odds that each rejected singer would have had."""
         pairs = [
-            (row, self._column[singer]) for row, singer in self._names.rejections if singer in self._column
+            (row, self._column[singer]) for row, singer in self.names.rejections if singer in self._column
         ]
         chosen = np.array(pairs, int).reshape(-1, 2)[_spread(np.arange(len(pairs)))]
         terms = self._terms(self.space.points.take(chosen[:, 0]), chosen[:, 1:])

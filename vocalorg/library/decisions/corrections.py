@@ -37,13 +37,19 @@ class Corrections:
         """Say that a passage is sung, unsung or spoken. The voice model follows."""
         passage = self._checked(passage)
         with self._history.edit() as edit:
+            self.mark_in(edit, [passage], kind)
+            edit.label = f"Mark {clock(passage.start)}–{clock(passage.end)} as {KIND_WORDS[kind]}"
+
+    def mark_in(self, edit: Edit, passages: Sequence[Passage], kind: SegmentKind) -> None:
+        """Mark passages as `mark` does, as part of a larger action."""
+        for passage in passages:
             edit.decide(passage, Kind.SEGMENT, kind)
             # The log outweighs marks, so an item that says otherwise gives up this passage.
             for item_kind, heard in HEARD_IN.items():
                 if heard != kind:
                     unpin(edit, passage, only=item_kind)
-            self._carry_names(edit, passage.recording)
-            edit.label = f"Mark {clock(passage.start)}–{clock(passage.end)} as {KIND_WORDS[kind]}"
+        for recording in dict.fromkeys(passage.recording for passage in passages):
+            self._carry_names(edit, recording)
 
     def split(self, part: Passage, at: float) -> None:
         """Make two parts of one. Both keep its names and rejections."""

@@ -99,11 +99,13 @@ class Grouping:
     cluster_of: Mapping[PartId, Cluster] = field(default_factory=dict)
     suggestions: Mapping[PartId, Suggestion] = field(default_factory=dict)
     review: tuple[Suggestion, ...] = ()
-    """The same suggestions, the most useful to answer first."""
+    """The same suggestions, in the order of the review queue."""
     proposals: tuple[Proposal, ...] = ()
     """The pairs of clusters that may be one singer, the likeliest first."""
     curve: Curve | None = None
     vectors: FloatArray = field(default_factory=lambda: np.zeros((0, 0)))
     """A unit row for each of `snapshot.parts`."""
+    keys: IntArray = field(default_factory=lambda: np.zeros(0, int))
+    """The packed id of each of `snapshot.parts`."""
     numbers: IntArray = field(default_factory=lambda: np.zeros(0, int))
     """The number of the cluster of each of `snapshot.parts`, or 0."""

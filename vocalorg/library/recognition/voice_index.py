@@ -7,13 +7,15 @@ from functools import cached_property
 
 import numpy as np
 
-from vocalorg.arrays import Arrays
+from vocalorg.arrays import Arrays, IntArray
 from vocalorg.audio.transfer import Transfer
 from vocalorg.library.analysis.cached_analysis import CachedAnalysis
 from vocalorg.library.analysis.part_models import corrected_segments
 from vocalorg.library.model.records import Part, PartId
 from vocalorg.library.model.snapshot import Snapshot
+from vocalorg.matching.neighbours import remembered_graph
 from vocalorg.matching.space import Backend, Collection, Memos, Space, TemporaryMemos
+from vocalorg.matching.worth import Links
 from vocalorg.timeline import SegmentKind, Span, spans_of
 
 
@@ -57,6 +59,16 @@ class VoiceIndex:
     def rows(self) -> dict[PartId, int]:
         """Each part's row."""
         return {part.id: row for row, part in enumerate(self._parts)}
+
+    @cached_property
+    def keys(self) -> IntArray:
+        """Each part's id, packed."""
+        return np.array([part.id.packed for part in self._parts], np.int64)
+
+    @cached_property
+    def links(self) -> Links:
+        """Each part's nearest others, and the odds that they have its singer."""
+        return Links.of(self.space, remembered_graph(self.space.points.vectors, self.memos, self._checkpoint))
 
     @cached_property
     def most_parts(self) -> int:

@@ -102,9 +102,10 @@ class Voices:
         """The scorer that knows the named singers. There must be at least one part."""
         return self._scorer_of(self.named)
 
-    def scorer_knowing(self, singer: int) -> Scorer:
-        """Return a scorer that also knows this singer, who has members but perhaps no name yet."""
-        return self.scorer if singer in self.named else self._scorer_of([*self.named, singer])
+    def scorer_knowing(self, *singers: int) -> Scorer:
+        """Return a scorer that also knows these singers, who have members but perhaps no name yet."""
+        nameless = [singer for singer in singers if not self.snapshot.singers[singer].name]
+        return self._scorer_of([*self.named, *nameless]) if nameless else self.scorer
 
     def _scorer_of(self, singers: Sequence[int]) -> Scorer:
         members = {singer: self.members[singer] for singer in singers}

@@ -13,7 +13,7 @@ FORMER_CLUSTERS = 20_000
 
 def cluster_numbers(voices: Voices, labels: IntArray, shown: BoolArray, *, remember: bool) -> IntArray:
     """Return each part's cluster number, or 0 if it is not `shown`. With `remember`, later runs follow it."""
-    keys = np.array([part.id.packed for part in voices.parts])
+    keys = voices.index.keys
     memo = voices.index.memos.memo("clusters")
     earlier = np.r_[memo["numbers"], 0][positions(keys, memo["keys"])] if memo else np.zeros(len(keys), int)
     unused = int(memo["unused"]) if memo else 1

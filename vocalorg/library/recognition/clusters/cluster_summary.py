@@ -11,16 +11,18 @@ from vocalorg.library.model.records import Part, PartId, Singer
 from vocalorg.library.recognition import answers
 from vocalorg.library.recognition.clusters.cluster_numbers import cluster_numbers
 from vocalorg.library.recognition.results import Cluster, Grouping, Proposal, Suggestion
-from vocalorg.library.recognition.suggestions import most_useful_first, suggestions
+from vocalorg.library.recognition.review.assessment import Assessment
+from vocalorg.library.recognition.suggestions import suggestions
 from vocalorg.library.recognition.voices import Voices, ruled_out
 from vocalorg.matching.groups import fellows_of, groups_of, mean_vectors
 from vocalorg.matching.neighbours import nearest
 from vocalorg.matching.space import Clustering
 
 
-def summarise(voices: Voices, clustering: Clustering, *, place_all: bool, grain: int) -> Grouping:
+def summarise(assessment: Assessment, clustering: Clustering, *, place_all: bool, grain: int) -> Grouping:
     """Make clusters of the labels, and add the suggestions. With `place_all`, a lone part is a cluster
     too."""
+    voices = assessment.voices
     snapshot, parts, points, labels = (
         voices.snapshot,
         voices.parts,
@@ -36,7 +38,7 @@ def summarise(voices: Voices, clustering: Clustering, *, place_all: bool, grain:
     )
     sure = answers.is_named(typicality) | (voices.constraints.singers >= 0)
 
-    found = suggestions(voices, singers[labels])
+    found = suggestions(assessment, singers[labels])
     by_part = {suggestion.part.id: suggestion for suggestion in found}
     # If the whole library is one folder, it says nothing that a cluster is too.
     several_folders = _one_folder(voices, parts) is None
@@ -65,10 +67,11 @@ def summarise(voices: Voices, clustering: Clustering, *, place_all: bool, grain:
         alone=tuple(parts[row] for row in np.flatnonzero(~shown[labels]).tolist()),
         cluster_of={part.id: cluster for cluster in clusters.values() for part in cluster.members},
         suggestions=by_part,
-        review=tuple(most_useful_first(found, numbers[[voices.index.rows[key] for key in by_part]].tolist())),
+        review=tuple(found),
         proposals=_proposals(voices, labels, clusters),
         curve=clustering.curve,
         vectors=points.vectors,
+        keys=voices.index.keys,
         numbers=numbers,
     )
 

@@ -16,6 +16,7 @@ from vocalorg.library.model.progress import Control
 from vocalorg.library.model.records import Part, Singer, State
 from vocalorg.library.recognition import answers
 from vocalorg.library.recognition.results import Cluster, Grouping
+from vocalorg.library.recognition.review.assessment import Assessor
 from vocalorg.library.recognition.search import Search
 from vocalorg.library.recognition.voices import VoiceKeeper
 from vocalorg.library.storage.store import Store
@@ -39,8 +40,11 @@ class DifferentVoiceError(VocalorgError):
 class Clusters:
     """Finds clusters, and turns what a person does with them into decisions about their members."""
 
-    def __init__(self, store: Store, history: History, keeper: VoiceKeeper, search: Search) -> None:
+    def __init__(
+        self, store: Store, history: History, keeper: VoiceKeeper, search: Search, assessor: Assessor
+    ) -> None:
         self._store, self._history, self._keeper, self._search = store, history, keeper, search
+        self._assessor = assessor
         self._lock = threading.Lock()
 
     def find(self, *, count: int | None = None, grain: int = 0, control: Control | None = None) -> Grouping:
@@ -65,7 +69,8 @@ class Clusters:
                 needed = counted(made, "cluster")
                 raise VocalorgError(f"The names given so far need {needed}. Ask for that many or more.")
             checkpoint()
-            return summarise(voices, clustering, place_all=count is not None, grain=grain)
+            assessment = self._assessor.assess(voices)
+            return summarise(assessment, clustering, place_all=count is not None, grain=grain)
 
     def name(
         self, cluster: Cluster, singer: Singer | str, *, replace: bool = False, check_voice: bool = False

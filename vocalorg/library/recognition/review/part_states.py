@@ -1,0 +1,54 @@
+"""What people have said of each part, as arrays that follow a decision without reading every part."""
+
+from dataclasses import dataclass
+from operator import is_not
+
+import numpy as np
+
+from vocalorg.arrays import BoolArray, IntArray
+from vocalorg.library.analysis.attribution import mostly_inside
+from vocalorg.library.model.records import Kind, Part, Recording, State
+from vocalorg.library.model.snapshot import Snapshot
+
+
+@dataclass(frozen=True, eq=False)
+class PartStates:
+    """An entry for each of `parts`."""
+
+    parts: list[Part]
+    singers: IntArray
+    """The part's singer, or the first of them who is not confirmed, or -1."""
+    heard: BoolArray
+    """Whether it has singers, and all are confirmed."""
+    imported: BoolArray
+    duets: BoolArray
+    skipped: BoolArray
+
+
+def is_heard(part: Part) -> bool:
+    return bool(part.names) and all(name.value == State.CONFIRMED for name in part.names)
+
+
+def is_skipped(part: Part, recording: Recording) -> bool:
+    return any(said.kind is Kind.SKIP and mostly_inside(part, said) for said in recording.decisions)
+
+
+def states_of(snapshot: Snapshot, earlier: PartStates | None) -> PartStates:
+    """Read the parts' states. A part that is the same object as in the `earlier` states has not changed."""
+    parts, count = snapshot.parts, len(snapshot.parts)
+    if earlier and len(earlier.parts) == count:
+        changed = np.flatnonzero(np.fromiter(map(is_not, parts, earlier.parts), bool, count)).tolist()
+        flags = earlier.heard, earlier.imported, earlier.duets, earlier.skipped
+        states = PartStates(parts, earlier.singers.copy(), *(array.copy() for array in flags))
+    else:
+        changed = [row for row, part in enumerate(parts) if snapshot.recordings[part.recording].decisions]
+        states = PartStates(parts, np.full(count, -1), *np.zeros((4, count), bool))
+    for row in changed:
+        part = parts[row]
+        name = min(part.names, key=lambda name: name.value == State.CONFIRMED, default=None)
+        states.singers[row] = (name.singer or 0) if name else -1
+        states.heard[row] = is_heard(part)
+        states.imported[row] = name is not None and name.value == State.IMPORTED
+        states.duets[row] = len(part.names) > 1
+        states.skipped[row] = is_skipped(part, snapshot.recordings[part.recording])
+    return states
