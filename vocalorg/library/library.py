@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Self
 
 from vocalorg.errors import VocalorgError
+from vocalorg.filesystem import long_path
 from vocalorg.library.analysis.cached_analysis import CachedAnalysis
 from vocalorg.library.decisions import forgetting, naming
 from vocalorg.library.decisions.corrections import Corrections
@@ -232,7 +233,7 @@ class Library:
         location = self.snapshot().locations_by_path.get(path)
         if location is None or location.status in (Status.PENDING, Status.OFFLINE, Status.UNREADABLE):
             return False
-        return os.path.exists(path) and is_unchanged(self._store.catalogue, location)
+        return os.path.exists(long_path(path)) and is_unchanged(self._store.catalogue, location)
 
     def name(
         self,
