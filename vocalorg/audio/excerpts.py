@@ -9,8 +9,9 @@ from pathlib import Path
 import numpy as np
 
 from vocalorg.arrays import FloatArray
-from vocalorg.audio.downmix import Downmix, only_channel
+from vocalorg.audio.downmix import Downmix
 from vocalorg.audio.files import AnyPath, extension
+from vocalorg.audio.filtering import Filter, passage_chunks
 from vocalorg.audio.readers.chunks import Chunk
 from vocalorg.audio.sound import Sound, open_sound, resampled
 from vocalorg.errors import ReadError, UnreadableAudioError, VocalorgError
@@ -32,13 +33,21 @@ def open_named(path: AnyPath) -> Iterator[Sound]:
 
 
 def passage_blocks(
-    sound: Sound, start: float, end: float, *, rate: float, channels: int, only: int = 0
+    sound: Sound,
+    start: float,
+    end: float,
+    *,
+    rate: float,
+    channels: int,
+    only: int = 0,
+    through: Filter | None = None,
 ) -> Iterator[FloatArray]:
     """Yield a passage as float32 blocks of shape (samples, channels), stopping if the recording ends.
 
     If `only` is the number of one of the file's channels, counting from 1, every channel carries that one.
     """
-    return resampled(_with_channels(only_channel(sound.chunks(max(start, 0.0), end), only), channels), rate)
+    chunks = passage_chunks(sound, start, end, only=only, through=through)
+    return resampled(_with_channels(chunks, channels), rate)
 
 
 def read_passage(path: AnyPath, start: float, end: float, *, rate: int, channels: int) -> FloatArray:
@@ -48,27 +57,32 @@ def read_passage(path: AnyPath, start: float, end: float, *, rate: int, channels
         return np.concatenate([np.zeros((0, channels), np.float32), *blocks])
 
 
-def write_excerpt(path: AnyPath, start: float, end: float, target: AnyPath, *, only: int = 0) -> None:
+def write_excerpt(
+    path: AnyPath, start: float, end: float, target: AnyPath, *, only: int = 0, through: Filter | None = None
+) -> None:
     """Write a passage at its own rate and channels, in 24 bits: FLAC if `target` is named so, or else WAV.
 
-    If `only` is the number of a channel, counting from 1, the excerpt has that channel alone.
+    If `only` is the number of a channel, counting from 1, the excerpt has that channel alone. One that
+    goes `through` a filter is mono, at the filter's rate.
 
     A passage that goes beyond full scale, as floating-point and lossy sound can, is turned down until it
     fits. An existing file is never replaced, and a failure leaves nothing behind.
     """
     passage = Span(max(start, 0.0), end)
     with _new_file(target) as name:
-        peak = _write_passage(path, passage, name, only=only, gain=1.0)
+        peak = _write_passage(path, passage, name, only=only, through=through, gain=1.0)
         if peak > 1:
-            _write_passage(path, passage, name, only=only, gain=LOWERED_PEAK / peak)
+            _write_passage(path, passage, name, only=only, through=through, gain=LOWERED_PEAK / peak)
 
 
-def _write_passage(path: AnyPath, passage: Span, name: str | bytes, *, only: int, gain: float) -> float:
+def _write_passage(
+    path: AnyPath, passage: Span, name: str | bytes, *, only: int, through: Filter | None, gain: float
+) -> float:
     """Write the passage to the file `name`, and return its highest peak before the gain."""
     import soundfile
 
     with open_named(path) as sound:
-        chunks = only_channel(sound.chunks(passage.start, passage.end), only)
+        chunks = passage_chunks(sound, passage.start, passage.end, only=only, through=through)
         if (first := next(chunks, None)) is None:
             raise UnreadableAudioError(
                 f"it has no sound at {clock(passage.start)}; choose an earlier passage"

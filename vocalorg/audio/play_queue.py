@@ -4,12 +4,16 @@ import threading
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from vocalorg.arrays import FloatArray
 from vocalorg.audio.files import AnyPath
 from vocalorg.errors import VocalorgError
+
+if TYPE_CHECKING:
+    from vocalorg.audio.filtering import Filter
 
 FADE = 0.01
 """The seconds of a fade: long enough to stop a click, too short to swallow a consonant."""
@@ -37,6 +41,8 @@ class Piece:
     """The one channel to play on all speakers, counting from 1. With 0 the file plays as it is."""
     speed: float = 1.0
     """How many times faster than the file it is played. Its times and the position stay those of the file."""
+    through: "Filter | None" = None
+    """What is done to the sound before it is played."""
 
 
 class PlayQueue:
@@ -102,7 +108,13 @@ class PlayQueue:
         try:
             with open_named(piece.path) as sound:
                 blocks = passage_blocks(
-                    sound, piece.start, piece.end, rate=rate, channels=self.channels, only=piece.channel
+                    sound,
+                    piece.start,
+                    piece.end,
+                    rate=rate,
+                    channels=self.channels,
+                    only=piece.channel,
+                    through=piece.through,
                 )
                 for block in _faded(_limited(blocks, piece.gain), round(FADE * self.rate)):
                     with self._room:

@@ -34,6 +34,7 @@ if TYPE_CHECKING:
 )
 @AT
 @click.option("--suggestions", is_flag=True, help="Include unconfirmed suggestions, marked as such.")
+@click.option("--voice-alone", is_flag=True, help="Turn the accompaniment down in excerpts.")
 @OVERWRITE
 def export(
     call: Call,
@@ -45,6 +46,7 @@ def export(
     files: Sequence[Path],
     at: float | None,
     suggestions: bool,
+    voice_alone: bool,
     overwrite: bool,
 ) -> None:
     """Write names, logs, playlists, labels, excerpts or sorted copies.
@@ -78,6 +80,7 @@ def export(
             singer=None if singer is None else snapshot.known_singer(singer),
             suggestions=suggestions,
             grouping=grouping,
+            voice_alone=voice_alone,
         )
 
         def write(agreed: bool) -> exchange.Exported:

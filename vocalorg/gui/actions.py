@@ -32,6 +32,7 @@ class Command(Enum):
     EXPORT = "Export…", "Ctrl+E"
     SAVE_PROBLEMS = "Save the problem list…"
     BACK_UP = "Back up now"
+    SPEAKER_MODEL = "Speaker model…"
     SETTINGS = "Settings…", "Ctrl+,"
     QUIT = "Quit", "Ctrl+Q"
 
@@ -69,6 +70,7 @@ class Command(Enum):
     BACK = "Back five seconds", "Alt+Left"
     FORWARD = "Forward five seconds", "Alt+Right"
     SINGING_ONLY = "Singing only", "V", "account-voice"
+    VOICE_ALONE = "Voice alone, with the accompaniment turned down", "Shift+V", "microphone-variant"
     LOOP = "Loop", "L", "repeat"
     ANNOUNCEMENT = "Hear what is said before this part", "A", "bullhorn-outline"
     OTHER_CHANNEL = "Other channel of a half-track tape", "K"
@@ -111,6 +113,8 @@ class Command(Enum):
     FIND_THIS = "Find this voice", "F", "account-search-outline"
     RIGHT = "Mark results as right", "R", "thumb-up-outline"
     WRONG = "Mark results as wrong", "W", "thumb-down-outline"
+    SAVE_REPORT = "Save the answer as a report…"
+    SAVE_MATCHES = "Save the answer as a sheet…"
     VERIFY = "Check files for this singer…", "", "folder-search-outline"
     EVALUATE = "Measure accuracy on this library…"
 
@@ -122,7 +126,7 @@ class Command(Enum):
         self.text, self.keys, self.icon = text, keys, icon
 
 
-SWITCHES = (Command.SPECTROGRAM, Command.SINGING_ONLY, Command.LOOP)
+SWITCHES = (Command.SPECTROGRAM, Command.SINGING_ONLY, Command.VOICE_ALONE, Command.LOOP)
 REPEATING = (
     Command.ZOOM_IN,
     Command.ZOOM_OUT,

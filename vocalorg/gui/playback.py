@@ -38,7 +38,7 @@ class Playback(QObject):
         self.audio: LoadedAudio | None = None
         self.time = 0.0
         self.selection: Span | None = None
-        self.singing_only = self.loop = False
+        self.singing_only = self.voice_alone = self.loop = False
         self._samples: Sequence[LoadedAudio] = ()
         self._wanted: Selectable | None = None
         self._play_when_loaded = False
@@ -192,6 +192,8 @@ class Playback(QObject):
             self._fetch(lambda library: [load_audio(library, item) for item in selected], done)
 
     def _start(self, pieces: Sequence[Piece], *, loop: bool = False) -> None:
+        if self.voice_alone:
+            pieces = [*map(_with_voice_alone, pieces)]
         try:
             self._player.play(pieces, loop=loop)
         except VocalorgError as error:
@@ -222,6 +224,14 @@ class Playback(QObject):
         """If audio is playing, restart it at the playhead, so that changed options take effect."""
         if self.playing:
             self.play()
+
+    def set_voice_alone(self, wanted: bool) -> None:
+        """Turn the accompaniment down or up again, in what is playing and in all that follows."""
+        self.voice_alone = wanted
+        if self._samples:
+            self.step(0)
+        else:
+            self.replan()
 
     def select(self, span: Span | None) -> None:
         self.selection = span
@@ -258,6 +268,13 @@ class Playback(QObject):
     def close(self) -> None:
         self._timer.stop()
         self._player.close()
+
+
+def _with_voice_alone(piece: Piece) -> Piece:
+    from vocalorg.audio.filtering import Filter
+    from vocalorg.methods.voiceprint.voice_alone import voice_alone
+
+    return replace(piece, through=Filter(voice_alone, piece.speed))
 
 
 def _hearing(audio: LoadedAudio) -> object:

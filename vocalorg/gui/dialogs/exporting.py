@@ -78,11 +78,12 @@ class ExportDialog(Dialog):
         self.chosen = QRadioButton(f"What is selected ({len(self._selected):,})")
         self.of_singer = QRadioButton(escape_mnemonics(f"Only {singer.label}") if singer else "")
         self.suggestions = QCheckBox("Include suggestions that nobody has confirmed")
+        self.voice_alone = QCheckBox("The voice alone, with the accompaniment turned down")
         self._gap = Label("", "muted", wrap=True)
         go = self.choice("Export…", self._export)
         self.arrange(
             *(Label("What", "heading"), self.formats, Label("Of", "heading")),
-            *(self.everything, self.chosen, self.of_singer, self.suggestions, self._gap),
+            *(self.everything, self.chosen, self.of_singer, self.suggestions, self.voice_alone, self._gap),
             buttons=[button("Cancel", self.reject), go],
             grow=self.formats,
             width=480,
@@ -99,6 +100,7 @@ class ExportDialog(Dialog):
         self.chosen.setEnabled(scoped and bool(self._selected))
         for option in (self.of_singer, self.suggestions):
             option.setEnabled(scoped)
+        self.voice_alone.setEnabled(bool(self.formats.current and self.formats.current.excerpts))
         if not scoped:
             self.everything.setChecked(True)
         clustered = self.formats.current and self.formats.current.name == "cluster-playlists"
@@ -111,12 +113,14 @@ class ExportDialog(Dialog):
         selected = self._selected if self.chosen.isChecked() else None
         singer = self._singer if self.of_singer.isChecked() else None
         suggestions, shown = self.suggestions.isChecked(), self._session.grouping
+        voice_alone = chosen.excerpts and self.voice_alone.isChecked()
 
         def scope(library: Library) -> exchange.Scope | None:
             now = library.snapshot()
             passages = None if selected is None else passages_of(now, selected)
             grouping = shown if shown and shown.snapshot is now else None
-            return exchange.Scope(passages, singer, suggestions, grouping) if chosen.scoped else None
+            wanted = exchange.Scope(passages, singer, suggestions, grouping, voice_alone=voice_alone)
+            return wanted if chosen.scoped else None
 
         save(self._window, self._session, chosen.name, scope)
 

@@ -136,7 +136,9 @@ class DialogLauncher(QObject):
         from vocalorg.library.exchange import Scope
 
         if passage := self._passage():
-            save(self._window, self._session, "excerpt", lambda _: Scope([passage]))
+            scope = Scope([passage], voice_alone=self._playback.voice_alone)
+            stem = "voice alone" if scope.voice_alone else None
+            save(self._window, self._session, "excerpt", lambda _: scope, stem=stem)
 
     def _verify(self) -> None:
         from vocalorg.gui.dialogs.verification import VerificationDialog

@@ -45,6 +45,9 @@ class WaveformController(QObject):
         actions.bind(Command.PREVIOUS, lambda: playback.step(-1), self._drawn)
         actions.bind(Command.ANNOUNCEMENT, self._play_announcement, self._drawn)
         actions.bind(Command.SINGING_ONLY, self._switch)
+        actions.bind(
+            Command.VOICE_ALONE, lambda: playback.set_voice_alone(actions[Command.VOICE_ALONE].isChecked())
+        )
         actions.bind(Command.LOOP, self._switch)
         actions.bind(Command.SPECTROGRAM, self._fetch_spectrogram)
         actions.bind(Command.ZOOM_IN, lambda: self._zoom(2), self._drawn)

@@ -50,7 +50,9 @@ class WaveformView(QFrame):
             actions.tool(Command.PLAY, 24),
             actions.tool(Command.NEXT),
             8,
-            *map(actions.tool, (Command.SINGING_ONLY, Command.LOOP, Command.ANNOUNCEMENT)),
+            *map(
+                actions.tool, (Command.SINGING_ONLY, Command.VOICE_ALONE, Command.LOOP, Command.ANNOUNCEMENT)
+            ),
             10,
             self.clock,
             10,

@@ -47,6 +47,8 @@ class ExportFormat:
     """False if the format always covers the whole library, and takes no `Scope`."""
     for_folder: str | None = None
     """The format that takes this one's place if the target is a folder, or has no suffix."""
+    excerpts: bool = False
+    """True if the format writes passages as audio, which may then be of the voice alone."""
 
 
 @dataclass(frozen=True)
@@ -79,13 +81,13 @@ _EXPORTS = [
     ),
     ExportFormat("pbcore", "The log, as a PBCore catalogue record", (".xml",), pbcore.write_pbcore),
     ExportFormat("playlist", "A playlist", (".m3u8",), playlists.write_playlist),
-    ExportFormat("excerpt", "One passage as audio", (".wav", ".flac"), excerpts.write_excerpt),
+    ExportFormat("excerpt", "One passage as audio", (".wav", ".flac"), excerpts.write_excerpt, excerpts=True),
     ExportFormat("label-files", "Audacity labels for each recording", (), labels.write_label_files),
     ExportFormat("cue-files", "A cue sheet for each recording", (), cue.write_cue_files),
     ExportFormat("textgrid-files", "A TextGrid for each recording", (), textgrid.write_textgrid_files),
     ExportFormat("singer-playlists", "A playlist for each singer", (), playlists.write_singer_playlists),
     ExportFormat("cluster-playlists", "A playlist for each cluster", (), playlists.write_cluster_playlists),
-    ExportFormat("excerpts", "Each part as audio", (), excerpts.write_excerpts),
+    ExportFormat("excerpts", "Each part as audio", (), excerpts.write_excerpts, excerpts=True),
     ExportFormat(
         "copies", "Copies of the recordings, in a folder for each singer", (), sorted_copies.write_copies
     ),
@@ -146,6 +148,8 @@ def export(
     asked = request.scope
     if not chosen.scoped and (asked.passages is not None or asked.singer or asked.suggestions):
         raise VocalorgError(f"The format “{chosen.name}” covers the whole library, without suggestions.")
+    if asked.voice_alone and not chosen.excerpts:
+        raise VocalorgError("Only excerpts can be of the voice alone. Choose “excerpt” or “excerpts”.")
     return chosen.write(request)
 
 

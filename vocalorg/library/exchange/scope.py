@@ -30,6 +30,8 @@ class Scope:
     suggestions: bool = False
     grouping: Grouping | None = None
     """The clusters and suggestions that the user is looking at. If absent, they are worked out as needed."""
+    voice_alone: bool = False
+    """Whether excerpts have their accompaniment turned down. They are then mono, at 16 kHz."""
 
 
 @dataclass(frozen=True)

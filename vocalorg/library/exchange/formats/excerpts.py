@@ -4,6 +4,7 @@ from functools import partial
 from pathlib import Path
 
 from vocalorg.audio import excerpts
+from vocalorg.audio.filtering import Filter
 from vocalorg.audio.transfer import SIDE_NAMES
 from vocalorg.errors import VocalorgError
 from vocalorg.library.exchange.output_folder import OutputFolder, safe_stem
@@ -28,6 +29,8 @@ def write_excerpts(request: ExportRequest) -> Exported:
         stem = safe_stem(request.snapshot.recordings[passage.recording])
         times = f"{clock(passage.start)}-{clock(passage.end)}".replace(":", ".")
         name = f"{stem} {times} {SIDE_NAMES.get(passage.programme, '')}".rstrip()
+        if request.scope.voice_alone:
+            name += " voice alone"
         folder.add(name, ".wav", partial(_write, request, passage))
     return folder.result("excerpt")
 
@@ -45,4 +48,9 @@ def _write(request: ExportRequest, passage: Passage, path: Path) -> None:
     recording = request.snapshot.recordings[passage.recording]
     request.require_unchanged(recording)
     channel = recording.channel_of(passage.programme)
-    excerpts.write_excerpt(recording.path, passage.start, passage.end, path, only=channel)
+    through = None
+    if request.scope.voice_alone:
+        from vocalorg.methods.voiceprint.voice_alone import voice_alone
+
+        through = Filter(voice_alone, recording.transfer.speed)
+    excerpts.write_excerpt(recording.path, passage.start, passage.end, path, only=channel, through=through)
