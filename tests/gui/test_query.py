@@ -4,6 +4,7 @@ import shutil
 import pytest
 
 from tests.collection import STRANGER, paths_of, silence, write
+from vocalorg.gui.actions import Command
 
 ASKING = 0.85
 """How far across the window the "Who is this?" target lies."""
@@ -142,3 +143,44 @@ def test_a_folder_is_checked_for_a_singer_and_the_report_follows_the_slider(
 
     with (tmp_path / "check.csv").open(encoding="utf-8-sig") as report:
         assert [row["match"] for row in csv.DictReader(report)].count("yes") == 12
+
+
+def test_results_and_the_closest_singers_are_compared_with_the_clip_by_ear(panel, user, device, collection):
+    clip, playback = collection.clip(STRANGER), user.window.playback
+
+    def heard_after_the_clip():
+        assert playback.playing and playback.audio.path == str(clip)
+        user.press(".")
+        assert len(device.listen(0.1))
+        return playback.audio.item
+
+    user.drop_files(clip, across=ASKING)
+    assert (panel.verdict.text(), sorted(user.cells(panel.singers))) == ("Nobody known", ["Alto", "Bass"])
+    user.select(panel.singers, "Bass")
+    assert user.session.snapshot.names(heard_after_the_clip()) == ["Bass"]
+
+    user.select(panel.results, 2)
+    user.press("C")
+    assert heard_after_the_clip() == panel.results.current.part
+
+
+def test_the_answer_is_saved_with_the_persons_marks(panel, user, collection, tmp_path):
+    user.drop_files(collection.clip(1), across=ASKING)
+    user.select(panel.results, 0)
+    user.press("W")
+    assert user.cells(panel.results, 1)[-1] == "Rejected"
+
+    for command, name in ((Command.SAVE_REPORT, "answer.html"), (Command.SAVE_MATCHES, "answer.csv")):
+        user.menu(command)
+        user.choose(tmp_path / name)
+        assert "Judged by ear to be another singer." in (tmp_path / name).read_text("utf-8")
+
+
+def test_the_voice_alone_is_switched_on_while_playing(panel, user, device, collection):
+    user.select(user.window.browser.table, collection.songs(0)[0].name)
+    user.press("Space")
+    with_band = device.listen(1.0).std()
+
+    user.press("Shift+V")
+
+    assert user.window.playback.playing and device.listen(1.0).std() < 0.4 * with_band

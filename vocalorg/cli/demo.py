@@ -26,7 +26,7 @@ def demo(call: Call, folder: Path | None) -> None:
         with Library(call.given_library or demo_folder() / "library") as library:
             added = library.add(songs, control=control)
             grouping = library.clusters.find(control=control)
-            answer = query.answer(library, library.search.probe(folder / CLIP_NAME), top=5)
+            answer = query.row_of(query.findings_of(library, library.search.probe(folder / CLIP_NAME), top=5))
     opening = f'vocalorg --library "{library.folder}"' if call.given_library else "vocalorg --demo"
     call.answer(
         {"synthetic": True, "collection": str(songs), "library": str(library.folder)}

@@ -58,6 +58,8 @@ def _lines(rows: Sequence[dict[str, Any]]) -> Iterator[Sequence[str]]:
             yield f"({WHY_NO_VOICE[row['status']]})", "", "", short(row["path"])
             continue
         for voice in [row, *row["parts"]]:
-            closest = [f"{c['singer']} ({c['strength']})" for c in voice["candidates"][:2] if c["strength"]]
+            standing = [c for c in voice["candidates"] if c["strength"] and not c["rejected"]]
+            closest = [f"{c['singer']} ({c['strength']})" for c in standing[:2]]
+            closest += [f"{c['singer']} (rejected)" for c in voice["candidates"] if c["rejected"]]
             where = times(voice["start"], voice["end"], voice.get("channel"))
             yield voice["singer"] or "(nobody known)", ", ".join(closest), where, short(row["path"])

@@ -1,6 +1,7 @@
 """`vocalorg query`."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -8,11 +9,13 @@ import click
 
 from vocalorg.cli.asking import WHY_NO_VOICE, outcome, probes, span
 from vocalorg.cli.call import PATH, Call, command
+from vocalorg.cli.overwriting import OVERWRITE, settle_report
 from vocalorg.cli.pending import mind_pending
 from vocalorg.cli.printing import short, table, times
 
 if TYPE_CHECKING:
     from vocalorg.library import Library, Probe
+    from vocalorg.library.recognition.findings import Findings
 
 
 @command()
@@ -23,6 +26,15 @@ if TYPE_CHECKING:
 @click.option("--right", multiple=True, type=PATH, metavar="FILE", help="A match that is this singer.")
 @click.option("--wrong", multiple=True, type=PATH, metavar="FILE", help="A match that is somebody else.")
 @click.option("--no-feedback", is_flag=True, help="Do not let the best matches refine the query.")
+@click.option(
+    "--report",
+    "reports",
+    multiple=True,
+    type=PATH,
+    metavar="FILE",
+    help="Also save the answer: as a sheet (.csv, .xlsx), or as a one-page report (.html). May be repeated.",
+)
+@OVERWRITE
 def query(
     call: Call,
     files: Sequence[Path],
@@ -30,22 +42,35 @@ def query(
     right: Sequence[Path],
     wrong: Sequence[Path],
     no_feedback: bool,
+    reports: Sequence[Path],
+    overwrite: bool,
 ) -> None:
     """Find the recordings whose singer sounds like a file's.
 
     A FILE need not be in the library, and is not added to it. One with several voices is answered for each.
     Repeat --right and --wrong to refine a ranking; they name nothing.
     """
+    from vocalorg.library.exchange.formats.findings import require_findings_suffix, save_findings
+
+    for report in reports:
+        require_findings_suffix(report)
     with call.library() as library:
         mind_pending(call, library)
-        rows = [
-            answer(library, probe, top=top, right=right, wrong=wrong, feedback=not no_feedback)
+        agreed = {
+            report: settle_report(library, report, overwrite=overwrite, inputs=files) for report in reports
+        }
+        found = [
+            findings_of(library, probe, top=top, right=right, wrong=wrong, feedback=not no_feedback)
             for probe in probes(call, library, files)
         ]
+        voices = [voice for of_file in found for voice in of_file]
+        for report, may_replace in agreed.items():
+            call.remark(save_findings(library, report, voices, overwrite=may_replace).summary)
+    rows = [*map(row_of, found)]
     call.answer(rows, described(rows))
 
 
-def answer(
+def findings_of(
     library: "Library",
     probe: "Probe",
     *,
@@ -53,24 +78,36 @@ def answer(
     right: Sequence[Path] = (),
     wrong: Sequence[Path] = (),
     feedback: bool = True,
-) -> dict[str, Any]:
+) -> list["Findings"]:
+    """Return the findings for each voice in a file, or one that has no voice if nobody sings."""
+    search, found = library.search, []
+    for part in probe.voices:
+        marked = [[search.closest_part(part, path).id for path in paths] for paths in (right, wrong)]
+        found.append(
+            search.findings(probe, part, top=top, right=marked[0], wrong=marked[1], blind_feedback=feedback)
+        )
+    found = found or [search.findings(probe, None)]
+    # What is needed only to draw and to search would fill the memory when a whole folder is asked about.
+    return [replace(each, probe=replace(probe, waveform=None, fingerprint=None)) for each in found]
+
+
+def row_of(found: Sequence["Findings"]) -> dict[str, Any]:
+    """Return the JSON for one file, given the findings for its voices."""
     from vocalorg.library.model.log import note_of, title_of
 
-    voices, snapshot = [], library.snapshot()
-    for part in probe.voices:
-        marked = [[library.search.closest_part(part, path).id for path in paths] for paths in (right, wrong)]
-        found = library.search.query(
-            part, top=top, twin=probe.twin, right=marked[0], wrong=marked[1], blind_feedback=feedback
-        )
+    voices = []
+    for findings in found:
         matches = [
             {"path": match.recording.path, **span(match.part), "score": match.score}
-            | {"chance": match.chance, "strength": match.strength, "singers": snapshot.names(match.part)}
+            | {"chance": match.chance, "strength": match.strength}
+            | {"singers": findings.snapshot.names(match.part), "same_performance": match.same_performance}
             | {"title": title_of(match.recording, match.part), "note": note_of(match.recording, match.part)}
-            for match in found
+            | {"rejected": findings.marks.get(match.part.id) is False}
+            for match in findings.matches
         ]
-        voices.append(span(part) | {"matches": matches})
-    main = voices[0] if voices else {"matches": []}
-    return {"query": probe.path, **outcome(probe), **main, "parts": voices[1:]}
+        voices.append((span(findings.part) if findings.part else {}) | {"matches": matches})
+    probe = found[0].probe
+    return {"query": probe.path, **outcome(probe), **voices[0], "parts": voices[1:]}
 
 
 def described(rows: Sequence[dict[str, Any]]) -> Iterator[str]:
@@ -92,11 +129,16 @@ def described(rows: Sequence[dict[str, Any]]) -> Iterator[str]:
                 continue
             matches = (
                 (
-                    m["strength"],
+                    "rejected" if m["rejected"] else m["strength"],
                     f"{m['score']:.2f}",
                     times(m["start"], m["end"], m.get("channel")),
                     "; ".join(m["singers"]),
-                    " · ".join(filter(None, [short(m["path"]), m["title"]])),
+                    " · ".join(
+                        filter(
+                            None,
+                            [short(m["path"]), m["title"], m["same_performance"] and "the same performance"],
+                        )
+                    ),
                 )
                 for m in voice["matches"]
             )

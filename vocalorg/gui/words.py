@@ -29,7 +29,7 @@ from vocalorg.library.model.names import name_key
 from vocalorg.library.model.paths import is_under, readable
 from vocalorg.library.model.records import Decision, programme_of
 from vocalorg.timeline import SegmentKind, Span, clock
-from vocalorg.wording import counted
+from vocalorg.wording import counted, percent
 
 STATUSES = {
     Status.PENDING: Cell("Waiting", Tone.MUTED, "clock-outline"),
@@ -213,11 +213,6 @@ def singer_of(snapshot: Snapshot, cluster: Cluster) -> Singer | None:
 def cluster_title(snapshot: Snapshot, cluster: Cluster) -> str:
     singer = singer_of(snapshot, cluster)
     return singer.label if singer else f"Cluster {cluster.number}"
-
-
-def percent(chance: float) -> str:
-    """Return a chance as a percentage that never claims certainty."""
-    return f"{min(max(chance, 0.01), 0.99):.0%}"
 
 
 def strength_cell(strength: Strength, chance: float | None) -> Cell:

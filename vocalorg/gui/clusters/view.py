@@ -34,7 +34,7 @@ from vocalorg.library import Cluster, Part, State, Strength
 from vocalorg.library.model.records import PartId
 from vocalorg.library.recognition.answers import strength_of
 from vocalorg.matching.space import GRAINS
-from vocalorg.wording import counted
+from vocalorg.wording import counted, percent
 
 if TYPE_CHECKING:
     from vocalorg.gui.clusters.map import VoiceMap
@@ -222,7 +222,7 @@ class ClustersView(TabPage):
         if self.cluster is None or (place := self._places.get(id(part))) is None:
             return Cell()
         chance = self.cluster.typicality[place]
-        tip = f"It is {words.percent(chance)} likely to have the same singer as the other members."
+        tip = f"It is {percent(chance)} likely to have the same singer as the other members."
         if place >= self.cluster.sure:
             return Cell("Doubtful", Tone.WARNING, bar=chance, tip=tip)
         typical = strength_of(chance) is Strength.STRONG

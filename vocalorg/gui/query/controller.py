@@ -18,17 +18,14 @@ from vocalorg.gui.query.view import QueryView
 from vocalorg.gui.selection import Selectable, path_of
 from vocalorg.gui.session import Session
 from vocalorg.gui.widgets.prompts import choose_files, pop_up
-from vocalorg.library import Control, Library, Part, Passage, Probe, Status, Strength
+from vocalorg.library import Control, Library, Part, Passage, Probe, Status
 from vocalorg.library.ingest.scanning import audio_files
 
 MOST_FILES = 200
 """The most files in one query. Somebody who drops more probably meant to add or to check the folder."""
 Subject = str | Passage | Probe
-NO_VOICE = {
-    Status.UNREADABLE: ("Cannot be read", ""),
-    Status.TOO_SHORT: ("Too short to tell", "Try a passage with several seconds of singing."),
-    Status.NO_VOCALS: ("Nobody sings here", "No singing was found, so there is no voice to look for."),
-}
+SAVED_AS = {"sheet": "matches.xlsx", "report": "report.html"}
+"""The ways to save an answer, with the end of the file name that is proposed for each."""
 
 
 def probe_of(library: Library, subject: Subject, control: Control) -> Probe:
@@ -70,11 +67,14 @@ class QueryController(QObject):
         view.closed.connect(self.close)
         view.rows_dropped.connect(self.ask_items)
         view.naming_wanted.connect(self._name)
+        view.comparison_wanted.connect(self._compare)
         view.choice.currentIndexChanged.connect(self._choose)
         view.results.selection_changed.connect(self._publish_selection)
         view.results.opened.connect(playback.play)
         view.results.menu_wanted.connect(
-            lambda at: pop_up(view, actions, (Command.RIGHT, Command.WRONG, None, *SELECTION_MENU), at)
+            lambda at: pop_up(
+                view, actions, (Command.COMPARE, Command.RIGHT, Command.WRONG, None, *SELECTION_MENU), at
+            )
         )
         actions.bind(
             Command.FIND_FILE,
@@ -84,6 +84,10 @@ class QueryController(QObject):
         actions.bind(Command.FIND_THIS, self._ask_chosen, lambda: playback.passage or session.focus)
         actions.bind(Command.RIGHT, lambda: self._mark(right=True), lambda: view.results.count_selected)
         actions.bind(Command.WRONG, lambda: self._mark(right=False), lambda: view.results.count_selected)
+        actions.bind(Command.COMPARE, self._compare, self._is_comparing)
+        actions.bind(Command.SAVE_REPORT, lambda: self._save("report"), lambda: self._answer)
+        actions.bind(Command.SAVE_MATCHES, lambda: self._save("sheet"), lambda: self._answer)
+        self._actions = actions
 
     def close(self) -> None:
         self._begin("")
@@ -101,11 +105,13 @@ class QueryController(QObject):
         view.player.show_audio(None)
         view.verdict.setText("Listening…")
         view.detail.setText("")
+        view.show_closest(())
         view.results.empty = ""
         view.results.show_rows([])
         view.name.setEnabled(False)
         if self._session.selected is self._selected:
             self._session.select([])
+        self._actions.refresh()
 
     def ask_files(self, paths: Sequence[Path]) -> None:
         self._begin(words.file_name(paths[0]))
@@ -195,16 +201,14 @@ class QueryController(QObject):
     def _show(self, query: Query, found: QueryResult, *, steady: bool) -> None:
         view, first, self._answer = self._view, self._answer is None, found
         view.player.show_audio(found.audio, query.part)
-        verdict, detail = self._verdict(query, found)
-        if query.probe.twin:
-            detail += f" The same audio is in the library as “{words.title(query.probe.twin)}”."
-        if query.part:
-            detail = f"{detail} {words.left_out(found.snapshot)}".strip()
-        view.verdict.setText(verdict)
-        view.detail.setText(detail)
+        findings = found.findings
+        view.verdict.setText(findings.verdict)
+        gap = words.left_out(findings.snapshot) if query.part else ""
+        view.detail.setText(f"{findings.explanation} {gap}".strip())
+        view.show_closest(() if findings.singer else findings.closest)
         view.results.empty = "The library has no other sung recording to compare with." if query.part else ""
         view.results.show_rows(
-            found.matches, [match.part.id.packed for match in found.matches], steady=steady
+            findings.matches, [match.part.id.packed for match in findings.matches], steady=steady
         )
         self._offer_naming()
         if first and found.audio and self._of_files:
@@ -213,30 +217,34 @@ class QueryController(QObject):
         typing = isinstance(view.window().focusWidget(), QLineEdit | QPlainTextEdit)
         if first and not typing:
             view.results.setFocus()
-        if (grouping := self._session.grouping) and grouping.snapshot.revision > found.snapshot.revision:
+        self._actions.refresh()
+        if (grouping := self._session.grouping) and grouping.snapshot.revision > findings.snapshot.revision:
             self._ask(steady=True)  # the library moved on during the search
 
-    def _verdict(self, query: Query, found: QueryResult) -> tuple[str, str]:
-        if query.part is None:
-            verdict, detail = NO_VOICE.get(query.probe.status, NO_VOICE[Status.NO_VOCALS])
-            return verdict, words.sentence(query.probe.problem or detail)
-        candidates, singer = found.identity.candidates, found.identity.singer
-        nobody = "Nobody known so far" if found.snapshot.statuses[Status.PENDING] else "Nobody known"
-        if not candidates:
-            named = any(each.name for each in found.snapshot.singers.values())
-            return (
-                nobody,
-                "No named singer's voice is known yet." if named else "No singer has been named yet.",
-            )
-        closest = candidates[0]
-        likely = f"{words.percent(closest.score)} likely"
-        if singer is not None:
-            return f"Probably {singer.label}", f"A {closest.strength} match, {likely}."
-        if closest.strength is Strength.POSSIBLE:
-            return f"Possibly {closest.singer.label}", f"It is {likely}. Listen to be sure."
-        if rejected := [candidate.singer.label for candidate in candidates if candidate.rejected]:
-            return nobody, f"{' and '.join(rejected)} was rejected for this part."
-        return nobody, f"The closest is {closest.singer.label}, but not close enough."
+    def _is_comparing(self) -> bool:
+        """Whether Compare is meant for the query, and not for the tab beside it."""
+        return bool(self._answer and self._answer.findings.matches and self._view.results.hasFocus())
+
+    def _compare(self, other: Part | None = None) -> None:
+        """Play a few seconds of the clip, then of another part, which by default is the chosen result."""
+        if (query := self._view.query) and self._answer and self._answer.findings.matches:
+            match = self._view.results.current or self._answer.findings.matches[0]
+            self._playback.play_samples([query.sample, other or match.part])
+
+    def _save(self, kind: str) -> None:
+        """Save the answer that is shown, with the person's marks, as one of `SAVED_AS`."""
+        from vocalorg.gui.dialogs.saving import save_as
+        from vocalorg.library.exchange import Exported, save_findings
+
+        if self._answer is None:
+            return
+        findings = self._answer.findings
+
+        def write(library: Library, target: Path, overwrite: bool, _: Control) -> Exported:
+            return save_findings(library, target, [findings], overwrite=overwrite)
+
+        name = f"{Path(words.file_name(findings.probe.path)).stem} {SAVED_AS[kind]}"
+        save_as(self._view, self._session, f"Save the answer as a {kind}", name, write)
 
     def _publish_selection(self) -> None:
         results = self._view.results
@@ -270,6 +278,6 @@ class QueryController(QObject):
         )
 
     def _name(self) -> None:
-        singer = self._answer.identity.singer if self._answer else None
+        singer = self._answer.findings.singer if self._answer else None
         marked = bool(self._view.query and self._view.query.marked(True))
         self._naming.ask_name(self._to_name(), proposal=singer.label if singer else "", each_heard=marked)

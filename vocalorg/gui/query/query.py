@@ -1,14 +1,13 @@
 """A query about one voice, and its result."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from vocalorg.gui import words
 from vocalorg.gui.loaded_audio import LoadedAudio, load_audio
-from vocalorg.library import Library, Part, Probe, Snapshot
+from vocalorg.library import Library, Part, Probe
 from vocalorg.library.model.records import PartId
-from vocalorg.library.recognition.answers import Identity
-from vocalorg.library.recognition.search import Match
+from vocalorg.library.recognition.findings import Findings, Match
 
 MATCHES = 50
 
@@ -24,19 +23,21 @@ class Query:
     marks: dict[PartId, tuple[Match, bool]] = field(default_factory=dict)
     """The results that a person called right or wrong."""
 
+    @property
+    def sample(self) -> Probe:
+        """The probe with only this voice in it, so that playing starts at this voice's clearest singing."""
+        return replace(self.probe, parts=(self.part,)) if self.part else self.probe
+
     def marked(self, right: bool) -> list[Match]:
         return [match for match, verdict in self.marks.values() if verdict == right]
 
 
 @dataclass(frozen=True)
 class QueryResult:
-    """Who a queried voice is, and the recordings that sound most like it."""
+    """What was found for a voice, with its file made ready to draw and to play."""
 
     audio: LoadedAudio | None
-    identity: Identity
-    matches: list[Match]
-    snapshot: Snapshot
-    """The library as it was when the search began."""
+    findings: Findings
 
 
 def queries_of(probe: Probe) -> list[Query]:
@@ -59,17 +60,14 @@ def run_query(
     library: Library, query: Query, right: Collection[Match], wrong: Collection[Match]
 ) -> QueryResult:
     """Search the library, on a worker. Results marked wrong stay at the end, where they can be unmarked."""
-    probe, part, snapshot = query.probe, query.part, library.snapshot()
-    audio = None if probe.problem else load_audio(library, probe)
-    if part is None:
-        return QueryResult(audio, Identity(()), [], snapshot)
-    matches = library.search.query(
-        part,
+    audio = None if query.probe.problem else load_audio(library, query.probe)
+    found = library.search.findings(
+        query.probe,
+        query.part,
         top=MATCHES,
-        twin=probe.twin,
         right=[match.part.id for match in right],
         wrong=[match.part.id for match in wrong],
     )
     refused = {match.recording.id for match in wrong}
-    kept = [match for match in matches if match.recording.id not in refused]
-    return QueryResult(audio, library.search.identify(part, top=3), [*kept, *wrong], snapshot)
+    kept = [match for match in found.matches if match.recording.id not in refused]
+    return QueryResult(audio, replace(found, matches=(*kept, *wrong)))

@@ -12,6 +12,7 @@ from vocalorg.library.exchange.claims import Import, NameQuestion, Row, Verdict
 from vocalorg.library.exchange.columns import Role, SheetColumn, SheetLayout
 from vocalorg.library.exchange.formats.artist_tags import preview_tags
 from vocalorg.library.exchange.formats.doubtful_tags import Disagreement, disagreements
+from vocalorg.library.exchange.formats.findings import save_findings
 from vocalorg.library.exchange.formats.import_report import save_import_report
 from vocalorg.library.exchange.formats.verification import save_verification
 from vocalorg.library.exchange.importing import apply
@@ -57,6 +58,7 @@ __all__ = [
     "export",
     "preview",
     "preview_tags",
+    "save_findings",
     "save_import_report",
     "save_verification",
     "stated_log",

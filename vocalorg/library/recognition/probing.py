@@ -3,8 +3,9 @@
 import os
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor, Future
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
+from vocalorg.arrays import Arrays
 from vocalorg.audio.peaks import Peaks
 from vocalorg.errors import CancelledError, ReadError, UnreadableAudioError, VocalorgError
 from vocalorg.library.analysis.attribution import attribute
@@ -67,6 +68,8 @@ class Probe:
     waveform: Waveform | None = None
     """This is set only for a file outside the library. `Search.waveform` works for every probe."""
     problem: str | None = None
+    fingerprint: Arrays | None = field(default=None, repr=False, compare=False)
+    """What `Search.copies_of` goes by. It is set only for a file outside the library."""
 
     @property
     def voices(self) -> list[Part]:
@@ -76,6 +79,12 @@ class Probe:
             turns.setdefault(part.voice_number, []).append(part)
         ordered = sorted(turns.values(), key=lambda parts: -sum(part.sung for part in parts))
         return [max(parts, key=lambda part: part.sung) for parts in ordered]
+
+
+def _with_rejections_of(twin: Recording, part: Part) -> Part:
+    """Give a part of an outside file the rejections that people made there in the very same audio."""
+    same = [own for own in twin.parts if own.overlap(part) > part.length / 2]
+    return replace(part, rejections=same[0].rejections) if same else part
 
 
 class Prober:
@@ -103,9 +112,16 @@ class Prober:
         # The library's own file, only touched or retagged since.
         if twin and twin.status is not Status.PENDING and listed_path(path) in map(listed_path, twin.paths):
             return Probe(shown, twin.status, twin.duration, twin.parts, twin)
-        waveform = Waveform.of(analysis)
+        if twin and twin.paths:
+            parts = tuple(_with_rejections_of(twin, part) for part in parts)
         return Probe(
-            shown, status, analysis.duration, parts, None, twin if twin and twin.paths else None, waveform
+            shown,
+            status,
+            analysis.duration,
+            parts,
+            twin=twin if twin and twin.paths else None,
+            waveform=Waveform.of(analysis),
+            fingerprint=analysis.fingerprint,
         )
 
     def _unchanged(self, path: str) -> Recording | None:

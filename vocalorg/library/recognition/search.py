@@ -6,32 +6,20 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from vocalorg.errors import VocalorgError
-from vocalorg.library.model.records import AnyPath, Part, PartId, Recording, Singer, Strength
+from vocalorg.library.ingest.find_copies import copies_of
+from vocalorg.library.model.records import AnyPath, Part, PartId, Recording, Singer
 from vocalorg.library.recognition import answers
 from vocalorg.library.recognition.answers import Candidate, Identity
+from vocalorg.library.recognition.findings import CloseSinger, Findings, Match
 from vocalorg.library.recognition.probing import Probe, Prober
-from vocalorg.library.recognition.voices import VoiceKeeper, ruled_out
+from vocalorg.library.recognition.voices import VoiceKeeper, Voices, ruled_out
 from vocalorg.library.storage.store import Store
 from vocalorg.matching.groups import groups_of, mean_vectors
 from vocalorg.matching.ranking import best
 from vocalorg.matching.scorer import SHORTLIST
 
-
-@dataclass(frozen=True)
-class Match:
-    """A recording that a query found."""
-
-    recording: Recording
-    part: Part
-    """The recording's part that matches best."""
-    score: float
-    """What the matches are ordered by. Higher is closer."""
-    chance: float
-    """The chance, from 0 to 1, that this part has the query's singer."""
-
-    @property
-    def strength(self) -> Strength:
-        return answers.strength_of(self.chance)
+CLOSEST_SINGERS = 3
+"""So many singers are offered for comparing by ear."""
 
 
 @dataclass(frozen=True)
@@ -55,6 +43,57 @@ class Search(Prober):
     def __init__(self, store: Store, keeper: VoiceKeeper) -> None:
         super().__init__(store)
         self._keeper = keeper
+        self._latest_copies: tuple[object, int, list[str]] = (None, 0, [])
+
+    def findings(
+        self,
+        probe: Probe,
+        part: Part | None,
+        *,
+        top: int = 20,
+        right: Collection[PartId] = (),
+        wrong: Collection[PartId] = (),
+        blind_feedback: bool = True,
+    ) -> Findings:
+        """Say who one of a probe's parts is, and what sounds like it. The options are as in `query`."""
+        voices = self._keeper.current()
+        snapshot = voices.snapshot
+        if part is None:
+            return Findings(snapshot, probe)
+        if probe.recording and (now := snapshot.part(part.id)) and now.end == part.end:
+            part = replace(part, rejections=now.rejections)  # a person may have said more since it was probed
+        matches = self.query(
+            part, top=top, twin=probe.twin, right=right, wrong=wrong, blind_feedback=blind_feedback
+        )
+        copies = {snapshot.performance(recording.id) for recording in self.copies_of(probe)}
+        rejected = dict.fromkeys(ruled_out(part))
+        candidates = self.identify(part, top=CLOSEST_SINGERS + len(rejected)).candidates
+        closest = [each for each in candidates if not each.rejected and each.singer.id in voices.members]
+        return Findings(
+            snapshot,
+            probe,
+            part,
+            closest=tuple(
+                CloseSinger(each, _best_sample(voices, each.singer, part))
+                for each in closest[:CLOSEST_SINGERS]
+            ),
+            rejected=tuple(snapshot.singers[key] for key in rejected if key in snapshot.singers),
+            matches=tuple(replace(match, same_performance=match.recording.id in copies) for match in matches),
+            marks=dict.fromkeys(right, True) | dict.fromkeys(wrong, False),
+        )
+
+    def copies_of(self, probe: Probe) -> list[Recording]:
+        """Return the library's recordings of the same performance as an outside file, whatever its format."""
+        if probe.fingerprint is None:
+            return []
+        held = self._store.snapshot().recordings_by_hash
+        # A query is repeated at each refinement, and this reads a signature of every recording.
+        fingerprint, count, hashes = self._latest_copies
+        if fingerprint is not probe.fingerprint or count != len(held):
+            hashes = copies_of(self._store.catalogue, probe.fingerprint)
+            self._latest_copies = probe.fingerprint, len(held), hashes
+        hashes = [*hashes, probe.twin.content_hash] if probe.twin else hashes
+        return [held[key] for key in dict.fromkeys(hashes) if key in held and held[key].paths]
 
     def query(
         self,
@@ -147,7 +186,10 @@ class Search(Prober):
         """Verify every part of each probe. If the singer's voice is not known, the checks have no scores."""
         known = self.has_profile(singer)
         return [
-            Check(replace(probe, waveform=None), self.verify(singer, probe.parts) if known else [])
+            Check(
+                replace(probe, waveform=None, fingerprint=None),
+                self.verify(singer, probe.parts) if known else [],
+            )
             for probe in probes
         ]
 
@@ -163,3 +205,10 @@ class Search(Prober):
         chances = voices.scorer.merge_chances(means @ means[own], sides, sides.take(np.array([own])))
         chances[own] = -np.inf
         return [Candidate(voices.snapshot.singers[singers[n]], float(chances[n])) for n in best(chances, top)]
+
+
+def _best_sample(voices: Voices, singer: Singer, part: Part) -> Part:
+    """Return the singer's part that sounds most like this one, from another performance if they have one."""
+    own = set(voices.rows_of(part.recording))
+    rows = [row for row in voices.members[singer.id] if row not in own] or voices.members[singer.id]
+    return voices.parts[rows[int(voices.scorer.pair_chances(voices.points_of([part]), rows).argmax())]]
