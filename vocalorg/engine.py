@@ -44,6 +44,8 @@ class Lane(Enum):
     VERIFICATION = auto()
     TASKS = auto()
     """Import, export and evaluation."""
+    MODELS = auto()
+    """Gets, adds and removes the speaker model."""
 
 
 class PoolExecutor(Executor):

@@ -13,5 +13,9 @@ class ReadError(VocalorgError):
     """The file could not be read to its end, or changed meanwhile. Trying again may help."""
 
 
+class SpeakerModelError(VocalorgError):
+    """The speaker model is damaged, or missing where it is needed. No recording is at fault."""
+
+
 class CancelledError(VocalorgError):
     """The user stopped the work."""

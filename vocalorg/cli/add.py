@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING
 import click
 
 from vocalorg.cli.call import PATH, Call, command
+from vocalorg.cli.models import HOW_TO_GET
 from vocalorg.cli.printing import short
 from vocalorg.errors import VocalorgError
-from vocalorg.methods import METHODS
+from vocalorg.methods import METHODS, USING_SPEAKER_MODEL
+from vocalorg.wording import counted
 
 if TYPE_CHECKING:
     from vocalorg.library import Snapshot
@@ -56,22 +58,29 @@ def add(
         added = library.add(
             *paths, method=method, jobs=jobs, scheduler=scheduler, reread=reread, control=control
         )
-        snapshot = library.snapshot()
+        snapshot, model, unheard = library.snapshot(), library.speaker_model, len(library.improvable())
     problems = [{"path": e.path, "problem": e.problem} for e in snapshot.entries.values() if e.problem]
     warnings = [{"path": e.path, "warning": e.warning} for e in snapshot.entries.values() if e.warning]
     summary = {
         "library": str(call.folder),
         "method": snapshot.method,
+        "speaker_model": model.name if model else None,
         "problems": problems,
         "warnings": warnings,
     }
     counts = asdict(added.scan) | asdict(added.tally) | {"statuses": snapshot.statuses}
-    call.answer(summary | counts, described(added, snapshot))
+    lines = [*described(added, snapshot)]
+    if unheard:
+        lines.append(
+            f"The speaker model has not heard {counted(unheard, 'recording')}, whose files could not be read."
+        )
+    elif not model and snapshot.method in USING_SPEAKER_MODEL and added.tally.analysed:
+        lines.append(HOW_TO_GET)
+    call.answer(summary | counts, lines)
 
 
 def described(added: "Added", snapshot: "Snapshot") -> Iterator[str]:
     from vocalorg.library.exchange.stated_logs import files_with_logs
-    from vocalorg.wording import counted
 
     scan, tally = added.scan, added.tally
     yield f"Found {counted(scan.found, 'audio file')}: {scan.new:,} new, {scan.changed:,} changed."
@@ -80,6 +89,8 @@ def described(added: "Added", snapshot: "Snapshot") -> Iterator[str]:
     if tally.analysed or tally.recognised:
         known = f", and recognised {tally.recognised:,} as known already" if tally.recognised else ""
         yield f"Analysed {tally.analysed:,} with {snapshot.method}{known}."
+    if tally.improved:
+        yield f"Analysed {counted(tally.improved, 'recording')} again with the speaker model."
     problems = [location for location in snapshot.entries.values() if location.problem]
     yield from (f"  {short(location.path)}: {location.problem}" for location in problems[:PROBLEMS_SHOWN])
     if len(problems) > PROBLEMS_SHOWN:

@@ -31,6 +31,7 @@ def doctor(call: Call) -> None:
         ("sqlite", _sqlite, True),
         ("decoders", _decoders, True),
         *((name, partial(_method, name), True) for name in METHODS),
+        ("speaker model", _speaker_model, _has_speaker_model()),
         ("window", _window, False),
         ("sound", _sound, False),
         ("dask", _dask, False),
@@ -75,6 +76,24 @@ def _method(name: str) -> str:
     method = load_encoder(name)
     method.analyse([song(0, 0, seconds=4)])
     return f"weights {method.version}, and a trial analysis ran"
+
+
+def _has_speaker_model() -> bool:
+    """Whether a model is installed. Having none is no fault, but a damaged one stops all analysis."""
+    try:
+        from vocalorg.speaker_models import installed_model
+    except ImportError:  # the check of that package reports it
+        return False
+    return installed_model() is not None
+
+
+def _speaker_model() -> str:
+    from vocalorg import speaker_models
+
+    if (model := speaker_models.installed_model()) is None:
+        raise VocalorgError("it is optional, and tells singers apart better: `vocalorg models get`")
+    speaker_models.verify(model)
+    return f"{model.name}, in {model.path}; its checksum is right, and it loads"
 
 
 def _window() -> str:

@@ -30,7 +30,8 @@ def shown_progress() -> Iterator[Control]:
 
 def _words(progress: Progress) -> str:
     left = "" if progress.seconds_left is None else f", {clock(progress.seconds_left)} left"
-    return plain(f"{progress.done:,} of {progress.total:,}{left}  {os.path.basename(progress.current)}")
+    count = f"{progress.stage} {progress.done:,} of {progress.total:,}{left}" if progress.total else ""
+    return plain(f"{count}  {os.path.basename(progress.current)}".strip())
 
 
 @contextmanager

@@ -14,6 +14,7 @@ from vocalorg.gui.widgets.prompts import choose_files, choose_folder
 from vocalorg.library import Control, Library, Progress, Status
 from vocalorg.library.ingest.analysis_queue import Tally
 from vocalorg.library.ingest.scanning import Scan
+from vocalorg.speaker_models import ModelRecord
 from vocalorg.wording import counted
 
 
@@ -32,8 +33,11 @@ class Adding(QObject):
         self.scans: list[Job] = []
         self.progress: Progress | None = None
         self._waited, self._more_wait = 0, False
+        self._improvable = 0
+        self._speaker_model: ModelRecord | None = None
         session.opened.connect(self._opened)
         session.changed.connect(self._count_waiting)
+        session.changed.connect(self._notice_speaker_model)
         session.decided.connect(self._follow_decision)
         session.work_changed.connect(self._restart)
 
@@ -63,10 +67,12 @@ class Adding(QObject):
 
     @property
     def waiting(self) -> int:
-        return self._session.snapshot.statuses[Status.PENDING]
+        """The number of files that are pending, or that the speaker model has yet to hear."""
+        return self._session.snapshot.statuses[Status.PENDING] + self._improvable
 
     def _count_waiting(self) -> None:
-        self._waited, self._more_wait = self.waiting, self.waiting > self._waited
+        pending = self._session.snapshot.statuses[Status.PENDING]
+        self._waited, self._more_wait = pending, pending > self._waited
 
     def _follow_decision(self) -> None:
         """Analyse the recordings that a decision has made pending, such as by correcting their speed."""
@@ -75,11 +81,27 @@ class Adding(QObject):
             self._analyse()
 
     def _opened(self) -> None:
+        self.scans, self._improvable, self._speaker_model = [], 0, None
         self._waited = self.waiting
-        self.scans = []
         self._set_job(None)
         if self.waiting:
             self._analyse()
+
+    def _notice_speaker_model(self) -> None:
+        """Start hearing recordings again when a model is first seen, whichever program installed it."""
+        model = self._session.library.speaker_model if self._session.library else None
+        if model != self._speaker_model:
+            self._speaker_model = model
+            self._count_improvable(then_analyse=True)
+
+    def _count_improvable(self, *, then_analyse: bool = False) -> None:
+        def done(count: int) -> None:
+            self._improvable = count
+            self.changed.emit()
+            if count and then_analyse:
+                self._analyse()
+
+        self._session.run(Lane.SCANS, lambda library, _: len(library.improvable()), done)
 
     def add(self, paths: Sequence[Path], *, reread: bool = False) -> None:
         """Scan these paths, or with none the whole library, and then analyse what is pending."""
@@ -131,6 +153,8 @@ class Adding(QObject):
             if read := tally.analysed + tally.recognised + tally.failed:
                 failures = f", of which {tally.failed:,} could not be read" if tally.failed else ""
                 self._session.said.emit(f"Finished {counted(read, 'file')}{failures}")
+            elif tally.improved:
+                self._session.said.emit(f"The speaker model has heard {counted(tally.improved, 'recording')}")
             if self._scanned_meanwhile:
                 self._analyse()
 
@@ -143,6 +167,8 @@ class Adding(QObject):
     def _set_job(self, job: Job | None) -> None:
         self._job, self.progress, self._session.analysing = job, None, job is not None
         self._session.look()
+        if job is None and self._speaker_model:
+            self._count_improvable()
         self.changed.emit()
 
     def _advance(self, progress: Progress) -> None:
@@ -152,6 +178,7 @@ class Adding(QObject):
     def _pause(self) -> None:
         if self._job:
             self._job.control.pause()
+            self._count_improvable()
             self.changed.emit()
 
     def _resume(self) -> None:

@@ -27,6 +27,15 @@ class Preferences:
         self._stored.setValue("person", name)
 
     @property
+    def speaker_model_answered(self) -> bool:
+        """Whether the person has answered the offer of a speaker model, which is made only once."""
+        return bool(self._stored.value("speaker_model_answered", False, bool))
+
+    @speaker_model_answered.setter
+    def speaker_model_answered(self, answered: bool) -> None:
+        self._stored.setValue("speaker_model_answered", answered)
+
+    @property
     def cores(self) -> int:
         return min(int(str(self._stored.value("cores", cores()))), cores())
 

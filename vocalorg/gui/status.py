@@ -95,7 +95,7 @@ class StatusLine(QStatusBar):
             return "Looking for audio files…" if adding.scans else "Starting analysis…"
         left = progress.seconds_left
         pieces = (
-            f"Analysed {progress.done:,} of {progress.total:,}",
+            f"{progress.stage or 'Analysed'} {progress.done:,} of {progress.total:,}",
             "" if left is None else f"about {words.duration(max(left, 1))} left",
             words.file_name(progress.current),
         )

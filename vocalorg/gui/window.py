@@ -36,6 +36,7 @@ from vocalorg.gui.review.view import ReviewView
 from vocalorg.gui.session import Session
 from vocalorg.gui.singers.controller import SingersController
 from vocalorg.gui.singers.view import SingersView
+from vocalorg.gui.speaker_model import SpeakerModelOffer
 from vocalorg.gui.status import StatusLine
 from vocalorg.gui.top_bar import TopBar
 from vocalorg.gui.waveform.controller import WaveformController
@@ -74,6 +75,7 @@ class MainWindow(QMainWindow):
         self.waveform = WaveformView(session, actions, playback)
         self.welcome = Welcome(actions)
         self.log_offer = LogOffer(session, playback)
+        self.speaker_model_offer = SpeakerModelOffer(session, actions)
         self.person_prompt = PersonPrompt(session)
         self.status = StatusLine(session, actions, self.adding)
         self._place()
@@ -107,6 +109,7 @@ class MainWindow(QMainWindow):
         log.entered.connect(self._make_room_for_log)
         self.waveform.log.escaped.connect(self._focus_list)
         self.query.closed.connect(self._return_to_list)
+        self.speaker_model_offer.answered.connect(self._focus_list)
         self.person_prompt.answered.connect(self._focus_list)
         self.adding.begun.connect(self.error_reporter.dismiss)
         session.closing.connect(lambda: self.top.tabs.setCurrentIndex(0))
@@ -135,6 +138,7 @@ class MainWindow(QMainWindow):
         whole = column(
             self.libraries.banner,
             self._pages,
+            self.speaker_model_offer,
             self.log_offer,
             self.person_prompt,
             self.error_reporter.banner,

@@ -11,6 +11,7 @@ from typing import Self
 from vocalorg.errors import VocalorgError
 from vocalorg.filesystem import long_path
 from vocalorg.library.analysis.cached_analysis import CachedAnalysis
+from vocalorg.library.analysis.installed_model import ModelRecord
 from vocalorg.library.decisions import forgetting, naming
 from vocalorg.library.decisions.corrections import Corrections
 from vocalorg.library.decisions.history import History
@@ -21,12 +22,13 @@ from vocalorg.library.ingest import scanning
 from vocalorg.library.ingest.analysis_queue import AnalysisQueue, Tally
 from vocalorg.library.ingest.dask_cluster import dask_workers
 from vocalorg.library.ingest.file_changes import is_unchanged
+from vocalorg.library.ingest.improving import improvable
 from vocalorg.library.ingest.scanning import Scan
 from vocalorg.library.ingest.workers import Workers
 from vocalorg.library.model.log import Item, log_of, speech_in
 from vocalorg.library.model.paths import default_library
 from vocalorg.library.model.progress import Control, cores
-from vocalorg.library.model.records import AnyPath, Passage, Recording, Singer, Status
+from vocalorg.library.model.records import AnyPath, Location, Passage, Recording, Singer, Status
 from vocalorg.library.model.snapshot import Snapshot
 from vocalorg.library.recognition.clusters.operations import Clusters
 from vocalorg.library.recognition.probing import Probe
@@ -122,6 +124,16 @@ class Library:
         """The snapshot's parts as arrays."""
         return self._keeper.current()
 
+    @property
+    def speaker_model(self) -> ModelRecord | None:
+        """The speaker model in use when the latest snapshot was taken. `speaker_models` installs one."""
+        return self._store.speaker_model
+
+    def improvable(self) -> list[Location]:
+        """Return a file for each online recording that the speaker model has yet to hear."""
+        snapshot = self.snapshot()
+        return improvable(snapshot, self._store.encoder) if self._store.speaker_model else []
+
     def use_method(self, name: str) -> None:
         """Choose the library's method. Decisions stay, and what it has not analysed becomes pending."""
         if load_encoder(name).name != self._store.catalogue.setting("method"):
@@ -168,6 +180,7 @@ class Library:
     ) -> Tally:
         """Analyse the pending files, and those that arrive meanwhile, which is the second half of `add`.
 
+        The `improvable` recordings follow, unless `only` limits the work to some paths.
         `jobs` is how many workers the executor has. Without an executor, threads are started.
         """
         with _threads(executor, jobs) as threads:

@@ -1,6 +1,6 @@
 """The methods of recognising singers. Each has an encoder, which listens, and a back end, which compares."""
 
-from functools import cache
+from functools import lru_cache
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
@@ -16,9 +16,11 @@ METHODS = {"voiceprint": "vocalorg.methods.voiceprint", "solo-gmm": "vocalorg.me
 """Each method's package, which has the functions `make_encoder` and `make_backend`."""
 
 DEFAULT_METHOD = "voiceprint"
+USING_SPEAKER_MODEL = {"voiceprint"}
+"""The methods that listen with a speaker model too, if one is installed."""
 
 
-@cache
+@lru_cache(maxsize=4)  # so that models which were removed do not pile up in memory
 def load_encoder(name: str, speaker_model: Path | None = None) -> "Encoder":
     """Return a method's encoder. It uses the speaker model in that file, if the method has a use for one."""
     return _package(name).make_encoder(speaker_model)

@@ -9,6 +9,7 @@ import numpy as np
 from vocalorg.arrays import FloatArray, unit
 from vocalorg.audio import SAMPLE_RATE
 from vocalorg.demo.synthesis import SINGERS, song
+from vocalorg.errors import SpeakerModelError
 from vocalorg.library import Control
 from vocalorg.library.model.progress import watched
 from vocalorg.methods.voiceprint.speaker_model import FILTERBANKS, SpeakerModel
@@ -42,8 +43,8 @@ def check_model(path: Path, control: Control) -> float:
     model = SpeakerModel(path)
     try:
         session = model.session
-    except Exception as error:  # ONNX Runtime's errors share no base class
-        if "external" in str(error).casefold():
+    except SpeakerModelError as error:
+        if "external data" in str(error.__cause__).casefold():
             raise UnsuitableModelError("it keeps its weights in another file") from error
         raise UnsuitableModelError("it is not an ONNX model that can be loaded, or is damaged") from error
     _check_interface(session)
@@ -95,7 +96,7 @@ def _vectors(model: SpeakerModel, control: Control) -> Iterator[FloatArray]:
         try:
             with np.errstate(all="ignore"):
                 vector = model.embed(samples)
-        except Exception as error:  # as in `check_model`
+        except Exception as error:  # ONNX Runtime's errors share no base class
             raise UnsuitableModelError("it fails when it is given filterbank energies") from error
         lengths.add(vector.size)
         if vector.ndim != 1 or len(lengths) > 1 or not FEWEST_NUMBERS <= vector.size <= MOST_NUMBERS:

@@ -121,8 +121,8 @@ def _progress_bar(wanted: HubFile, control: Control) -> Any:
             self._received += count
             if self._received > wanted.size:
                 raise wrong_file_error(wanted)
-            done, total = (round(size / 1e6) for size in (self._received, wanted.size))
-            control.report(Progress(done, total, "MB downloaded", self._received / wanted.size))
+            doing = f"Downloaded {self._received / 1e6:.0f} of {wanted.size / 1e6:.0f} MB"
+            control.report(Progress(0, 0, doing, self._received / wanted.size))
 
     return Bar
 

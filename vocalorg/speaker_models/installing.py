@@ -11,11 +11,12 @@ from pathlib import Path
 
 import msgspec
 
-from vocalorg.errors import VocalorgError
+from vocalorg.errors import SpeakerModelError, VocalorgError
 from vocalorg.library import Control
 from vocalorg.library.analysis.installed_model import RECORD, ModelRecord, installed_model, models_folder
 from vocalorg.library.model.paths import readable
 from vocalorg.library.model.records import AnyPath
+from vocalorg.methods.voiceprint.speaker_model import SpeakerModel
 from vocalorg.speaker_models.checking import UnsuitableModelError, check_model
 from vocalorg.speaker_models.download import RECOMMENDED, HubFile, download, wrong_file_error
 
@@ -77,6 +78,13 @@ def remove(name: str | None = None) -> ModelRecord:
         (models_folder() / RECORD).unlink(missing_ok=True)
         installed.path.unlink(missing_ok=True)
     return installed
+
+
+def verify(model: ModelRecord) -> None:
+    """Raise `SpeakerModelError` if an installed model's file has been damaged, or cannot be loaded."""
+    if _sha256(model.path) != model.sha256:
+        raise SpeakerModelError(f"{readable(model.path)} is damaged. Get or add it again, or remove it.")
+    SpeakerModel(model.path).load()
 
 
 def _install(file: Path, record: ModelRecord, scratch: Path, control: Control) -> ModelRecord:

@@ -9,6 +9,7 @@ import threading
 import pytest
 
 from tests.collection import silence, write
+from tests.tiny_model import install_model
 from vocalorg import Library, VocalorgError
 from vocalorg.library import Control, Status
 from vocalorg.library.ingest import dask_cluster
@@ -100,7 +101,7 @@ def assert_stops_and_blames_no_file(library, collection, cluster, message, contr
 def test_losing_the_cluster_ends_the_run(library, collection, cluster, monkeypatch, lost):
     ended, closed = threading.Event(), []
     monkeypatch.setattr(dask_cluster, "WORKER_SECONDS", 0.5)
-    monkeypatch.setattr(dask_cluster, "analyse_file", lambda *_: ended.wait(20))
+    monkeypatch.setattr(dask_cluster, "analyse_file", lambda *_, **__: ended.wait(20))
 
     def close(_):
         if not closed:
@@ -139,3 +140,16 @@ def test_a_worker_without_the_share_is_one_clear_error(library, collection, clus
     )
 
     assert_stops_and_blames_no_file(library, collection, cluster, "cannot open")
+
+
+def test_a_worker_without_the_speaker_model_is_an_error_that_says_so(
+    library, collection, cluster, tmp_path, monkeypatch
+):
+    install_model(tmp_path)
+    own, here = dask_cluster.model_for, threading.current_thread()
+    # The worker is a thread of this process, so this stands for its having another data folder.
+    monkeypatch.setattr(
+        dask_cluster, "model_for", lambda method: own(method) if threading.current_thread() is here else None
+    )
+
+    assert_stops_and_blames_no_file(library, collection, cluster, "has no speaker model.*“tiny”")

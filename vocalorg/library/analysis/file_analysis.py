@@ -10,7 +10,7 @@ from vocalorg.audio.readers.former import FormerReading
 from vocalorg.audio.tags import Tags
 from vocalorg.audio.transfer import AS_FOUND, Transfer
 from vocalorg.library.analysis.cached_analysis import CachedAnalysis
-from vocalorg.library.analysis.installed_model import encoder_with, installed_model
+from vocalorg.library.analysis.installed_model import encoder_with, model_for
 from vocalorg.library.analysis.part_models import PartModels, model_parts
 
 if TYPE_CHECKING:
@@ -66,7 +66,7 @@ def analyse_file(
         reading = FileAnalysis.of(identify_content(path))
         if reading.content_hash in known:
             return reading
-    encoder = encoder_with(method_name, installed_model())
+    encoder = encoder_with(method_name, model_for(method_name))
     identity, analysis = analyse_programmes(path, encoder, transfer, checkpoint)
     models = model_parts(analysis, encoder)
     return replace(FileAnalysis.of(identity), analysis=analysis, models=models, version=encoder.version)

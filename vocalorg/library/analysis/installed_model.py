@@ -10,7 +10,7 @@ from pathlib import Path
 import msgspec
 
 from vocalorg.library.model.paths import data_folder
-from vocalorg.methods import load_encoder
+from vocalorg.methods import USING_SPEAKER_MODEL, load_encoder
 from vocalorg.methods.protocol import Encoder
 
 RECORD = "installed.json"
@@ -48,6 +48,11 @@ def installed_model() -> ModelRecord | None:
     return record if record.path.is_file() else None
 
 
+def model_for(method: str) -> ModelRecord | None:
+    """Return the installed speaker model, unless the method has no use for one."""
+    return installed_model() if method in USING_SPEAKER_MODEL else None
+
+
 def encoder_with(method: str, model: ModelRecord | None) -> Encoder:
-    """Return a method's encoder, which listens with this installed speaker model if it has a use for one."""
+    """Return a method's encoder, which listens with this installed speaker model if one is given."""
     return load_encoder(method, model.path) if model else load_encoder(method)

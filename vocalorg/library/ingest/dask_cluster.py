@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import platform
 import time
 from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -9,8 +10,9 @@ from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 from vocalorg.audio.transfer import Transfer
-from vocalorg.errors import ReadError, UnreadableAudioError, VocalorgError
+from vocalorg.errors import ReadError, SpeakerModelError, UnreadableAudioError, VocalorgError
 from vocalorg.library.analysis.file_analysis import FileAnalysis, analyse_file
+from vocalorg.library.analysis.installed_model import ModelRecord, model_for
 from vocalorg.library.ingest.workers import Workers
 
 CONNECT_SECONDS = 10
@@ -30,8 +32,12 @@ class _AnalysisFailedError(Exception):
     """The analysis itself raised an unexpected error, so the worker did run it."""
 
 
-def _analyse_remotely(path: str, encoder: str, known: Collection[str], transfer: Transfer) -> FileAnalysis:
+def _analyse_remotely(
+    path: str, encoder: str, known: Collection[str], transfer: Transfer, model: ModelRecord | None
+) -> FileAnalysis:
     """Run on a worker, and raise errors by which the client can tell whose fault a failure is."""
+    if model:
+        _require_model(model, own=model_for(encoder))
     if not os.access(path, os.R_OK):
         raise _WorkerCannotSeeFileError(path)
     try:
@@ -40,6 +46,16 @@ def _analyse_remotely(path: str, encoder: str, known: Collection[str], transfer:
         raise
     except Exception as error:
         raise _AnalysisFailedError(repr(error)) from error
+
+
+def _require_model(wanted: ModelRecord, *, own: ModelRecord | None) -> None:
+    """Raise on a worker whose speaker model is not the one that the library's computer has."""
+    if own is None or own.sha256 != wanted.sha256:
+        held = f"another speaker model (“{own.name}”)" if own else "no speaker model"
+        raise SpeakerModelError(
+            f"A worker on {platform.node()} has {held}, and this computer uses “{wanted.name}”. Install the "
+            "same file on every worker with `vocalorg models get` or `vocalorg models add`, and add again."
+        )
 
 
 class DaskWorkers(Workers):
@@ -60,7 +76,7 @@ class DaskWorkers(Workers):
         transfer: Transfer,
     ) -> Future[FileAnalysis]:
         try:
-            return self.executor.submit(_analyse_remotely, path, encoder, known, transfer)
+            return self.executor.submit(_analyse_remotely, path, encoder, known, transfer, model_for(encoder))
         except Exception as error:  # Dask raises several kinds, down to a bare Exception, once it is closed
             raise self._lost() from error
 

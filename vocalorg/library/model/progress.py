@@ -26,6 +26,8 @@ class Progress:
     share: float
     """The share that is done, from 0 to 1. It is measured in bytes where sizes are known."""
     seconds_left: float | None = None
+    stage: str = ""
+    """Words to stand before the count, where the work has come to a second kind of item."""
 
 
 class Control:

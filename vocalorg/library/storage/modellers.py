@@ -17,14 +17,14 @@ class Modellers:
 
     def __init__(self, encoder: Encoder, cache: Cache) -> None:
         self._encoder, self._cache = encoder, cache
-        self._recent: dict[tuple[str, Transfer], PartModeller] = {}
+        self._recent: dict[tuple[str, Transfer, object], PartModeller] = {}
 
     def model(self, content_hash: str, decisions: Sequence[Decision]) -> PartModels | None:
         """Return a recording's parts after these decisions, or None if the cache lacks its analysis."""
-        key = content_hash, transfer_of(decisions)
+        key = self._key(content_hash, decisions)
         # A modeller is taken out while it works, so that no two threads share one.
         if (modeller := self._recent.pop(key, None)) is None:
-            if (analysis := self._cache.analysis(*key)) is None:
+            if (analysis := self._cache.analysis(content_hash, transfer_of(decisions))) is None:
                 return None
             modeller = PartModeller(analysis, self._encoder)
         models = modeller.model(corrections(decisions))
@@ -35,5 +35,14 @@ class Modellers:
 
     def prepare(self, content_hash: str, decisions: Sequence[Decision]) -> None:
         """Do now the work that the first edit of a recording would otherwise wait for."""
-        if (content_hash, transfer_of(decisions)) not in self._recent:
+        if self._key(content_hash, decisions) not in self._recent:
             self.model(content_hash, decisions)
+
+    def _key(self, content_hash: str, decisions: Sequence[Decision]) -> tuple[str, Transfer, object]:
+        """Identify a cached analysis. Any program may replace it with one that a speaker model has heard."""
+        transfer = transfer_of(decisions)
+        try:
+            file = self._cache.path_of(content_hash, transfer).stat()
+        except OSError:
+            return content_hash, transfer, None
+        return content_hash, transfer, (file.st_size, file.st_mtime_ns)

@@ -9,7 +9,7 @@ from pathlib import Path
 from vocalorg.errors import VocalorgError
 from vocalorg.library.analysis.cached_analysis import CachedAnalysis
 from vocalorg.library.analysis.file_analysis import analyse_file
-from vocalorg.library.analysis.installed_model import ModelRecord, encoder_with, installed_model
+from vocalorg.library.analysis.installed_model import encoder_with, model_for
 from vocalorg.library.analysis.part_models import PartModels
 from vocalorg.library.model.progress import Control
 from vocalorg.library.model.records import Recording
@@ -35,7 +35,7 @@ class Store:
         self.shared_work = Control()
         """The control of work that serves every caller, which no single caller may therefore cancel."""
         try:
-            self._use(self._chosen_method(), installed_model())
+            self._use(self._chosen_method())
         except BaseException:
             self.catalogue.close()
             raise
@@ -43,17 +43,18 @@ class Store:
     def _chosen_method(self) -> str:
         return self.catalogue.setting("method") or DEFAULT_METHOD
 
-    def _use(self, name: str, speaker_model: ModelRecord | None) -> None:
-        self.encoder, self.speaker_model = encoder_with(name, speaker_model), speaker_model
+    def _use(self, name: str) -> None:
+        self.speaker_model = model_for(name)
+        self.encoder = encoder_with(name, self.speaker_model)
         self.cache = Cache(self.catalogue.folder, self.encoder)
         self.loader = Loader(self.encoder, self.cache)
 
     def snapshot(self) -> Snapshot:
         """Return the library as it is now. Inside a transaction, that includes the uncommitted changes."""
         with self.catalogue.reading() as db:
-            name, speaker_model = self._chosen_method(), installed_model()
-            if (name, speaker_model) != (self.encoder.name, self.speaker_model):
-                self._use(name, speaker_model)
+            name = self._chosen_method()
+            if name != self.encoder.name or model_for(name) != self.speaker_model:
+                self._use(name)
             loader, previous = self.loader, self.loader.latest
             snapshot = loader.load(db, self.catalogue.revision())
             if snapshot is not previous:

@@ -30,6 +30,7 @@ class SpeakerListener:
     """Runs a speaker model on one recording, chunk by chunk, and gathers its evidence."""
 
     def __init__(self, model: SpeakerModel) -> None:
+        model.load()
         self._model = model
         self._allowance = MOST_WINDOWS
         self._steps_heard = 0

@@ -9,6 +9,7 @@ import numpy as np
 
 from vocalorg.arrays import FloatArray, unit
 from vocalorg.audio import SAMPLE_RATE
+from vocalorg.errors import SpeakerModelError
 from vocalorg.methods.voiceprint.networks import open_session
 
 FILTERBANKS = 80
@@ -32,10 +33,19 @@ class SpeakerModel:
         with self.path.open("rb") as stream:
             return hashlib.file_digest(stream, "sha256").digest()[:ID_BYTES]
 
+    def load(self) -> None:
+        """Read the file now, so that it may be removed while a recording is being heard."""
+        _ = self.session, self.id
+
     @cached_property
     def session(self) -> Any:
         """The model as ONNX Runtime has loaded it."""
-        return open_session(self.path)
+        try:
+            return open_session(self.path)
+        except Exception as error:  # ONNX Runtime's errors share no base class
+            raise SpeakerModelError(
+                f"The speaker model in {self.path} cannot be loaded. Get or add it again, or remove it."
+            ) from error
 
     def embed(self, samples: FloatArray) -> FloatArray:
         """Return the unit vector of a few seconds of mono sound."""
