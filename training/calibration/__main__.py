@@ -35,6 +35,7 @@ def main() -> None:
     parser.add_argument("--method", choices=METHODS, default="voiceprint")
     parser.add_argument("--speaker-model", type=Path, help="fit the weights for use with this ONNX file")
     parser.add_argument("--no-check", action="store_true", help="only fit the weights")
+    parser.add_argument("--quick", action="store_true", help="fit on fewer collections, as suits solo-gmm")
     given = parser.parse_args()
     encoder = load_encoder(given.method, given.speaker_model)
     backend, label = load_backend(encoder), "speaker-model" if given.speaker_model else given.method
@@ -45,7 +46,9 @@ def main() -> None:
     short = {
         name: collections.passages(sets[name], encoder, SHORT_CLIPS) for name in ("magnatune", "records")
     }
-    tail = collections.some_singers(whole["fma"], 200, np.random.default_rng(0), most=1)
+    if given.quick:
+        short = {name: [] for name in short}
+    tail = collections.some_singers(whole["fma"], 60 if given.quick else 200, np.random.default_rng(0), most=1)
 
     def examined(*groups: Sequence[Clip]) -> list[Examined]:
         return [Examined(clips, backend) for clips in groups if len(clips) > 1]
@@ -54,6 +57,7 @@ def main() -> None:
         return [
             one
             for clips in groups
+            if clips
             for one in examined(clips, [*clips, *tail], *collections.samples(clips, tail))
         ]
 
@@ -68,7 +72,7 @@ def main() -> None:
                 [clip for clip in clips if clip.singer not in held_out]
                 for clips in (records, short["records"])
             )
-            fitted = fit_calibration(always + RECORDS_WEIGHT * shapes(*halves))
+            fitted = fit_calibration(dict.fromkeys(always, 1.0) | dict.fromkeys(shapes(*halves), RECORDS_WEIGHT))
             tests = {
                 "`records`": examined(records),
                 "`records` among the 200 `strangers`": examined([*records, *strangers]),
@@ -85,7 +89,7 @@ def main() -> None:
         tally.add("One singer's 500 clips among `strangers`", prolific)
         print(tally.table())
 
-    narrow, varied = fit_calibration(always + RECORDS_WEIGHT * shapes(records, short["records"]))
+    narrow, varied = fit_calibration(dict.fromkeys(always, 1.0) | dict.fromkeys(shapes(records, short["records"]), RECORDS_WEIGHT))
     targets = {
         "voiceprint": voiceprint.CHANCES,
         "speaker-model": voiceprint.SPEAKER_CHANCES,

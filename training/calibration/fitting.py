@@ -1,6 +1,6 @@
 """Fitting the weights of the log odds by maximum likelihood."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import numpy as np
 from scipy.optimize import minimize
@@ -9,16 +9,18 @@ from training.calibration.trials import Examined, Trials
 from vocalorg.matching.chances import Calibration, varied_share
 
 MISPLACED = 0.1
+"""This share of the parts is put in a random cluster, to show what a wrong member looks like."""
 RIDGE = 2e-5
 """This keeps weights small that the trials say little about."""
 
 
-def fit_weights(batches: Sequence[Trials]) -> tuple[dict[str, float], dict[str, float]]:
+def fit_weights(weighted: Sequence[tuple[Trials, float]]) -> tuple[dict[str, float], dict[str, float]]:
     """Return the weights, for narrow and for varied collections, that best explain the trials.
 
-    A batch is from one collection. It counts as the square root of its size, so that small ones matter too.
+    A batch is from one collection. It counts as its weight times the square root of its size, so that small
+    collections matter too.
     """
-    batches = [batch for batch in batches if batch.right.size]
+    batches, factors = zip(*[(batch, weight) for batch, weight in weighted if batch.right.size])
     names, width = list(batches[0].terms), max(batch.right.shape[1] for batch in batches)
 
     def padded(array: np.ndarray, batch: Trials) -> np.ndarray:
@@ -32,7 +34,8 @@ def fit_weights(batches: Sequence[Trials]) -> tuple[dict[str, float], dict[str, 
     terms = np.concatenate([doubled(batch) for batch in batches])
     right = np.concatenate([padded(batch.right, batch) for batch in batches])
     absent = np.where(np.concatenate([padded(np.True_, batch) for batch in batches]), 0, -np.inf)
-    shares = np.concatenate([np.full(len(batch.right), len(batch.right) ** -0.5) for batch in batches])
+    sizes = np.array([len(batch.right) for batch in batches])
+    shares = np.repeat(np.array(factors) / sizes**0.5, sizes)
     shares /= shares.sum()
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
@@ -46,23 +49,23 @@ def fit_weights(batches: Sequence[Trials]) -> tuple[dict[str, float], dict[str, 
     return dict(zip(names, fitted[: len(names)])), dict(zip(names, fitted[len(names) :]))
 
 
-def fit_calibration(collections: Sequence[Examined]) -> tuple[Calibration, Calibration]:
-    """Return the calibrations for narrow and for varied collections."""
-    pair = fit_weights([collection.pairs() for collection in collections])
-    naming = fit_weights([trials for collection in collections for trials in collection.namings()])
+def fit_calibration(weights: Mapping[Examined, float]) -> tuple[Calibration, Calibration]:
+    """Return the calibrations for narrow and for varied collections, given what each collection counts for."""
+
+    def fitted(ask: Callable[[Examined], Iterable[Trials]]) -> tuple[dict[str, float], dict[str, float]]:
+        return fit_weights([(trials, weights[collection]) for collection in weights for trials in ask(collection)])
+
+    pair, naming = fitted(lambda one: [one.pairs()]), fitted(Examined.namings)
     # Clusters depend on the weights for pairs, so they are made once those are known.
-    use(tuple(Calibration(weights, weights, weights, weights) for weights in pair), collections)
+    use([Calibration(half, half, half, half) for half in pair], weights)
     # Members and merges are judged for people's own groups too, which are made more freely than clusters.
-    loose = [(c, c.clusters(), c.clusters(-2, misplaced=MISPLACED), c.clusters(2)) for c in collections]
-    member = fit_weights([c.members(labels) for c, usual, coarse, _ in loose for labels in (usual, coarse)])
-    merge = fit_weights(
-        [c.merges(labels, others=2) for c, usual, _, fine in loose for labels in (usual, fine)]
-    )
-    narrow, varied = (Calibration(*weights) for weights in zip(pair, member, merge, naming))
+    member = fitted(lambda one: map(one.members, [one.clusters(), one.clusters(-2, misplaced=MISPLACED)]))
+    merge = fitted(lambda one: [one.merges(one.clusters(grain), others=2) for grain in (0, 2)])
+    narrow, varied = (Calibration(*kinds) for kinds in zip(pair, member, merge, naming))
     return narrow, varied
 
 
-def use(calibrations: Sequence[Calibration], collections: Sequence[Examined]) -> None:
+def use(calibrations: Sequence[Calibration], collections: Iterable[Examined]) -> None:
     """Give each collection's space its blend of a narrow and a varied calibration, in place of the
     shipped."""
     narrow, varied = calibrations

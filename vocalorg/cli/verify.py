@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 @command()
 @click.argument("name")
 @click.argument("paths", nargs=-1, required=True, type=PATH, metavar="PATH...")
-@click.option("--threshold", type=float, metavar="T", help="The chance that makes a match; 0.5 by default.")
+@click.option("--threshold", type=float, metavar="T", help="The chance that makes a match; 0.6 by default.")
 @click.option("--report", type=PATH, metavar="FILE.csv", help="Also save the answers as a sheet.")
 @OVERWRITE
 def verify(

@@ -9,13 +9,14 @@ from vocalorg.arrays import FloatArray, IntArray
 SAMPLE = 2048
 """At most this many parts are looked at to learn what a collection is like."""
 MOST_REFERENCES = 1024
-REFERENCES_A_VOICE = 6
+REFERENCES_A_VOICE = 4
 """A singer with hundreds of recordings must not make their own neighbourhood look crowded with strangers."""
 SAME_AUDIO = 0.98
 """A reference that is closer than this is the part itself, or a copy of it."""
 CLOSEST = 0.7
 """A closer neighbour counts as only this close, since it is mostly another piece of the same song."""
-NEIGHBOURS = 8
+NEIGHBOURS = 5
+"""From 5 to 10 did equally well on the development sets."""
 USUAL_COSINE = 0.12
 """A small collection is taken to have further neighbours this close, as any large one would have."""
 BLOCK = 4096

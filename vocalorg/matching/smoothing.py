@@ -16,7 +16,7 @@ POOL = 256
 NEIGHBOURS, ROUNDS = 8, 2
 PLAIN_SHARE = 0.4
 """Smoothing makes a singer's recordings nearly equal. This much of the plain cosine puts them in order."""
-CAUTION = 1.0
+CAUTION = 1.5
 """This is taken off a neighbour's log odds before it pulls. It and the three above were chosen on dev."""
 
 

@@ -14,6 +14,7 @@ from vocalorg.methods.voiceprint.networks import STEP, Networks
 from vocalorg.methods.voiceprint.segmentation import segment, voiced_steps
 from vocalorg.methods.voiceprint.speaker_evidence import SpeakerListener
 from vocalorg.methods.voiceprint.speaker_model import SpeakerModel
+from vocalorg.methods.voiceprint.traces import find_traces
 
 BLOCK_FRAMES = evidence.BLOCK * STEP
 CHUNK = 48 * BLOCK_FRAMES
@@ -50,5 +51,7 @@ def analyse(blocks: Iterable[FloatArray], networks: Networks, speaker_model: Spe
             chunk, rest = np.split(held, [(frames.stop - frames.start) * HOP])
             unheard[:] = [rest]
             listener.hear(chunk, power[frames], mask[frames], voiced_steps(activity[:, 0])[steps])
-    segments = segment(np.concatenate(activities), duration=samples / SAMPLE_RATE)
-    return Analysis(segments, evidence.join(pieces) | (listener.evidence() if listener else {}))
+    activity = np.concatenate(activities)
+    segments = segment(activity, duration=samples / SAMPLE_RATE)
+    found = evidence.join(pieces) | find_traces(activity[:, 0], segments)
+    return Analysis(segments, found | (listener.evidence() if listener else {}))

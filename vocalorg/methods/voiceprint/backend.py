@@ -24,7 +24,7 @@ MEMO = "joining-1"
 """The name of the saved fit. Raise its number with any change to how it is made."""
 MOST_CHANGE = 0.1
 """The fit is kept, and with it all that was worked out from it, until this share of the parts has changed."""
-CROWDING_SHARE = 0.5
+CROWDING_SHARE = 0.6
 """In a ranking, a part's score is lowered by this share of how much more crowded it is than the query."""
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from vocalorg.arrays import FloatArray
+from vocalorg.arrays import FloatArray, unit
 from vocalorg.matching import smoothing
 from vocalorg.matching.chances import PairOdds, chance_of
 from vocalorg.matching.constraints import Constraints
@@ -57,5 +57,6 @@ class Clusterer:
         odds = np.where(
             neighbours >= 0, self._pairs.slope * (cosines + offsets[:, None] + offsets[neighbours]), -np.inf
         )
-        vectors = smoothing.smoothed(self._vectors, neighbours.clip(min=0), odds)
+        # Half smoothed, parts gave purer clusters on dev/magnatune than either plain or wholly smoothed.
+        vectors = unit(self._vectors + smoothing.smoothed(self._vectors, neighbours.clip(min=0), odds))
         return Clustering(ward_clusters(vectors, self._graph, constraints, count=count))

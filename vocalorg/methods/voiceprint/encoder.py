@@ -12,9 +12,10 @@ from vocalorg.methods.voiceprint.evidence import BLOCK_SECONDS, coverage, weight
 from vocalorg.methods.voiceprint.inputs import WEIGHTS
 from vocalorg.methods.voiceprint.speaker_evidence import speaker_vector
 from vocalorg.methods.voiceprint.speaker_model import SpeakerModel
+from vocalorg.methods.voiceprint.traces import with_traces
 from vocalorg.timeline import Span
 
-REVISION = 4
+REVISION = 5
 """Raise this with any change of code that alters segments, evidence or voices."""
 LEAST_SECONDS = 0.5
 """Less singing than this is hardly a syllable, and gives no voice."""
@@ -45,10 +46,11 @@ class VoiceprintEncoder:
     def voice(self, evidence: Arrays, *, sung: Sequence[Span], unsung: Sequence[Span]) -> bytes | None:
         if coverage(evidence, sung).sum() * BLOCK_SECONDS < LEAST_SECONDS:
             return None
-        built_in = unit(sung_blocks(evidence, sung).sum(axis=0))
+        heard = with_traces(evidence, sung=sung, unsung=unsung)
+        built_in = unit(sung_blocks(evidence, heard).sum(axis=0))
         if "speaker_model" not in evidence:
             return voices.pack(built_in)
-        return voices.pack(built_in, evidence["speaker_model"].tobytes(), speaker_vector(evidence, sung))
+        return voices.pack(built_in, evidence["speaker_model"].tobytes(), speaker_vector(evidence, heard))
 
     def could_improve(self, voice: bytes) -> bool:
         return self.speaker_model is not None and voices.model_of(voice) != self.speaker_model.id

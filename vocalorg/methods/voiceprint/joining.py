@@ -23,7 +23,7 @@ PRIOR_VOICES = 15.0
 WINDOWED_PARTS = 200
 """The windows of at most so many parts are read, to see how a voice varies within a song."""
 BLOCKS_A_WINDOW = 3
-SPEAKER_SHARE = 0.65
+SPEAKER_SHARE = 0.7
 """What the speaker model counts for in a cosine. From 0.5 to 0.8 did equally well on the development sets."""
 FEWEST_VOICES, ENOUGH_VOICES = 3.0, 12.0
 """The speaker model's vectors have a large common part, which only a varied collection can show. So its share

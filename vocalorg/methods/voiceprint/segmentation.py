@@ -38,12 +38,17 @@ def _share_around(flags: BoolArray, reach: int) -> FloatArray:
     return (counts[ends] - counts[firsts]) / (ends - firsts)
 
 
+def smoothed_chance(chance: FloatArray) -> FloatArray:
+    """Return each step's chance of a voice, averaged over a little more than a second."""
+    return _mean_around(chance, SMOOTHING)
+
+
 def voiced_steps(chance: FloatArray) -> BoolArray:
     """Flag the stretches that have a voice, and the breaths between them.
 
     A stretch that is likely a voice counts if it is somewhere surely one, or if it is one of many faint ones.
     """
-    smooth = _mean_around(chance, SMOOTHING)
+    smooth = smoothed_chance(chance)
     stretches, peaks = _runs(smooth > VOICE_ABOVE), np.zeros(len(chance))
     for start, end in stretches:
         peaks[start:end] = smooth[start:end].max()
