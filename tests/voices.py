@@ -12,7 +12,8 @@ MODEL_ID = b"12345678"
 
 
 def vectors_of(counts, *, likeness=0.6, shared=0.0, dimensions=DIMENSIONS, seed=0):
-    """So many unit vectors by each singer. One singer's have a cosine of `likeness`, apart from a `shared` part."""
+    """So many unit vectors by each singer. One singer's have a cosine of `likeness`, apart from a `shared`
+    part."""
     rng = np.random.default_rng(seed)
     everyone, singers = unit(rng.normal(size=dimensions)), unit(rng.normal(size=(len(counts), dimensions)))
     own = np.repeat(singers, counts, axis=0)

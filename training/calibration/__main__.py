@@ -48,7 +48,9 @@ def main() -> None:
     }
     if given.quick:
         short = {name: [] for name in short}
-    tail = collections.some_singers(whole["fma"], 60 if given.quick else 200, np.random.default_rng(0), most=1)
+    tail = collections.some_singers(
+        whole["fma"], 60 if given.quick else 200, np.random.default_rng(0), most=1
+    )
 
     def examined(*groups: Sequence[Clip]) -> list[Examined]:
         return [Examined(clips, backend) for clips in groups if len(clips) > 1]
@@ -72,7 +74,9 @@ def main() -> None:
                 [clip for clip in clips if clip.singer not in held_out]
                 for clips in (records, short["records"])
             )
-            fitted = fit_calibration(dict.fromkeys(always, 1.0) | dict.fromkeys(shapes(*halves), RECORDS_WEIGHT))
+            fitted = fit_calibration(
+                dict.fromkeys(always, 1.0) | dict.fromkeys(shapes(*halves), RECORDS_WEIGHT)
+            )
             tests = {
                 "`records`": examined(records),
                 "`records` among the 200 `strangers`": examined([*records, *strangers]),
@@ -89,7 +93,9 @@ def main() -> None:
         tally.add("One singer's 500 clips among `strangers`", prolific)
         print(tally.table())
 
-    narrow, varied = fit_calibration(dict.fromkeys(always, 1.0) | dict.fromkeys(shapes(records, short["records"]), RECORDS_WEIGHT))
+    narrow, varied = fit_calibration(
+        dict.fromkeys(always, 1.0) | dict.fromkeys(shapes(records, short["records"]), RECORDS_WEIGHT)
+    )
     targets = {
         "voiceprint": voiceprint.CHANCES,
         "speaker-model": voiceprint.SPEAKER_CHANCES,

@@ -50,10 +50,13 @@ def fit_weights(weighted: Sequence[tuple[Trials, float]]) -> tuple[dict[str, flo
 
 
 def fit_calibration(weights: Mapping[Examined, float]) -> tuple[Calibration, Calibration]:
-    """Return the calibrations for narrow and for varied collections, given what each collection counts for."""
+    """Return the calibrations for narrow and for varied collections, given what each collection counts
+    for."""
 
     def fitted(ask: Callable[[Examined], Iterable[Trials]]) -> tuple[dict[str, float], dict[str, float]]:
-        return fit_weights([(trials, weights[collection]) for collection in weights for trials in ask(collection)])
+        return fit_weights(
+            [(trials, weights[collection]) for collection in weights for trials in ask(collection)]
+        )
 
     pair, naming = fitted(lambda one: [one.pairs()]), fitted(Examined.namings)
     # Clusters depend on the weights for pairs, so they are made once those are known.

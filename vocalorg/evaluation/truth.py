@@ -11,7 +11,7 @@ from vocalorg.library.exchange.claims import Verdict
 from vocalorg.library.exchange.columns import Role
 from vocalorg.library.exchange.match_recordings import NoMatch
 from vocalorg.library.exchange.sheet_rows import read_located_rows
-from vocalorg.library.exchange.written_names import NameReader
+from vocalorg.library.exchange.written_names import NameReader, NameReading
 from vocalorg.library.model.names import person_key
 from vocalorg.library.model.paths import readable
 from vocalorg.timeline import Span
@@ -78,6 +78,9 @@ def from_sheets(snapshot: Snapshot, paths: Sequence[Path], control: Control) -> 
         table, rows = read_located_rows(snapshot, path, [Role.SINGER, Role.START], control)
         for row in rows:
             recording, span, reading = row.recording, row.span, names.read(row.cells[Role.SINGER])
+            if reading.question and (written := reading.question.written) in reading.question.choices:
+                # A truth sheet stores no name, so "Earth, Wind & Fire" can safely stand for one voice.
+                reading = NameReading((written,))
             problem = ""
             if isinstance(span, NoMatch):
                 problem = span.detail

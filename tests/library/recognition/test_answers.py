@@ -5,7 +5,6 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
-import numpy as np
 import pytest
 
 from tests.collection import SINGERS, part_of
@@ -16,6 +15,7 @@ from vocalorg.library.recognition.answers import strength_of
 from vocalorg.library.recognition.voice_index import VoiceIndex
 from vocalorg.methods import METHODS
 from vocalorg.methods.voiceprint.backend import VoiceprintBackend
+from vocalorg.methods.voiceprint.clustering import Clusterer
 from vocalorg.methods.voiceprint.encoder import VoiceprintEncoder
 
 
@@ -34,7 +34,10 @@ def test_identify_verify_and_suggestions_agree(library, collection, method):
         assert (first.singer, first.candidates) == (whole.singer, (closest,))
         assert library.search.verify(closest.singer, [part]) == [pytest.approx(closest.score)]
         if suggestion := suggestions.get(part.id):
-            assert (suggestion.singer, suggestion.score) == (closest.singer, pytest.approx(closest.score, abs=1e-4))
+            assert (suggestion.singer, suggestion.score) == (
+                closest.singer,
+                pytest.approx(closest.score, abs=1e-4),
+            )
 
 
 def test_a_rejected_singer_is_never_named_verified_or_suggested(library, collection):
@@ -62,7 +65,13 @@ def test_a_match_keeps_its_own_word_when_marks_reorder_the_list(library, collect
 
 
 def test_words_rise_with_the_chance():
-    assert [*map(strength_of, (0.0, 0.5, 0.7, 0.9, 0.95))] == ["weak", "weak", "possible", "possible", "strong"]
+    assert [*map(strength_of, (0.0, 0.5, 0.7, 0.9, 0.95))] == [
+        "weak",
+        "weak",
+        "possible",
+        "possible",
+        "strong",
+    ]
 
 
 def test_a_change_to_scoring_decodes_no_file(library, monkeypatch):
@@ -75,28 +84,30 @@ def test_a_change_to_scoring_decodes_no_file(library, monkeypatch):
         assert len(later.clusters.find().clusters) == len(before.clusters)
 
 
-def test_threads_that_ask_at_once_fit_the_collection_once(library, monkeypatch):
-    fits, fit, together = [], VoiceprintBackend.fit, threading.Barrier(4)
+@pytest.mark.parametrize(
+    ("owner", "step", "ask"),
+    [
+        (VoiceIndex, "__init__", Library.voices),
+        (VoiceprintBackend, "fit", lambda library: library.voices().index.space),
+        (Clusterer, "__init__", lambda library: library.clusters.find()),
+    ],
+    ids=["the index", "the space", "the clustering"],
+)
+def test_threads_that_ask_at_once_do_the_slow_step_once(library, monkeypatch, owner, step, ask):
+    calls, original, meeting = [], getattr(owner, step), threading.Barrier(2)
 
-    def meeting(barrier):
-        """Wait a moment for a second thread. With the locks in place, none can come."""
+    def slow_step(*args, **options):
+        calls.append(args)
         with suppress(threading.BrokenBarrierError):
-            barrier.wait(0.2)
+            meeting.wait(0.3)  # a second thread could come only if there were no lock
+        return original(*args, **options)
 
-    def counted_fit(backend, collection):
-        fits.append(backend)
-        meeting(fitting)
-        return fit(backend, collection)
+    monkeypatch.setattr(owner, step, slow_step)
 
-    fitting, building, init = threading.Barrier(2), threading.Barrier(2), VoiceIndex.__init__
-    monkeypatch.setattr(VoiceprintBackend, "fit", counted_fit)
-    monkeypatch.setattr(VoiceIndex, "__init__", lambda *args, **more: meeting(building) or init(*args, **more))
-    part = library.snapshot().parts[0]
+    with ThreadPoolExecutor(3) as pool:
+        list(pool.map(ask, [library] * 3))
 
-    with ThreadPoolExecutor(4) as pool:
-        found = list(pool.map(lambda _: (together.wait(), library.search.query(part))[1], range(4)))
-
-    assert len(fits) == 1 and found == [found[0]] * 4
+    assert len(calls) == 1
 
 
 def test_the_default_method_stays_accurate_on_real_voices(shared, tmp_path):

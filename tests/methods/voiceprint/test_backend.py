@@ -44,7 +44,10 @@ def test_a_clip_from_outside_is_known_as_a_prolific_singers(speaker_likeness):
 
 def test_singers_who_share_a_microphone_stay_apart():
     microphone = vectors_of([12], likeness=0.99, seed=5)
-    voices = [*map(pack, unit(0.8 * microphone + vectors_of([6, 6], likeness=0.6))), *made_up([1] * 60, seed=2)]
+    voices = [
+        *map(pack, unit(0.8 * microphone + vectors_of([6, 6], likeness=0.6))),
+        *made_up([1] * 60, seed=2),
+    ]
 
     labels = labels_of(space_of(voices))
 
@@ -55,7 +58,9 @@ def test_a_voice_that_is_close_to_everybody_does_not_come_first():
     vectors = vectors_of([2, *[1] * 40], likeness=0.25)
     hub = unit(vectors[0] + vectors[2:9].sum(axis=0))
     space = space_of([*map(pack, [*vectors, hub])])
-    assert space.points.vectors[-1] @ space.points.vectors[0] > space.points.vectors[1] @ space.points.vectors[0]
+    assert (
+        space.points.vectors[-1] @ space.points.vectors[0] > space.points.vectors[1] @ space.points.vectors[0]
+    )
 
     scores = space.rank(space.points.take([0]), barred=[0], feedback=False)
 
@@ -116,5 +121,7 @@ def test_the_speaker_model_is_used_only_while_it_is_installed_and_has_heard_most
         return nearest_is_a_fellow(space_of(voices, model_id=model_id, memos=memos))
 
     assert found(voices, MODEL_ID) == 1
-    assert found(voices, b"") == found(voices, b"87654321") == found(voices[:20] + unheard[20:], MODEL_ID) < 0.3
+    assert (
+        found(voices, b"") == found(voices, b"87654321") == found(voices[:20] + unheard[20:], MODEL_ID) < 0.3
+    )
     assert found(voices[:50] + unheard[50:], MODEL_ID) >= 50 / 60

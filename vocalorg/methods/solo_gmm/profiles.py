@@ -1,9 +1,9 @@
 """Singers' models, and parts' scores against them. Both are slow to work out, so both are remembered."""
 
 import hashlib
-import threading
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 import numpy as np
 
@@ -34,18 +34,14 @@ class Profiles:
 
     def __init__(self, voices: Sequence[bytes], keys: IntArray, memos: Memos) -> None:
         self._voices, self._keys, self._memos = voices, keys, memos
-        self._lock = threading.Lock()
-        self._known: dict[str, _Profile] = {}
+        self._profile = lru_cache(MOST_KEPT)(self._load_or_fit)
 
     def scores(
         self, voices: Sequence[bytes], members: IntArray, weights: FloatArray, *, half: bool = False
     ) -> FloatArray:
         """Score each voice by equation 24 against the singer who has these rows, or `half` of whose they
         are."""
-        with self._lock:
-            # Filed under the lowest key, a singer's saved model is mostly replaced as their parts grow.
-            memo = f"{'half' if half else 'singer'}{int(self._keys[members].min()):+x}"
-            profile = self._profile(memo, members, weights)
+        profile = self._profile(tuple(members.tolist()), tuple(weights.tolist()), half)
         allowance = ALLOWANCE / max(float(weights.sum()), 1)
         for voice in voices:
             if voice not in profile.scores:
@@ -54,19 +50,15 @@ class Profiles:
                 profile.scores[voice] = scale * (float(part.ratios(profile.table[None])[0]) + allowance)
         return np.array([profile.scores[voice] for voice in voices])
 
-    def _profile(self, memo: str, members: IntArray, weights: FloatArray) -> _Profile:
-        name = hashlib.sha256(self._keys[members].tobytes() + weights.astype("<f4").tobytes()).hexdigest()
-        profile = self._known.pop(name, None) or _Profile(self._model(memo, name, members, weights))
-        self._known[name] = profile
-        if len(self._known) > MOST_KEPT:
-            del self._known[next(iter(self._known))]
-        return profile
-
-    def _model(self, memo: str, name: str, members: IntArray, weights: FloatArray) -> FloatArray:
+    def _load_or_fit(self, members: tuple[int, ...], weights: tuple[float, ...], half: bool) -> _Profile:
+        keys = self._keys[list(members)]
+        name = hashlib.sha256(keys.tobytes() + repr(weights).encode()).hexdigest()
+        # Filed under the lowest key, a singer's saved model is mostly replaced as their parts grow.
+        memo = f"{'half' if half else 'singer'}{int(keys.min()):+x}"
         saved = self._memos.memo(memo)
         if saved and str(saved["name"]) == name:
-            return saved["table"]
+            return _Profile(saved["table"])
         heard = [PartVoice.from_row(row).singing for row in rows_of([self._voices[row] for row in members])]
-        table = adapted(heard, weights.tolist(), Mixture(shipped.weights()["universal"])).table
+        table = adapted(heard, weights, Mixture(shipped.weights()["universal"])).table
         self._memos.save_memo(memo, {"name": np.array(name), "table": table})
-        return table
+        return _Profile(table)
