@@ -37,6 +37,8 @@ class Span:
 
     def overlap(self, other: "Span") -> float:
         """Return the seconds that this span and the other have in common."""
+        if self.end <= other.start or other.end <= self.start:
+            return 0.0
         return max(0.0, min(self.end, other.end) - max(self.start, other.start))
 
 
@@ -95,17 +97,26 @@ def overlay(base: Iterable[S], covers: Iterable[S]) -> list[S]:
 
     `base` must be in order and not overlap. A span that is partly covered is cut, and keeps its other fields.
     """
-    spans = list(base)
+    sources = list(base)
+    starts, ends = [span.start for span in sources], [span.end for span in sources]
     for cover in covers:
-        place = reached_by(cover, spans)
-        pieces = [cover]
-        if covered := spans[place]:
-            if covered[0].start < cover.start:
-                pieces.insert(0, replace(covered[0], end=cover.start))
-            if covered[-1].end > cover.end:
-                pieces.append(replace(covered[-1], start=cover.end))
-        spans[place] = pieces
-    return spans
+        first, last = bisect_right(ends, cover.start), bisect_left(starts, cover.end)
+        pieces = [(cover.start, cover.end, cover)]
+        if first < last and starts[first] < cover.start:
+            pieces.insert(0, (starts[first], cover.start, sources[first]))
+        if first < last and ends[last - 1] > cover.end:
+            pieces.append((cover.end, ends[last - 1], sources[last - 1]))
+        starts[first:last], ends[first:last], sources[first:last] = zip(*pieces)
+    return [
+        span if span.start == start and span.end == end else replace(span, start=start, end=end)
+        for start, end, span in zip(starts, ends, sources)
+    ]
+
+
+def touching(span: Span, spans: Iterable[S]) -> list[S]:
+    """Return those of some spans, in any order, that have any time in common with a span."""
+    start, end = span.start, span.end
+    return [other for other in spans if other.start < end and other.end > start]
 
 
 def outside(span: Span, holes: Iterable[Span]) -> list[Span]:

@@ -128,7 +128,13 @@ def _attribute(parts: list[Part], said: Sequence[Decision]) -> Attribution:
     def overlapping(span: Span) -> range:
         return range(bisect_right(ends, span.start), bisect_left(starts, span.end))
 
-    hosts = [next((n for n in overlapping(d) if mostly_inside(d, parts[n])), None) for d in said]
+    # Most decisions have the very span of a part. They take a short cut, since a long log has thousands.
+    places = {span: n for n, span in enumerate(zip(starts, ends))}
+    exact = [places.get((decision.start, decision.end)) for decision in said]
+    hosts = [
+        next((n for n in overlapping(d) if mostly_inside(d, parts[n])), None) if place is None else place
+        for d, place in zip(said, exact)
+    ]
     hosted: list[list[Decision]] = [[] for _ in parts]
     for decision, host in zip(said, hosts):
         if host is not None:
@@ -136,7 +142,10 @@ def _attribute(parts: list[Part], said: Sequence[Decision]) -> Attribution:
     applying: list[list[Decision]] = [[] for _ in parts]
     unplaced: dict[Decision, int | None] = {}
     superseded: list[Decision] = []
-    for decision, host in zip(said, hosts):
+    for decision, host, place in zip(said, hosts, exact):
+        if place is not None and len(hosted[place]) == 1:
+            applying[place].append(decision)
+            continue
         reach = decision if host is None else _reach(decision, hosted[host])
         covered = [n for n in overlapping(reach) if mostly_inside(parts[n], reach)]
         if decision.is_name and not (
@@ -178,6 +187,8 @@ def _verdicts(candidates: Sequence[Decision]) -> tuple[list[Decision], list[Deci
     On one copy the narrowest decision about a singer has the last word, and among equals the newest. Between
     copies the newest has it, and the copy that was named last gives the part all its names.
     """
+    if len(candidates) == 1:
+        return list(candidates), []
     on_each_copy = {
         (d.made_on, d.singer): d for d in sorted(candidates, key=lambda d: (-round(d.length), d.id))
     }

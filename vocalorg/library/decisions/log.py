@@ -22,7 +22,7 @@ from vocalorg.library.model.log import (
 )
 from vocalorg.library.model.records import Kind, Passage, Recording, Singer, State
 from vocalorg.library.storage.store import Store
-from vocalorg.timeline import Span, clock
+from vocalorg.timeline import Span, clock, touching
 
 LONGEST_TEXT = 10_000
 """The number of characters that a title or a note may have."""
@@ -217,7 +217,7 @@ def _set_text(edit: Edit, item: Item, kind: Kind, text: str) -> None:
     text = tidy_text(kind, text)
     if len(text) > LONGEST_TEXT:
         raise VocalorgError(f"A {kind} may have {LONGEST_TEXT:,} characters, and this one has {len(text):,}.")
-    for decision in edit.decisions_now(item.recording):
+    for decision in touching(item, edit.decisions_now(item.recording)):
         if decision.kind is kind and (decision in item.texts or coincide(decision, item)):
             edit.withdraw(decision)
     if text:

@@ -54,10 +54,14 @@ def withdraw(edit: Edit, passages: Iterable[Passage], chosen: Callable[[Decision
             # A decision must not be kept for a part from which this call removes it on another copy.
             everywhere = [span for copy in performance.spans for span in by_recording.get(copy, ())]
             spans = [span for other in everywhere if (span := performance.same_passage(other, key))]
+        applied_to: dict[int, list[Part]] = {}
+        for part in recording.parts:
+            for decision in part.names + part.rejections:
+                applied_to.setdefault(decision.id, []).append(part)
         for decision in recording.decisions:
             if decision.kind is not Kind.SINGER or not chosen(decision):
                 continue
-            applied = [part for part in recording.parts if decision in part.names + part.rejections]
+            applied = applied_to.get(decision.id, [])
             kept = [part for part in applied if not any(mostly_inside(part, span) for span in spans)]
             # One that applies to no part goes only if the passage is all that it speaks of.
             within = any(is_within(decision, span) for span in spans)

@@ -7,7 +7,7 @@ from vocalorg.errors import VocalorgError
 from vocalorg.library.decisions.history import Edit
 from vocalorg.library.model.log import SHORTEST_ITEM, Item, ItemKind
 from vocalorg.library.model.records import Decision, Kind, Passage
-from vocalorg.timeline import Span, clock, outside
+from vocalorg.timeline import Span, clock, outside, touching
 
 
 def pin(edit: Edit, passage: Passage, value: str = "") -> None:
@@ -52,8 +52,8 @@ def _what_is_left(item: Item, taken: Sequence[Span]) -> list[Item]:
 
 def unpin(edit: Edit, passage: Passage, *, only: ItemKind | None = None) -> None:
     """Cut a passage out of the pins that overlap it, or `only` out of those of one kind."""
-    pins = [d for d in edit.decisions_now(passage.recording) if d.kind is Kind.PART and d.overlap(passage)]
-    for decision in pins:
+    near = touching(passage, edit.decisions_now(passage.recording))
+    for decision in [d for d in near if d.kind is Kind.PART and d.overlap(passage)]:
         if only is None or decision.value == only.pin_value:
             edit.withdraw(decision)
             for rest in outside(decision, [passage]):
@@ -70,7 +70,7 @@ def _restate(edit: Edit, old: Sequence[Item], new: Sequence[Item]) -> None:
         if decision not in in_place:
             edit.withdraw(decision)
             # A name for several parts with one voice stays on the others.
-            for part in filter(decision.overlap, edit.recording(decision.recording).parts):
+            for part in touching(decision, edit.recording(decision.recording).parts):
                 if part.id not in old_parts and decision in part.names + part.rejections:
                     edit.repeat(decision, part)
     for decision, item in wanted:

@@ -11,7 +11,7 @@ from enum import StrEnum
 
 from vocalorg.library.model.records import Decision, Kind, Part, Passage, Recording
 from vocalorg.library.model.span_index import SpanIndex
-from vocalorg.timeline import S, Segment, SegmentKind, Span, overlay, spans_of
+from vocalorg.timeline import Segment, SegmentKind, Span, overlay, spans_of, touching
 
 SHORTEST_ITEM = 0.1
 """The least length, in seconds, that a person can give an item."""
@@ -96,16 +96,11 @@ def note_of(recording: Recording, passage: Passage | None = None) -> str:
 
 
 def _texts_in(recording: Recording, passage: Passage | None) -> list[Decision]:
-    near = _near(recording.decisions, passage) if passage else recording.decisions
+    near = touching(passage, recording.decisions) if passage else recording.decisions
     texts = [decision for decision in near if decision.kind in TEXT_KINDS]
     if passage:
         texts = [text for text in texts if text.overlap(passage) > min(text.length, passage.length) / 2]
     return sorted(texts, key=lambda text: text.start)
-
-
-def _near(spans: Iterable[S], span: Span) -> list[S]:
-    start, end = span.start, span.end
-    return [other for other in spans if other.start < end and other.end > start]
 
 
 def speech_in(recording: Recording, segments: Sequence[Segment], programme: int = 0) -> list[Passage]:
@@ -144,15 +139,15 @@ def log_around(recording: Recording, span: Span) -> list[Item]:
     # Which item a title belongs to depends on all that the title overlaps, so the search widens twice.
     wide = span
     for _ in range(2):
-        found = [wide, *_near(recording.decisions, wide), *_near(recording.parts, wide)]
+        found = [wide, *touching(wide, recording.decisions), *touching(wide, recording.parts)]
         wide = Span(min(one.start for one in found), max(one.end for one in found))
     nearby = replace(
         recording,
-        decisions=tuple(_near(recording.decisions, wide)),
-        parts=tuple(_near(recording.parts, wide)),
-        unplaced=tuple(_near(recording.unplaced, wide)),
+        decisions=tuple(touching(wide, recording.decisions)),
+        parts=tuple(touching(wide, recording.parts)),
+        unplaced=tuple(touching(wide, recording.unplaced)),
     )
-    return _near(log_of(nearby), span)
+    return touching(span, log_of(nearby))
 
 
 @dataclass(frozen=True, slots=True)
