@@ -15,7 +15,7 @@ from vocalorg.cli.printing import table
 from vocalorg.errors import VocalorgError
 from vocalorg.methods import METHODS, load_encoder
 
-PACKAGES = ("numpy", "scipy", "sklearn", "numba", "onnxruntime")
+PACKAGES = ("numpy", "scipy", "sklearn", "onnxruntime")
 
 
 @command()
@@ -28,6 +28,7 @@ def doctor(call: Call) -> None:
         ("vocalorg", lambda: metadata.version("vocalorg"), True),
         ("system", lambda: f"{platform.platform()}, Python {platform.python_version()}", True),
         *((name, partial(_version, name), True) for name in PACKAGES),
+        ("numba", _numba, True),
         ("sqlite", _sqlite, True),
         ("decoders", _decoders, True),
         *((name, partial(_method, name), True) for name in METHODS),
@@ -54,6 +55,12 @@ def doctor(call: Call) -> None:
 
 def _version(module: str) -> str:
     return import_module(module).__version__
+
+
+def _numba() -> str:
+    from vocalorg.kernels import compiler
+
+    return compiler()
 
 
 def _sqlite() -> str:
