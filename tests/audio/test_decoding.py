@@ -13,6 +13,7 @@ import pytest
 import soundfile
 
 from tests.audio.sounds import chunk, decode, encode, sparse_wav, wav, write
+from tests.systems import needs_links
 from vocalorg.audio.decoding import AudioFile, identify_content
 from vocalorg.audio.files import stamp
 from vocalorg.audio.fingerprint import Fingerprinter
@@ -167,6 +168,7 @@ def test_what_cannot_be_opened_gets_a_reason(tmp_path, monkeypatch):
         decode(path)
 
 
+@needs_links
 def test_a_link_to_itself_gets_a_reason(tmp_path):
     (tmp_path / "loop.wav").symlink_to("loop.wav")
 

@@ -3,6 +3,7 @@ import pytest
 import soundfile
 
 from tests.audio.sounds import at_rate, decode, encode, likeness, sparse_wav, tone, write
+from tests.systems import needs_any_name
 from vocalorg.audio.excerpts import read_passage, write_excerpt
 from vocalorg.audio.spectrogram import BANDS, spectrogram
 from vocalorg.demo.synthesis import song
@@ -76,7 +77,9 @@ def test_a_long_mp3_is_searched_at_most_once(tmp_path, disk, name, searches):
     assert disk.bytes_read < (searches + 0.3) * path.stat().st_size
 
 
-@pytest.mark.parametrize("name", ["excerpt.wav", "excerpt.flac", "caf\udce9.wav"])
+@pytest.mark.parametrize(
+    "name", ["excerpt.wav", "excerpt.flac", "Věra.wav", pytest.param("caf\udce9.wav", marks=needs_any_name)]
+)
 def test_an_excerpt_has_the_very_samples_of_its_source(tmp_path, name):
     samples = np.random.default_rng(0).integers(-(2**23), 2**23, (48_000 * 8, 3), np.int32) << 8
     source = write(tmp_path / "source.wav", samples, 48_000, subtype="PCM_24")

@@ -97,19 +97,32 @@ def test_a_snapshot_writes_in_the_cache_only_after_releasing_the_lock(library, c
     assert answered
 
 
-@pytest.mark.skipif(os.name == "nt", reason="Windows does not let an open file be replaced")
-def test_a_program_that_had_the_library_open_leaves_a_restore_alone(library):
+@pytest.mark.parametrize("damaged", [False, True])
+@pytest.mark.parametrize("renames", ["as this system does", "as Windows does"])
+def test_a_program_that_had_the_library_open_leaves_a_restore_alone(library, monkeypatch, renames, damaged):
+    def refuse(*_):
+        raise PermissionError(13, "The file is being used by another process")
+
     library.singers.create("Mary Doyle")
     backup = library.back_up()
     library.singers.create("A mistake")
+    if damaged:
+        (library.folder / CATALOGUE).write_bytes(b"rubbish" * 1000)
+    before = (library.folder / CATALOGUE).read_bytes()
 
-    restore_backup(library.folder, backup.path)
+    with monkeypatch.context() as patch:
+        if renames == "as Windows does":
+            patch.setattr(os, "replace", refuse)
+        kept = restore_backup(library.folder, backup.path)
 
     for operation in (library.back_up, lambda: library.singers.create("Tom Walsh")):
         with pytest.raises(VocalorgError, match="Open the library again"):
             operation()
     library.close()
     assert backups_of(library.folder) == [backup]
+    assert kept.read_bytes() == before
+    with Library(library.folder) as restored:
+        assert names(restored) == ["Mary Doyle"]
 
 
 def test_a_method_drops_only_its_own_outdated_caches(tmp_path):

@@ -15,6 +15,8 @@ from vocalorg.library.storage.connections import connect, connect_existing
 
 CATALOGUE = "catalogue.sqlite"
 REPLACED = "catalogue-replaced-{}.sqlite"
+RESTORED = "restored"
+"""The setting that changes when a backup is written into the catalogue's own file."""
 STAMP = "%Y%m%dT%H%M%S%fZ"
 INTERVAL = timedelta(minutes=10)
 """While a person works, at most this much is newer than the last backup."""
@@ -99,7 +101,7 @@ def copies_of_catalogue(library: Path) -> list[Path]:
 
 
 def restore_backup(library: Path, backup: Path) -> Path | None:
-    """Put a backup in place of a closed library's catalogue. Returns where the old one was kept."""
+    """Put a backup in place of a library's catalogue. Returns where the old one was kept."""
     try:
         with closing(connect_existing(backup, "ro")) as connection:
             check(connection)
@@ -111,14 +113,37 @@ def restore_backup(library: Path, backup: Path) -> Path | None:
     try:
         library.mkdir(parents=True, exist_ok=True)
         partial = shutil.copyfile(backup, library / "catalogue.partial")
-        # A journal left beside the restored file would be played into it.
-        for suffix in ("", "-journal"):
-            if os.path.exists(f"{catalogue}{suffix}"):
-                os.replace(f"{catalogue}{suffix}", f"{kept}{suffix}")
-        os.replace(partial, catalogue)
-    except OSError as error:
+        try:
+            # A journal left beside the restored file would be played into it.
+            for suffix in ("", "-journal"):
+                if os.path.exists(f"{catalogue}{suffix}"):
+                    os.replace(f"{catalogue}{suffix}", f"{kept}{suffix}")
+        except PermissionError:  # Windows, and its shares, rename no file that a program has open
+            _overwrite(catalogue, partial, kept=kept)
+            partial.unlink()
+        else:
+            os.replace(partial, catalogue)
+    except (OSError, sqlite3.Error) as error:
         raise VocalorgError(
-            f"Cannot replace {catalogue}: {error.strerror}. Close every program that has the library open, "
-            "check that its folder is writable, and try again."
+            f"Cannot replace {catalogue}: {getattr(error, 'strerror', error)}. Close every program that has "
+            "the library open, check that its folder is writable, and try again."
         ) from error
     return kept if kept.exists() else None
+
+
+def _overwrite(catalogue: Path, replacement: Path, *, kept: Path) -> None:
+    """Copy a catalogue to `kept`, and then write another's pages into it under SQLite's own lock."""
+    with closing(connect(replacement)) as source, closing(connect(catalogue, isolation_level=None)) as target:
+        with source:
+            source.execute("REPLACE INTO settings VALUES (?, ?)", (RESTORED, kept.name))
+        try:
+            # The lock then outlasts the transaction, so nothing is decided between the two copies.
+            target.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT;")
+        except sqlite3.OperationalError:
+            raise
+        except sqlite3.DatabaseError:  # it is too damaged to lock, so no program can be writing in it
+            shutil.copyfile(catalogue, kept)
+            shutil.copyfile(replacement, catalogue)
+        else:
+            shutil.copyfile(catalogue, kept)
+            source.backup(target)

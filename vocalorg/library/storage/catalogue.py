@@ -11,7 +11,15 @@ from pathlib import Path
 
 from vocalorg.errors import VocalorgError
 from vocalorg.library.storage import schema
-from vocalorg.library.storage.backups import CATALOGUE, INTERVAL, Backup, backups_of, check, write_backup
+from vocalorg.library.storage.backups import (
+    CATALOGUE,
+    INTERVAL,
+    RESTORED,
+    Backup,
+    backups_of,
+    check,
+    write_backup,
+)
 from vocalorg.library.storage.connections import connect, sqlite_version
 
 log = logging.getLogger(__name__)
@@ -41,6 +49,7 @@ class Catalogue:
         self._after_commit: list[Callable[[], None]] = []
         self._if_rolled_back: list[Callable[[], None]] = []
         self._changes_at_begin = 0
+        self._restored: list[tuple[str]] | None = None
         if folder.is_file():
             raise VocalorgError(f"{folder} is a file. A library is a folder, which holds {CATALOGUE}.")
         used = (folder / "cache").exists()
@@ -58,6 +67,7 @@ class Catalogue:
             try:
                 self._file_id = os.stat(self.path).st_ino
                 self._prepare(used=used)
+                self._restored = self._latest_restore()
             except BaseException:
                 self._db.close()
                 raise
@@ -72,11 +82,27 @@ class Catalogue:
 
     @property
     def replaced(self) -> bool:
-        """Whether another file, such as a restored backup, has taken the place of the one that is open."""
+        """Whether a backup or another file has taken the place of the catalogue that was opened."""
+        with self.lock, self._explained():
+            return self._is_another_file() or self._is_overwritten()
+
+    def _is_another_file(self) -> bool:
         try:
             return os.stat(self.path).st_ino != self._file_id
         except OSError:
             return False
+
+    def _is_overwritten(self) -> bool:
+        return self._restored is not None and self._latest_restore() != self._restored
+
+    def _latest_restore(self) -> list[tuple[str]]:
+        return self._db.execute("SELECT value FROM settings WHERE key = ?", (RESTORED,)).fetchall()
+
+    def _replaced_error(self) -> VocalorgError:
+        # Going on with the new catalogue would be unsafe: the ids that callers hold may mean other rows.
+        return VocalorgError(
+            f"{self.path} has been replaced, as by restoring a backup. Open the library again."
+        )
 
     def _prepare(self, *, used: bool) -> None:
         """Check the format, and migrate an earlier one: in the file if possible, and otherwise in memory."""
@@ -140,15 +166,14 @@ class Catalogue:
             if self._db.in_transaction:
                 yield self._db
                 return
-            if self.replaced:
-                # Opening the new file here would be unsafe: the ids that callers hold may mean other rows.
-                raise VocalorgError(
-                    f"{self.path} has been replaced, as by restoring a backup. Open the library again."
-                )
+            if self._is_another_file():
+                raise self._replaced_error()
             self._db.execute(begin)
             after_commit = self._after_commit = []
             self._if_rolled_back, self._changes_at_begin = [], self._db.total_changes
             try:
+                if self._is_overwritten():
+                    raise self._replaced_error()
                 yield self._db
                 self._db.execute("COMMIT")
             except BaseException:
