@@ -14,7 +14,7 @@ from benchmarks import decisions, inputs, large_library
 from benchmarks.corpus import parser
 from vocalorg.library.model.progress import cores
 
-SECTIONS = ("analysis", "scale", "solo-gmm-scale", "window", "decisions")
+SECTIONS = ("analysis", "speaker-model", "scale", "solo-gmm-scale", "window", "decisions")
 
 
 @dataclass(frozen=True)
@@ -93,6 +93,27 @@ def analysis(work: Path, folders: dict[str, Path]) -> None:
     row("`--help`", f"{statistics.median(run('vocalorg', '--help').seconds for _ in range(5)):.2f} s")
 
 
+def with_speaker_model(work: Path, folders: dict[str, Path], model: Path) -> None:
+    """Print how long `add` takes with a speaker model, for a new library and for one analysed without it."""
+    library, tape = work / "library", max(folders["tape"].iterdir(), key=lambda path: path.stat().st_size)
+    heading("`add`, whole command", "Audio", "Without the model", "With it", "Hearing a library again")
+    for name, path in (("MP3 songs", folders["mp3"]), ("one MP3 tape", tape)):
+        without = add(work, path)
+        installed = json.loads(run("vocalorg", "models", "add", model, "--json").output)
+        try:
+            again = run("vocalorg", "add", "--library", library, "--json")
+            new = add(work, path)
+        finally:
+            run("vocalorg", "models", "remove", installed["name"])
+        files = json.loads(run("vocalorg", "list", "--library", library, "--json").output)
+        hours = sum(file["duration"] for file in files) / 3600
+        row(
+            name,
+            f"{hours:.1f} h",
+            *(f"{it.seconds:.1f} s, {it.megabytes:.0f} MB" for it in (without, new, again)),
+        )
+
+
 def scale(libraries: dict[int, Path], folders: dict[str, Path]) -> None:
     """Print the times of operations and commands on libraries of each size."""
     song = min(folders["mp3"].glob("*-0.mp3"), key=lambda path: abs(path.stat().st_size - 240 * 24_000))
@@ -133,6 +154,7 @@ def main() -> None:
     options = parser(__doc__)
     options.add_argument("work", type=Path, help="a folder for inputs and libraries, about 5 GB; reused")
     options.add_argument("--only", nargs="+", choices=SECTIONS, default=SECTIONS)
+    options.add_argument("--speaker-model", type=Path, metavar="FILE.onnx", help="also time `add` with this")
     given = options.parse_args()
     work = given.work.resolve()
     os.environ["VOCALORG_DATA"] = str(work / "data")
@@ -145,6 +167,8 @@ def main() -> None:
 
     if "analysis" in given.only:
         analysis(work, folders)
+    if "speaker-model" in given.only and given.speaker_model:
+        with_speaker_model(work, folders, given.speaker_model)
     if "scale" in given.only:
         scale(libraries("voiceprint", 500, 5000, 50_000), folders)
     if "solo-gmm-scale" in given.only:

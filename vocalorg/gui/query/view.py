@@ -99,7 +99,8 @@ class QueryView(QFrame):
         self.singers.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         for signal in (self.singers.clicked, self.singers.opened):
             signal.connect(self._hear_singer)
-        self._closest = frame(column(self.singers, margins=(0, 0, 0, 1)), "bar")
+        invitation = row(Label("Hear the closest singers", "heading"), margins=(12, 3, 8, 3))
+        self._closest = frame(column(invitation, self.singers, margins=(0, 0, 0, 1), spacing=0), "bar")
         compare = tool("compare-horizontal", "Hear the clip, then this result  (C)", self._hear_result)
         save = tool("content-save-outline", "Save the answer", lambda: None)
         save.setMenu(actions.fill(QMenu(save), (Command.SAVE_REPORT, Command.SAVE_MATCHES)))
