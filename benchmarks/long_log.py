@@ -94,7 +94,9 @@ def measure(library_folder):
 
     def edited(name, action):
         before = table.rows.items
-        timed(name, action, lambda: table.rows.items is not before)
+        timed(name, action, lambda: table.rows.items is not before or not bench.session.engine.unfinished)
+        if table.rows.items is before:
+            raise RuntimeError(f"“{name}” changed nothing.")
 
     def typed(column, text):
         table.edit_cell(column)
@@ -109,7 +111,7 @@ def measure(library_folder):
             timed("Open the tape", lambda: files.select_row(tape), lambda: len(table) >= ITEMS)
         bench.time(window.commands[Command.GO_TO_LOG].trigger)
         for number in range(TRIES):
-            bench.time(lambda number=number: table.select_row(100 * number + 1))
+            bench.time(lambda number=number: table.select_row(101 * number + 1))
             timed("Go to the next item", window.commands[Command.NEXT_ITEM].trigger, lambda: True)
             edited("Type a title", typed(LogColumn.TITLE, "Another title"))
             edited("Name a singer", typed(LogColumn.SINGERS, "Another singer"))
@@ -117,7 +119,7 @@ def measure(library_folder):
             edited("Move an edge", window.commands[Command.SET_END].trigger)
             window.playback.seek(table.current.start + 10)
             edited("Split an item", window.commands[Command.SPLIT_ITEM].trigger)
-            edited("Change a kind", lambda: table.kind_chosen.emit(ItemKind.SPEECH))
+            edited("Change a kind", lambda: table.kind_chosen.emit(ItemKind.OTHER))
             edited("Undo", window.commands[Command.UNDO].trigger)
     finally:
         bench.close()

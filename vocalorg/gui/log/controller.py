@@ -164,11 +164,11 @@ class LogController(QObject):
         item = self.chosen
         if item is None or self.recording is None:
             return
-        subject = item.part or self.recording
-        if subject is not self._session.focus or self._table.count_selected != len(self._session.selected):
+        subject, parts = item.part or self.recording, [row.part for row in self._table.selected if row.part]
+        if subject is not self._session.focus or parts != list(self._session.selected):
             self._subject = self._published = subject
             self._playback.stand_for(subject)
-            self._session.select([other.part for other in self._table.selected if other.part], subject)
+            self._session.select(parts, subject)
 
     def _follow_table(self) -> None:
         self.choices_made += 1

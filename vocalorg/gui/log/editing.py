@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
 
+from vocalorg.engine import Lane
 from vocalorg.gui.actions import Actions, Command
 from vocalorg.gui.log.cells import exact_time
 from vocalorg.gui.log.controller import LogController
@@ -43,6 +44,7 @@ class LogEditing(QObject):
         self._table, self._session, self._playback, self._log = view.log, session, playback, log
         table = view.log
         table.store = self._store
+        table.focus_changed.connect(self._prepare)
         table.kind_chosen.connect(self._set_kind)
         table.menu_wanted.connect(lambda at: pop_up(table, actions, MENU, at))
         view.plot_made.connect(self._connect)
@@ -65,6 +67,11 @@ class LogEditing(QObject):
 
     def _connect(self, plot: "WaveformPlot") -> None:
         plot.edge_dragged.connect(self._move)
+
+    def _prepare(self) -> None:
+        """Get ready for the first edit as soon as a person turns to the log."""
+        if self._table.hasFocus() and (recording := self._log.recording):
+            self._session.run(Lane.DECISIONS, lambda library, _: library.log.prepare(recording))
 
     def _edit(self, work: Callable[[Library], object], *, then_choose: Span | None = None) -> None:
         choices_made = self._log.choices_made
