@@ -40,6 +40,7 @@ class Lane(Enum):
     ANALYSIS = auto()
     """The loop that hands files to `Engine.analysis` and stores the results."""
     CLUSTERS = auto()
+    REVIEW = auto()
     MAP = auto()
     VERIFICATION = auto()
     TASKS = auto()

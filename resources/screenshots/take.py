@@ -1,5 +1,7 @@
 """Take the manual's pictures: `python -m resources.screenshots.take FOLDER`, from the checkout.
 
+`finishing.py` takes those of the Review tab.
+
 FOLDER holds recordings and a singers.csv with path, singer and title columns. Only clusters that the sheet
 says are one singer get a name, so that only a suggestion can be wrong.
 """
@@ -64,8 +66,6 @@ def take(user, folder, singers):
     view.list.scrollToTop()
     user.select(view.list, unnamed[0])
     save("clusters")
-    user.press("Ctrl+3")
-    save("review")
     user.press("Ctrl+1")
     user.drop_files(next(strays[singer] for singer in named if singer in strays), across=0.9)
     save("query")

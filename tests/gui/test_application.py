@@ -23,6 +23,7 @@ from vocalorg import Library, gui
 from vocalorg.gui import theme
 from vocalorg.gui.actions import Command
 from vocalorg.gui.menus import MENUS
+from vocalorg.gui.review.view import CHOOSE
 from vocalorg.gui.single_instance import SingleInstance
 from vocalorg.gui.window import MainWindow
 from vocalorg.library import Status
@@ -174,7 +175,9 @@ def test_every_view_fits_a_small_screen_and_every_control_has_a_name(named, user
 
 def test_every_action_is_in_a_menu_and_every_key_is_unique_and_documented(user):
     assert Counter(command for items in MENUS.values() for command in items if command) == Counter(Command)
-    keys = [key.toString() for command in Command for key in user.window.commands[command].shortcuts()]
+    # Review's digits give way to those that mark a passage while one is selected.
+    commands = [command for command in Command if command not in CHOOSE]
+    keys = [key.toString() for command in commands for key in user.window.commands[command].shortcuts()]
     assert len(keys) == len(set(keys))
 
     user.press("F1")

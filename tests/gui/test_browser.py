@@ -21,6 +21,22 @@ def names(paths):
     return sorted(path.name for path in paths)
 
 
+def test_a_partly_named_tape_is_unnamed_and_an_unheard_name_is_listed(library, collection, start):
+    tape, unheard, heard, _ = collection.songs(0)
+    part = part_of(library, tape)
+    library.corrections.split(part, (part.start + part.end) / 2)
+    library.name(library.snapshot().recording_at(tape).parts[0], "Alto")
+    library.name(part_of(library, unheard), "Alto", heard=False)
+    library.tag("Alto", heard)
+    user = start(library.folder)
+    browser = user.window.browser
+
+    user.select(browser.sidebar, "Unnamed")
+    assert [song.name in user.cells(browser.table) for song in (tape, unheard, heard)] == [True, False, False]
+    user.select(browser.sidebar, "Unheard")
+    assert user.cells(browser.table) == [unheard.name]
+
+
 def test_a_dropped_folder_is_listed_at_once_and_analysis_can_be_paused_and_resumed(
     start, collection, tmp_path
 ):

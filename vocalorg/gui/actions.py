@@ -44,7 +44,6 @@ class Command(Enum):
     NAME_ALSO = "Add a second name…", "Shift+F2"
     YES = "Yes, it is the suggested singer", "Y", "check"
     NO = "No, it is not this singer", "N", "close"
-    SKIP = "Skip this suggestion", "S", "debug-step-over"
     UNNAME = "Clear names"
     ADOPT_TAGS = "Adopt artist tags as names…"
     CHECK_TAGS = "Find artist tags that may be wrong…"
@@ -100,6 +99,18 @@ class Command(Enum):
     JOIN_ITEMS = "Join items", "J"
     REMOVE_ITEM = "Remove the item", "Shift+Del"
 
+    CHOOSE_FIRST = "It is the first singer", "1"
+    CHOOSE_SECOND = "It is the second singer", "2"
+    CHOOSE_THIRD = "It is the third singer", "3"
+    SOMEBODY_NEW = "It is somebody new…", "4"
+    NO_SINGING = "Nobody sings in it", "5"
+    SKIP = "Skip this part", "S", "debug-step-over"
+    COMPARE_FIRST = "Compare with the first singer", "Alt+1"
+    COMPARE_SECOND = "Compare with the second singer", "Alt+2"
+    COMPARE_THIRD = "Compare with the third singer", "Alt+3"
+    NEXT_FILTER = "Go to the next filter", "U"
+    SPOT_CHECK = "Start a spot check", "Shift+U"
+
     MERGE = "Merge clusters", "M", "call-merge"
     SPLIT = "Split off as a new cluster", "X", "call-split"
     TAKE_OUT = "Take out of this cluster", Key.Delete, "account-minus-outline"
@@ -136,7 +147,6 @@ REPEATING = (
     Command.FORWARD,
     Command.NEXT_ITEM,
     Command.PREVIOUS_ITEM,
-    Command.SKIP,
     Command.UNDO,
     Command.REDO,
 )

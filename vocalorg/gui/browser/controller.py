@@ -18,7 +18,8 @@ from vocalorg.library.model.records import Folder
 from vocalorg.wording import counted
 
 NOTHING_HERE = {
-    Filter.UNNAMED: "Every recording with singing has a name.",
+    Filter.UNNAMED: "Every part of every recording has a name.",
+    Filter.UNHEARD: "Every name has been confirmed by somebody who heard the part.",
     Filter.SUGGESTED: "Name a cluster or a recording, and those that sound like it appear here.",
     Filter.NO_VOCALS: "Singing was found in every recording.",
     Filter.PROBLEMS: "Every file was found and read without a problem.",

@@ -20,6 +20,7 @@ from vocalorg.gui import words
 from vocalorg.gui.words import folded
 from vocalorg.library import Grouping, Location, Recording, Snapshot, Status
 from vocalorg.library.model.paths import is_under
+from vocalorg.library.recognition.review.part_states import is_heard
 
 STATUS_RANKS = {status: rank for rank, status in enumerate(Status)}
 SORTED_BYTES = 96
@@ -32,6 +33,7 @@ class Filter(Enum):
 
     ALL = "All recordings", "music-box-multiple-outline"
     UNNAMED = "Unnamed", "account-question-outline"
+    UNHEARD = "Unheard", "ear-hearing-off"
     SUGGESTED = "Suggested", "help-circle-outline"
     NO_VOCALS = "No vocals", "microphone-off"
     PROBLEMS = "Problems", "alert-circle-outline"
@@ -201,14 +203,29 @@ class Listing:
         held = self.snapshot.recordings_by_singer
         return np.isin(self._keys, [recording.id for singer in singers for recording in held.get(singer, ())])
 
+    @cached_property
+    def _naming(self) -> tuple[list[int], list[int]]:
+        """The recordings in which every part has a name, and those with a name that nobody has heard."""
+        named = {key for key, singer in self.snapshot.singers.items() if singer.name}
+        whole, unheard = [], []
+        for key, recording in self.snapshot.recordings.items():
+            if recording.decisions:
+                parts = [p for p in recording.parts if any(name.singer in named for name in p.names)]
+                if len(parts) == len(recording.parts):
+                    whole.append(key)
+                if not all(map(is_heard, parts)):
+                    unheard.append(key)
+        return whole, unheard
+
     def _has(self, *statuses: Status) -> BoolArray:
         return np.isin(self._statuses, [STATUS_RANKS[status] for status in statuses])
 
     def _mask(self, scope: Scope) -> BoolArray:
         match scope.filter:
             case Filter.UNNAMED:
-                named = [key for key, singer in self.snapshot.singers.items() if singer.name]
-                return self._has(Status.ANALYSED) & ~self._sung_by(named)
+                return self._has(Status.ANALYSED) & ~np.isin(self._keys, self._naming[0])
+            case Filter.UNHEARD:
+                return np.isin(self._keys, self._naming[1])
             case Filter.SUGGESTED:
                 return np.isin(
                     self._performances, [key[0] for key in self.grouping.suggestions] if self.grouping else []

@@ -16,7 +16,7 @@ from vocalorg.gui.widgets.row_model import Column
 from vocalorg.gui.widgets.table import Table
 
 PACKAGE = Path(__file__).parents[2]
-FIRST_PAGES = ("first-collection.md", "window.md")
+FIRST_PAGES = ("first-collection.md", "finishing.md", "window.md")
 PICTURE_WIDTH = 680
 
 

@@ -1,1 +1,1 @@
-"""The Review tab: suggestions, answered by keyboard."""
+"""The Review tab: the queue of questions, answered by keyboard."""

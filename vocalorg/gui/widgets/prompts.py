@@ -68,8 +68,8 @@ def ask_text(
         then(answer)
 
     field.submitted.connect(submitted)
-    field.textChanged.connect(lambda typed: go.setEnabled(bool(typed.strip())))
-    go.setEnabled(False)
+    field.textChanged.connect(lambda typed: go.setEnabled(field.allow_empty or bool(typed.strip())))
+    go.setEnabled(field.allow_empty)
     field.setText(text)
     field.selectAll()
     dialog.arrange(Label(question, wrap=True), field, buttons=[button("Cancel", dialog.reject), go])
