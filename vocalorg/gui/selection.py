@@ -23,8 +23,12 @@ def parts_of(snapshot: Snapshot, selected: Iterable[Selectable | None]) -> list[
     """Return the parts of these items in this snapshot: a part itself, or all the parts of a file."""
     parts: list[Part] = []
     for item in selected:
-        if recording := recording_of(snapshot, item):
-            parts += [p for p in recording.parts if not isinstance(item, Part) or p.id == item.id]
+        if (recording := recording_of(snapshot, item)) is None:
+            continue
+        if isinstance(item, Part):
+            parts += [part for part in recording.parts if part.start == item.start and part.id == item.id]
+        else:
+            parts += recording.parts
     return parts
 
 

@@ -18,7 +18,7 @@ from vocalorg.timeline import KINDS, SegmentKind, Span, reached_by
 
 ITEMS_HEIGHT = 22
 SEGMENTS_HEIGHT = 16
-NARROWEST = 4
+NARROWEST = 8
 """At most one item is painted in this many pixels."""
 TINTS = {
     ItemKind.SONG: SegmentKind.VOCAL,

@@ -3,7 +3,7 @@
 import threading
 from collections import Counter
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 
 import numpy as np
 
@@ -16,7 +16,13 @@ from vocalorg.library.model.snapshot import Snapshot
 from vocalorg.matching.neighbours import remembered_graph
 from vocalorg.matching.space import Backend, Collection, Memos, Space, TemporaryMemos
 from vocalorg.matching.worth import Links
-from vocalorg.timeline import SegmentKind, Span, spans_of
+from vocalorg.timeline import Segment, SegmentKind, Span, spans_of
+
+RECORDINGS_KEPT = 4
+"""While fitting, this many analyses stay in memory, so that a tape is not read again for each part."""
+
+Heard = tuple[CachedAnalysis, Sequence[Segment]]
+"""One programme's analysis, and its segments as people have corrected them."""
 
 
 class VoiceIndex:
@@ -83,18 +89,24 @@ class VoiceIndex:
                 collection = Collection(
                     voices=[part.voice for part in self._parts],
                     seconds=np.array([part.sung for part in self._parts]),
-                    evidence=self._evidence,
+                    evidence=partial(self._evidence, lru_cache(RECORDINGS_KEPT)(self._heard)),
                     memos=self.memos,
                     checkpoint=self._checkpoint,
                 )
                 self._space = self.backend.fit(collection)
             return self._space
 
-    def _evidence(self, row: int) -> tuple[Arrays, Sequence[Span]] | None:
-        part = self._parts[row]
-        recording = self._snapshot.recordings[part.recording]
+    def _heard(self, key: int, programme: int) -> Heard | None:
+        recording = self._snapshot.recordings[key]
         if (analysis := self._cached_analysis(recording.content_hash, recording.transfer)) is None:
             return None
-        analysis = analysis.on(part.programme)
-        segments = corrected_segments(analysis, recording.decisions)
+        return analysis.on(programme), corrected_segments(analysis.on(programme), recording.decisions)
+
+    def _evidence(
+        self, heard: Callable[[int, int], Heard | None], row: int
+    ) -> tuple[Arrays, Sequence[Span]] | None:
+        part = self._parts[row]
+        if (found := heard(part.recording, part.programme)) is None:
+            return None
+        analysis, segments = found
         return analysis.evidence, analysis.in_evidence_time(spans_of(segments, SegmentKind.VOCAL, part))
