@@ -2,7 +2,7 @@
 
 Run `python -m resources.screenshots.take_log` from the checkout. The side has a line-up tone, hiss,
 announcements and ten clips of the development corpus. Before it ends, the script checks the log against
-what was typed.
+what was typed, and that each format carries it into a fresh library.
 """
 
 import csv
@@ -17,12 +17,15 @@ from PySide6.QtWidgets import QApplication
 from benchmarks.corpus import clips, parser
 from benchmarks.tapes import record
 from tests.gui.user import User
+from tests.library.exchange.logs import log_rows
 from vocalorg.gui.log.cells import exact_time
 from vocalorg.gui.preferences import Preferences
-from vocalorg.library import ItemKind
+from vocalorg.library import ItemKind, Library, exchange
+from vocalorg.library.exchange.times import SLACK
 
 HERE = Path(__file__).parent
 SET, SONGS, TONE_SECONDS = "magnatune", 10, 10.0
+FORMATS = ("cue", "TextGrid", "xml", "csv", "xlsx", "json")
 NUDGES = {"Ctrl+": 100, "": 10, "Shift+": 1}
 """The tenths of a second by which an arrow key moves the playhead, with each modifier."""
 
@@ -99,16 +102,33 @@ def differences(user, songs):
     return [song for song in songs if not is_logged(*song)]
 
 
+def formats_that_change_it(library, side, scratch):
+    """Export the log in each format, and return those after which a fresh library has another."""
+    logged, failed = log_rows(library, side), []
+    with Library(scratch / "fresh") as fresh:
+        fresh.add(side)
+        for suffix in FORMATS:
+            exchange.export(library, scratch / f"log.{suffix}")
+            exchange.apply(fresh, exchange.preview(fresh, scratch / f"log.{suffix}"))
+            rows = log_rows(fresh, side)
+            same_texts = [row[2:] for row in rows] == [row[2:] for row in logged]
+            if not (same_texts and np.allclose([r[:2] for r in rows], [r[:2] for r in logged], 0, SLACK)):
+                failed.append(suffix)
+            fresh.history.undo()
+    print(f"{len(logged)} items were logged, and {len(FORMATS) - len(failed)} formats carried them.")
+    return failed
+
+
 def main():
     corpus = parser(__doc__).parse_args().corpus
-    with tempfile.TemporaryDirectory() as scratch:
+    with tempfile.TemporaryDirectory() as scratch, tempfile.TemporaryDirectory() as elsewhere:
         os.environ["VOCALORG_DATA"] = scratch
         os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
         app = QApplication([])
         Preferences().change(person="curator", cores=2, appearance="light")
         folder = Path(scratch).resolve() / "tapes"
         folder.mkdir()
-        songs = make_side(corpus, folder / "reel 12, side A.wav")
+        songs = make_side(corpus, side := folder / "reel 12, side A.wav")
         user = User(Path(scratch) / "library", size=(1366, 768))
         user.drop_files(folder)
 
@@ -118,10 +138,13 @@ def main():
 
         log_side(user, songs, picture)
         wrong = differences(user, songs)
+        failed = formats_that_change_it(user.session.library, side, Path(elsewhere))
         user.leave()
         app.quit()
     if wrong:
         sys.exit(f"These songs are not logged as they were typed: {wrong}")
+    if failed:
+        sys.exit(f"These formats changed the log: {failed}")
 
 
 if __name__ == "__main__":
