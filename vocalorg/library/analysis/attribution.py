@@ -59,7 +59,7 @@ def inherit(recording: int, performance: Performance, stored: Iterable[Decision]
             )
             if passage:
                 found.append(replace(decision, start=passage.start, end=passage.end, recording=recording))
-    return sorted(found, key=_age)
+    return sorted(found, key=lambda decision: (decision.sequence, decision.id))
 
 
 def attribute(recording: int, models: PartModels, decisions: Sequence[Decision]) -> Attribution:

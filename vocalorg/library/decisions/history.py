@@ -136,6 +136,7 @@ class Edit:
                 who=who,
                 when=when,
                 made_on=recording,
+                sequence=sequence,
             )
         )
 

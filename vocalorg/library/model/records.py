@@ -145,6 +145,8 @@ class Decision(Passage):
     """The recording on which it was made, and with which it stays if the copies are set apart."""
     overruled_on: int | None = None
     """Another copy, on which a person changed or cleared it. It is void while the two count as copies."""
+    sequence: int = field(default=0, compare=False)
+    """Its place among the decisions, which is after all that its maker could see, whatever the clocks say."""
 
     @property
     def state(self) -> State:

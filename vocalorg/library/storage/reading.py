@@ -197,11 +197,13 @@ def _awaited(said: Sequence[Decision]) -> PartModels:
     return replace(NO_PARTS, channels=channels, programmes=channels.numbers)
 
 
-_DECISION_COLUMNS = "start, end, recording, id, kind, value, singer, who, made, overruled_on, programme"
+_DECISION_COLUMNS = (
+    "start, end, recording, id, kind, value, singer, who, made, overruled_on, programme, sequence"
+)
 
 
 def _decision(row: tuple[Any, ...]) -> Decision:
-    start, end, recording, key, kind, value, singer, who, made, overruled_on, programme = row
+    start, end, recording, key, kind, value, singer, who, made, overruled_on, programme, sequence = row
     return Decision(
         start,
         end,
@@ -215,6 +217,7 @@ def _decision(row: tuple[Any, ...]) -> Decision:
         when=made,
         made_on=recording,
         overruled_on=overruled_on,
+        sequence=sequence,
     )
 
 
