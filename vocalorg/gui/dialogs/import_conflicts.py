@@ -1,7 +1,7 @@
 """The bar of the import preview in which a person hears one conflict of a dump and settles it."""
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFrame, QGridLayout
+from PySide6.QtWidgets import QFrame, QGridLayout, QSizePolicy
 
 from vocalorg.gui.playback import Playback
 from vocalorg.gui.session import Session
@@ -24,14 +24,15 @@ class ConflictBar(QFrame):
         self._session, self._playback = session, playback
         self._row: Row | None = None
         self._ours, self._theirs = Label(wrap=True), Label(wrap=True)
-        self.keep = button("&Keep this", lambda: self.chosen.emit(Side.LIBRARY))
-        self.take = button("&Take this", lambda: self.chosen.emit(Side.FILE))
-        self.listen = button("&Listen", self._toggle, icon="play")
+        self.keep = button("Keep this", lambda: self.chosen.emit(Side.LIBRARY))
+        self.take = button("Take this", lambda: self.chosen.emit(Side.FILE))
+        self.listen = button("Listen", self._toggle, icon="play")
         grid = QGridLayout(self)
         grid.setContentsMargins(10, 8, 10, 8)
         grid.setColumnStretch(0, 1)
         for line, (words, choice) in enumerate([(self._ours, self.keep), (self._theirs, self.take)]):
             grid.addWidget(words, line, 0)
+            choice.setSizePolicy(QSizePolicy.Policy.Minimum, QSizePolicy.Policy.Fixed)
             grid.addWidget(choice, line, 1)
         grid.addLayout(row(self.listen, STRETCH), 2, 0)
         playback.changed.connect(self._show_playing)
@@ -47,8 +48,8 @@ class ConflictBar(QFrame):
             is_forgotten = self._row.verdict is Verdict.FORGOTTEN
             self._ours.setText(_shortened(self._row.detail))
             self._theirs.setText(_shortened(f"The file has {self._row.says}."))
-            self.keep.setText("&Keep it out" if is_forgotten else "&Keep this")
-            self.take.setText("&Take it back" if is_forgotten else "&Take this")
+            self.keep.setText("Keep it out" if is_forgotten else "Keep this")
+            self.take.setText("Take it back" if is_forgotten else "Take this")
             self.listen.setVisible(self._row.passage is not None)
             if was_playing:
                 self._play()
@@ -71,7 +72,7 @@ class ConflictBar(QFrame):
             self._playback.load(part or recording, play=True, at=start)
 
     def _show_playing(self) -> None:
-        self.listen.setText("&Pause" if self._playback.playing else "&Listen")
+        self.listen.setText("Pause" if self._playback.playing else "Listen")
 
 
 def _shortened(text: str) -> str:

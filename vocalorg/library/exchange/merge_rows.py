@@ -124,7 +124,7 @@ class MergeRows:
             case Statement():
                 words = self._words(content, ledger)
             case Withdrawal():
-                words = place_of("cleared", content, ledger.recordings[content.recording].duration)
+                words = place_of("it cleared", content, ledger.recordings[content.recording].duration)
             case SingerRecord():
                 words = "a singer of their own"
             case FormerSinger(successor):
