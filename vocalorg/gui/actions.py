@@ -58,6 +58,7 @@ class Command(Enum):
     REVIEW_TAB = "Review", "Ctrl+3"
     SINGERS_TAB = "Singers", "Ctrl+4"
     SHOW_PROBLEMS = "Files with problems"
+    SHOW_LEFT_OUT = "Files left out…"
     SPECTROGRAM = "Spectrogram", "G", "blur-linear"
     ZOOM_IN = "Zoom in", "+ =", "magnify-plus-outline"
     ZOOM_OUT = "Zoom out", "-", "magnify-minus-outline"

@@ -57,6 +57,7 @@ MENUS: dict[str, tuple[Command | None, ...]] = {
         None,
         Command.SEARCH,
         Command.SHOW_PROBLEMS,
+        Command.SHOW_LEFT_OUT,
         None,
         Command.SPECTROGRAM,
         Command.ZOOM_IN,

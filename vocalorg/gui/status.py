@@ -37,11 +37,13 @@ class StatusLine(QStatusBar):
             row(self.bar, 4, self._pause, self._resume, self._cancel, 4, self.work, spacing=0)
         )
         self.problems = actions.button(Command.SHOW_PROBLEMS, role="link")
+        self.left_out = actions.button(Command.SHOW_LEFT_OUT, role="link")
         self.backup = actions.button(Command.BACK_UP, role="link")
         line = row(
             self._working,
             self.message,
             self.total,
+            self.left_out,
             self.problems,
             self.backup,
             margins=(8, 0, 4, 0),
@@ -74,6 +76,8 @@ class StatusLine(QStatusBar):
         problems = snapshot.problem_count
         self.problems.setText(counted(problems, "problem"))
         self.problems.setVisible(problems > 0)
+        self.left_out.setText(f"{len(snapshot.left_out):,} left out")
+        self.left_out.setVisible(bool(snapshot.left_out))
         self.total.setText(counted(len(snapshot.entries), "file") if snapshot.entries else "")
         self.backup.setVisible(bool(snapshot.entries))
         self._working.setVisible(bool(adding.running or adding.scans or adding.waiting))

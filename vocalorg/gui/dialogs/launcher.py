@@ -58,6 +58,7 @@ class DialogLauncher(QObject):
         actions.bind(Command.EXPORT, self._export, lambda: session.snapshot.recordings or has_files())
         actions.bind(Command.EXPORT_LOG, self._export_log, self._heard)
         actions.bind(Command.SAVE_PROBLEMS, self._save_problems, has_files)
+        actions.bind(Command.SHOW_LEFT_OUT, self._show_left_out, has_files)
         actions.bind(Command.SAVE_EXCERPT, self._save_excerpt, self._passage)
         actions.bind(Command.VERIFY, self._verify, singer)
         actions.bind(Command.EVALUATE, self._evaluate, has_files)
@@ -130,6 +131,11 @@ class DialogLauncher(QObject):
         from vocalorg.gui.dialogs.exporting import save
 
         save(self._window, self._session, "problems")
+
+    def _show_left_out(self) -> None:
+        from vocalorg.gui.dialogs.left_out import LeftOutDialog
+
+        LeftOutDialog(self._window, self._session).show()
 
     def _save_excerpt(self) -> None:
         from vocalorg.gui.dialogs.exporting import save

@@ -18,6 +18,7 @@ from vocalorg.library.exchange.formats import (
     dump,
     embedded,
     excerpts,
+    inventory,
     labels,
     pbcore,
     playlists,
@@ -91,6 +92,7 @@ _EXPORTS = [
     ExportFormat(
         "copies", "Copies of the recordings, in a folder for each singer", (), sorted_copies.write_copies
     ),
+    ExportFormat("inventory", "Every file found", (".csv", ".xlsx"), inventory.write_inventory, scoped=False),
     ExportFormat("problems", "Files with problems", (".csv",), problems.write_problems, scoped=False),
     ExportFormat(
         "doubtful-tags",

@@ -20,6 +20,7 @@ from vocalorg.library.ingest.file_changes import (
     has_changed,
     state_of,
 )
+from vocalorg.library.ingest.left_out import record_left_out
 from vocalorg.library.model.paths import data_folder, holder_among, listed_path
 from vocalorg.library.model.records import AnyPath
 from vocalorg.library.storage.catalogue import Catalogue
@@ -77,7 +78,8 @@ def scan(
         known, roots, revision = _known(db), _roots(db), catalogue.revision()
     folders, files = _chosen(catalogue.folder, paths, known, roots)
     result = Scan()
-    walked = {folder: _walk(folder, result.skipped, checkpoint) for folder in folders}
+    passed_over: list[str] = []
+    walked = {folder: _walk(folder, passed_over, checkpoint) for folder in folders}
     looked = {path: state_of(path) for path in files if os.path.lexists(long_path(path))}
     holder = holder_among(walked)
     for path in known:
@@ -116,12 +118,17 @@ def scan(
             if path not in asked:
                 _drop_strays(db, found, rows)
             _record(db, claim(os.path.dirname(path), whole=False), found, rows, reread=reread, result=result)
+        taken = {*files, *(path for found in walked.values() for path in found)}
+        passed_over = [path for path in passed_over if path not in taken]
+        # A folder of photographs inside one of the library's is accounted for, though it has no audio.
+        homes = {top: claim(top, whole=True) for top in walked if top in owners or root_of(top)}
+        placed = [(homes[top], path) for path in passed_over if (top := holder(path) or "") in homes]
+        record_left_out(db, placed, lambda path: path in taken or holder(path))
         db.execute(
             "UPDATE folders SET hidden = 1 WHERE NOT whole AND NOT hidden "
             "AND NOT EXISTS (SELECT 1 FROM locations WHERE folder = folders.id AND NOT replaced)"
         )
-    taken = {path for found in walked.values() for path in found}
-    result.skipped = [path for path in result.skipped if path not in taken]
+    result.skipped = [path for path in passed_over if not is_housekeeping(os.path.basename(path))]
     return result
 
 
@@ -166,10 +173,11 @@ def hide_folder(catalogue: Catalogue, folder: int) -> None:
     with catalogue.writing() as db:
         db.execute("UPDATE folders SET hidden = 1, whole = 0 WHERE id = ?", (folder,))
         db.execute("UPDATE locations SET hidden = 1 WHERE folder = ?", (folder,))
+        db.execute("DELETE FROM left_out WHERE folder = ?", (folder,))
 
 
 def _walk(top: str, skipped: list[str], checkpoint: Callable[[], None]) -> dict[str, FileState]:
-    """Find the audio files under a folder, and add the paths of all other files to `skipped`.
+    """Find the audio files under a folder, and add all other files and the system's folders to `skipped`.
 
     Links to folders are followed last, and no folder twice, so that files keep their own paths.
     """
@@ -190,10 +198,10 @@ def _walk(top: str, skipped: list[str], checkpoint: Callable[[], None]) -> dict[
             continue
         folders = []
         for item in items:
-            if is_housekeeping(item.name):
-                continue
             path = os.path.join(folder, item.name)
-            if is_link(item) and os.path.isdir(long_path(path)):
+            if is_housekeeping(item.name):
+                skipped.append(path)
+            elif is_link(item) and os.path.isdir(long_path(path)):
                 waiting.append(path)
             elif item.is_dir(follow_symlinks=False):
                 folders.append(path)

@@ -36,6 +36,8 @@ class Snapshot:
     redo_label: str | None
     performances: Mapping[int, Performance] = field(default_factory=dict)
     """The performance of each recording that has a copy, even if one of the two is hidden."""
+    left_out: Mapping[str, str] = field(default_factory=dict)
+    """For each file that scans passed over, in order of path, the reason."""
 
     @property
     def singers(self) -> Mapping[int, Singer]:

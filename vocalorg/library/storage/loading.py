@@ -18,6 +18,9 @@ from vocalorg.methods.protocol import Encoder
 
 T = TypeVar("T")
 
+SINGER, LEFT_OUT = "singer ", "left out"
+"""The subjects of touches that are text: the first with a singer's id after it, the second as it is."""
+
 
 class Loader:
     """Builds each snapshot from the one before. It writes nothing, and is used under the catalogue's lock."""
@@ -39,7 +42,12 @@ class Loader:
         old = self.latest
         if old and old.revision == revision:
             return old
-        touched, singers = _touched_since(db, old.revision) if old else (None, None)
+        touched, singers, subjects = None, None, []
+        if old:
+            query = "SELECT subject FROM touches WHERE revision > ?"
+            subjects = [subject for (subject,) in db.execute(query, (old.revision,))]
+            touched = [subject for subject in subjects if isinstance(subject, int)]
+            singers = [int(it.removeprefix(SINGER)) for it in map(str, subjects) if it.startswith(SINGER)]
         reader = Reader(db, touched, self._decisions_read)
         hashes = reader.hashes
         cached = self._cache.part_models(None if touched is None else hashes) if hashes else {}
@@ -64,6 +72,7 @@ class Loader:
             directory=_directory(db, old.directory if old else SingerDirectory(), singers),
             performances=_updated(old.performances if old else {}, records.performances, recordings),
             copies=_updated(old.copies if old else {}, records.copies, recordings),
+            left_out=old.left_out if old and LEFT_OUT not in subjects else _left_out(db),
             undo_label=undo[0] if undo else None,
             redo_label=redo[0] if redo else None,
         )
@@ -85,11 +94,9 @@ class Loader:
         return models
 
 
-def _touched_since(db: sqlite3.Connection, revision: int) -> tuple[list[int], list[int]]:
-    """Return the subjects that have changed other than singers, and the ids of the singers who have."""
-    subjects = [row[0] for row in db.execute("SELECT subject FROM touches WHERE revision > ?", (revision,))]
-    singers = [int(subject.removeprefix("singer ")) for subject in subjects if isinstance(subject, str)]
-    return [subject for subject in subjects if isinstance(subject, int)], singers
+def _left_out(db: sqlite3.Connection) -> dict[str, str]:
+    rows = db.execute("SELECT folders.path, left_out.path, reason FROM left_out JOIN folders ON id = folder")
+    return dict(sorted((os.fsdecode(os.path.join(root, path)), reason) for root, path, reason in rows))
 
 
 def _updated(old: Mapping[int, T], new: Mapping[int, T], changed: Set[int]) -> Mapping[int, T]:

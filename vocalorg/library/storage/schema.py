@@ -135,6 +135,7 @@ _SECOND: list[Step] = [
         path BLOB NOT NULL,
         reason TEXT NOT NULL,
         PRIMARY KEY (folder, path))""",
+    *_touching("left_out", "'left out'"),
     # Two recordings of one performance. A moment of `first` comes `delay` seconds later in `second`. These
     # are not left to the cache, since decisions reach a copy through them after the original file is gone.
     """CREATE TABLE copies (

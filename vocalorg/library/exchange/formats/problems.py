@@ -2,7 +2,7 @@
 
 from vocalorg.library.exchange.scope import Exported, ExportRequest
 from vocalorg.library.exchange.tables import write_table
-from vocalorg.library.model.records import Status
+from vocalorg.library.model.records import Location, Status
 
 REASONS = {
     Status.UNREADABLE: "It could not be read.",
@@ -12,9 +12,14 @@ REASONS = {
 """The statuses that are problems, each with its explanation for a file that has none of its own."""
 
 
+def problem_of(location: Location) -> str:
+    """Say what is amiss with a file, or return "" if nothing is."""
+    return location.problem or location.warning or REASONS.get(location.status, "")
+
+
 def write_problems(request: ExportRequest) -> Exported:
     rows = sorted(
-        (location.path, location.status, location.problem or location.warning or REASONS[location.status])
+        (location.path, location.status, problem_of(location))
         for location in request.snapshot.entries.values()
         if location.status in REASONS or location.needs_attention
     )
