@@ -20,9 +20,13 @@ def long_path(path: str | os.PathLike[str]) -> str:
     return text
 
 
-def real_path(path: str) -> str:
+def real_path(path: str | os.PathLike[str]) -> str:
     """Return a path with all its links followed, however long it is."""
-    real = os.path.realpath(long_path(path))
+    try:
+        real = os.path.realpath(long_path(path))
+    except OSError:  # some of Windows' drivers cannot say where a path leads
+        folder, name = os.path.split(os.path.abspath(path))
+        return os.path.join(real_path(folder), name) if name else folder
     return real.replace("\\\\?\\UNC", "\\").removeprefix("\\\\?\\") if os.name == "nt" else real
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from vocalorg.audio.files import is_housekeeping
 from vocalorg.errors import VocalorgError
+from vocalorg.filesystem import long_path, real_path
 from vocalorg.library.exchange.access import LibraryAccess
 from vocalorg.library.model.records import AnyPath
 from vocalorg.library.storage.backups import CATALOGUE
@@ -42,7 +43,7 @@ class ProtectedFolders:
                 continue
             self._reasons[identity] = reason
             try:
-                with os.scandir(path) as listing:
+                with os.scandir(long_path(path)) as listing:
                     for item in listing:
                         if item.is_symlink():
                             linked = f"is part of a collection through the link {item.path}, and {_NEVER}"
@@ -54,7 +55,7 @@ class ProtectedFolders:
 
     def check(self, target: AnyPath) -> Path:
         """Return the target with its links followed, or raise `VocalorgError` if it may not be written."""
-        real = Path(os.path.realpath(target))
+        real = Path(real_path(target))
         for path in [real, *real.parents, *Path(os.path.abspath(target)).parents]:
             if reason := self._reasons.get(_identity(path)):
                 raise VocalorgError(f"{os.fspath(target)} {reason}. Choose another folder.")
@@ -71,7 +72,7 @@ class ProtectedFolders:
 
 def _identity(path: AnyPath) -> Identity:
     try:
-        status = os.stat(path)
+        status = os.stat(long_path(path))
     except OSError:
-        return os.path.realpath(path)
-    return (status.st_dev, status.st_ino) if status.st_ino else os.path.realpath(path)
+        return real_path(path)
+    return (status.st_dev, status.st_ino) if status.st_ino else real_path(path)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
-from vocalorg.filesystem import long_path, stored_name
+from vocalorg.filesystem import long_path, real_path, stored_name
 from vocalorg.library.model.records import AnyPath
 
 
@@ -40,10 +40,10 @@ def listed_path(path: AnyPath, roots: Container[str] = ()) -> str:
     on the disk.
     """
     if os.path.isdir(long_path(path)):
-        real = os.path.realpath(path)
+        real = real_path(path)
     else:
         folder, name = os.path.split(path)
-        real = os.path.join(os.path.realpath(folder), name)
+        real = os.path.join(real_path(folder), name)
     real = _with_stored_case(real, roots)
     if roots and (typed := os.path.abspath(path)) != real:
         holder = holder_among(roots)
