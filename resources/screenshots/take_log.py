@@ -21,7 +21,7 @@ from tests.library.exchange.logs import log_rows
 from vocalorg.gui.log.cells import exact_time
 from vocalorg.gui.preferences import Preferences
 from vocalorg.library import ItemKind, Library, exchange
-from vocalorg.library.exchange.times import SLACK
+from vocalorg.library.exchange.importing.times import SLACK
 
 HERE = Path(__file__).parent
 SET, SONGS, TONE_SECONDS = "magnatune", 10, 10.0

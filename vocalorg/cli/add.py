@@ -80,7 +80,7 @@ def add(
 
 
 def described(added: "Added", snapshot: "Snapshot") -> Iterator[str]:
-    from vocalorg.library.exchange.stated_logs import files_with_logs
+    from vocalorg.library.exchange.importing.stated_logs import files_with_logs
 
     scan, tally = added.scan, added.tally
     yield f"Found {counted(scan.found, 'audio file')}: {scan.new:,} new, {scan.changed:,} changed."

@@ -38,7 +38,7 @@ def settle_report(
     library: "Library", report: Path | None, *, overwrite: bool, inputs: Sequence[Path] = ()
 ) -> bool:
     """Check that a report can be written before the work starts, and return the `overwrite` to use."""
-    from vocalorg.library.exchange.targets import Target
+    from vocalorg.library.exchange.exporting.targets import Target
 
     def check(agreed: bool) -> bool:
         if report:

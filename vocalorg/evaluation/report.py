@@ -7,7 +7,7 @@ from vocalorg.evaluation.evaluating import Evaluation
 from vocalorg.evaluation.wording import WORDS, headlines, percent
 from vocalorg.library import Library
 from vocalorg.library.exchange import Exported
-from vocalorg.library.exchange.targets import Target
+from vocalorg.library.exchange.exporting.targets import Target
 from vocalorg.library.model.records import AnyPath
 from vocalorg.timeline import clock
 from vocalorg.wording import counted

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from vocalorg.library import Control, Part, Recording, Snapshot, State, Status
 from vocalorg.library.analysis.attribution import mostly_inside
-from vocalorg.library.exchange.claims import Verdict
-from vocalorg.library.exchange.columns import Role
-from vocalorg.library.exchange.match_recordings import NoMatch
-from vocalorg.library.exchange.sheet_rows import read_located_rows
-from vocalorg.library.exchange.written_names import NameReader, NameReading
+from vocalorg.library.exchange.importing.claims import Verdict
+from vocalorg.library.exchange.importing.columns import Role
+from vocalorg.library.exchange.importing.match_recordings import NoMatch
+from vocalorg.library.exchange.importing.sheet_rows import read_located_rows
+from vocalorg.library.exchange.importing.written_names import NameReader, NameReading
 from vocalorg.library.model.names import person_key
 from vocalorg.library.model.paths import readable
 from vocalorg.timeline import Span

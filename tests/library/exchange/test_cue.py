@@ -10,8 +10,8 @@ from tests.library.exchange.helpers import decisions, take, verdicts
 from tests.library.exchange.logs import log_rows, problems
 from vocalorg.errors import VocalorgError
 from vocalorg.library import exchange
-from vocalorg.library.exchange.cue_syntax import cue_seconds, cue_time, field_lines, parse_cue
-from vocalorg.library.exchange.stated_logs import stated_log
+from vocalorg.library.exchange.formats.cue_syntax import cue_seconds, cue_time, field_lines, parse_cue
+from vocalorg.library.exchange.importing.stated_logs import stated_log
 
 SHEET = """REM GENRE Folk
 PERFORMER "Máire Ní Dhúill"

@@ -10,7 +10,7 @@ from tests.library.exchange.logs import log_rows, problems
 from vocalorg.audio import SAMPLE_RATE
 from vocalorg.errors import VocalorgError
 from vocalorg.library import exchange
-from vocalorg.library.exchange.stated_logs import stated_log
+from vocalorg.library.exchange.importing.stated_logs import stated_log
 
 
 def chunk(name, data):

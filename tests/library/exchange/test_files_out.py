@@ -19,7 +19,7 @@ from vocalorg import Library
 from vocalorg.errors import CancelledError, VocalorgError
 from vocalorg.library import Control, exchange
 from vocalorg.library.exchange import Check, Scope
-from vocalorg.library.exchange.output_folder import safe_name
+from vocalorg.library.exchange.exporting.output_folder import safe_name
 
 
 def tracks(path):

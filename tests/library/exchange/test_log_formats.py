@@ -9,7 +9,7 @@ from tests.library.exchange.logs import LOGGED, log_rows, problems
 from vocalorg.errors import VocalorgError
 from vocalorg.library import Passage, exchange
 from vocalorg.library.exchange import Scope
-from vocalorg.library.exchange.times import SLACK
+from vocalorg.library.exchange.importing.times import SLACK
 
 STANDARDS = ["log.cue", "log.TextGrid", "log.xml"]
 SHEETS = ["log.csv", "log.xlsx"]

@@ -7,7 +7,7 @@ import pytest
 from tests.library.exchange.helpers import take, verdicts
 from tests.library.exchange.logs import LOGGED, log_rows, problems
 from vocalorg.library import exchange
-from vocalorg.library.exchange.times import SLACK
+from vocalorg.library.exchange.importing.times import SLACK
 
 
 def sheet(path, *rows):

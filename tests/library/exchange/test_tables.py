@@ -5,11 +5,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from vocalorg.errors import VocalorgError
-from vocalorg.library.exchange.columns import Role
-from vocalorg.library.exchange.read_tables import read_table
-from vocalorg.library.exchange.spreadsheet_text import guarded, unguarded
-from vocalorg.library.exchange.text_files import read_text
-from vocalorg.library.exchange.times import seconds
+from vocalorg.library.exchange.exporting.spreadsheet_text import guarded, unguarded
+from vocalorg.library.exchange.importing.columns import Role
+from vocalorg.library.exchange.importing.read_tables import read_table
+from vocalorg.library.exchange.importing.text_files import read_text
+from vocalorg.library.exchange.importing.times import seconds
 
 NAMES = ["Máire Ní Chathasaigh", "Seán O’Neill", "Peña"]
 

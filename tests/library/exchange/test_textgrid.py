@@ -7,7 +7,13 @@ from tests.library.exchange.helpers import decisions, take, verdicts
 from tests.library.exchange.logs import AWKWARD_TITLE, log_rows
 from vocalorg.errors import VocalorgError
 from vocalorg.library import exchange
-from vocalorg.library.exchange.textgrid_syntax import Interval, TextGrid, Tier, parse_textgrid, textgrid_text
+from vocalorg.library.exchange.formats.textgrid_syntax import (
+    Interval,
+    TextGrid,
+    Tier,
+    parse_textgrid,
+    textgrid_text,
+)
 
 
 def textgrid(path, tiers, *, end=71, mode="normal", codec="utf-8"):

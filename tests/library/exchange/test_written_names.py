@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from vocalorg import Library
-from vocalorg.library.exchange.written_names import NameReader
+from vocalorg.library.exchange.importing.written_names import NameReader
 
 
 @pytest.fixture(scope="module")

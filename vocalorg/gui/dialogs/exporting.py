@@ -16,7 +16,7 @@ from vocalorg.gui.widgets.prompts import Dialog, ask, choose_folder
 from vocalorg.gui.widgets.row_model import Column
 from vocalorg.gui.widgets.table import Table
 from vocalorg.library import Control, Library, Probe, Recording, Singer, exchange
-from vocalorg.library.exchange.output_folder import safe_stem
+from vocalorg.library.exchange.exporting.output_folder import safe_stem
 from vocalorg.library.model.paths import readable
 
 STEMS = {"csv": "names", "json": "decisions", "cue": "log", "textgrid": "log", "pbcore": "catalogue"}

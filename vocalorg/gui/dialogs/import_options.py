@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QComboBox, QFrame, QGridLayout, QScrollArea, QWidg
 
 from vocalorg.gui.widgets.basics import ElidedLabel, Label, accessible, button, column, row
 from vocalorg.library.exchange import NameQuestion, Role, SheetLayout
-from vocalorg.library.exchange.columns import REPEATABLE
+from vocalorg.library.exchange.importing.columns import REPEATABLE
 
 ROLE_TITLES = {
     Role.IGNORE: "Not read",

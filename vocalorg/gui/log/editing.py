@@ -17,7 +17,7 @@ from vocalorg.gui.waveform.view import WaveformView
 from vocalorg.gui.widgets.fields import names_in_text
 from vocalorg.gui.widgets.prompts import pop_up
 from vocalorg.library import Item, ItemKind, Library, Passage
-from vocalorg.library.exchange.times import seconds
+from vocalorg.library.exchange.importing.times import seconds
 from vocalorg.timeline import Span
 
 if TYPE_CHECKING:

@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Sequence
 
 from vocalorg.library.analysis.attribution import SHARED_KINDS
-from vocalorg.library.decisions.history import Edit
+from vocalorg.library.decisions.edit import Edit
 from vocalorg.library.model.records import Kind, Recording
 from vocalorg.library.model.snapshot import Snapshot
 from vocalorg.library.storage.performances import Link, save_links

@@ -8,7 +8,8 @@ from vocalorg.library.analysis.attribution import attribute, mostly_inside
 from vocalorg.library.analysis.part_models import HEARD_IN, corrected_segments, corrections, model_parts
 from vocalorg.library.decisions import naming
 from vocalorg.library.decisions.copies import set_apart
-from vocalorg.library.decisions.history import Edit, History
+from vocalorg.library.decisions.edit import Edit
+from vocalorg.library.decisions.history import History
 from vocalorg.library.decisions.placing import pin, unpin
 from vocalorg.library.model.log import log_of
 from vocalorg.library.model.records import Kind, Part, Passage, Recording, Singer, State, Status

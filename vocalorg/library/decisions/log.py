@@ -7,7 +7,8 @@ from dataclasses import replace
 from vocalorg.errors import VocalorgError
 from vocalorg.library.analysis.part_models import corrected_segments
 from vocalorg.library.decisions import naming
-from vocalorg.library.decisions.history import Edit, History
+from vocalorg.library.decisions.edit import Edit
+from vocalorg.library.decisions.history import History
 from vocalorg.library.decisions.placing import pin, rearrange
 from vocalorg.library.model.log import (
     NO_ITEM,

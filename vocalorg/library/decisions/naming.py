@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 from vocalorg.errors import VocalorgError
 from vocalorg.library.analysis.attribution import mostly_inside, one_voice
-from vocalorg.library.decisions.history import Edit
+from vocalorg.library.decisions.edit import Edit
 from vocalorg.library.model.records import Decision, Kind, Part, Passage, Recording, Singer, State, Status
 
 NEARLY_ALL = 0.9

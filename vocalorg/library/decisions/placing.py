@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from vocalorg.errors import VocalorgError
-from vocalorg.library.decisions.history import Edit
+from vocalorg.library.decisions.edit import Edit
 from vocalorg.library.model.log import SHORTEST_ITEM, Item, ItemKind
 from vocalorg.library.model.records import Decision, Kind, Passage
 from vocalorg.timeline import Span, clock, outside, touching

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Sequence
 
 from vocalorg.errors import VocalorgError
-from vocalorg.library.decisions.history import Edit, History
+from vocalorg.library.decisions.edit import Edit
+from vocalorg.library.decisions.history import History
 from vocalorg.library.model.names import LONGEST_NAME, name_key, tidy_name
 from vocalorg.library.model.records import Decision, Passage, Recording, Singer, State
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from vocalorg.library.analysis.attribution import one_voice
 from vocalorg.library.decisions import naming
-from vocalorg.library.decisions.history import Edit
+from vocalorg.library.decisions.edit import Edit
 from vocalorg.library.model.records import Passage, Singer, State
 
 

@@ -8,15 +8,19 @@ Each file format is a module in `formats`, with a row in one of the two tables i
 """
 
 from vocalorg.library.decisions.merging import Side
-from vocalorg.library.exchange.claims import Import, NameQuestion, Row, Verdict
-from vocalorg.library.exchange.columns import Role, SheetColumn, SheetLayout
+from vocalorg.library.exchange.exporting.scope import Exported, Scope
+from vocalorg.library.exchange.exporting.targets import TargetExistsError
 from vocalorg.library.exchange.formats.artist_tags import preview_tags
 from vocalorg.library.exchange.formats.doubtful_tags import Disagreement, disagreements
 from vocalorg.library.exchange.formats.findings import save_findings
 from vocalorg.library.exchange.formats.import_report import save_import_report
 from vocalorg.library.exchange.formats.verification import save_verification
-from vocalorg.library.exchange.importing import apply
-from vocalorg.library.exchange.read_tables import ColumnsNeededError
+from vocalorg.library.exchange.importing.claims import Import, NameQuestion, Row, Verdict
+from vocalorg.library.exchange.importing.columns import Role, SheetColumn, SheetLayout
+from vocalorg.library.exchange.importing.pipeline import apply
+from vocalorg.library.exchange.importing.read_tables import ColumnsNeededError
+from vocalorg.library.exchange.importing.stated_logs import stated_log
+from vocalorg.library.exchange.importing.text_files import EncodingError
 from vocalorg.library.exchange.registry import (
     EXPORT_FORMATS,
     IMPORT_FORMATS,
@@ -26,10 +30,6 @@ from vocalorg.library.exchange.registry import (
     export,
     preview,
 )
-from vocalorg.library.exchange.scope import Exported, Scope
-from vocalorg.library.exchange.stated_logs import stated_log
-from vocalorg.library.exchange.targets import TargetExistsError
-from vocalorg.library.exchange.text_files import EncodingError
 from vocalorg.library.recognition.search import Check
 
 __all__ = [

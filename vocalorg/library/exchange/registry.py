@@ -10,8 +10,8 @@ from pathlib import Path
 from vocalorg.audio.files import is_audio_name
 from vocalorg.errors import VocalorgError
 from vocalorg.library.exchange.access import LibraryAccess
-from vocalorg.library.exchange.claims import Import, ImportRequest, Source
-from vocalorg.library.exchange.columns import ColumnChoices
+from vocalorg.library.exchange.exporting.scope import Exported, ExportRequest, Scope
+from vocalorg.library.exchange.exporting.targets import Target
 from vocalorg.library.exchange.formats import (
     cue,
     doubtful_tags,
@@ -27,10 +27,10 @@ from vocalorg.library.exchange.formats import (
     sorted_copies,
     textgrid,
 )
-from vocalorg.library.exchange.grids import WORKBOOK_SUFFIXES
-from vocalorg.library.exchange.importing import preview_of
-from vocalorg.library.exchange.scope import Exported, ExportRequest, Scope
-from vocalorg.library.exchange.targets import Target
+from vocalorg.library.exchange.importing.claims import Import, ImportRequest, Source
+from vocalorg.library.exchange.importing.columns import ColumnChoices
+from vocalorg.library.exchange.importing.grids import WORKBOOK_SUFFIXES
+from vocalorg.library.exchange.importing.pipeline import preview_of
 from vocalorg.library.model.progress import Control
 from vocalorg.library.model.records import AnyPath, Recording
 

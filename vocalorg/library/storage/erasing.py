@@ -21,7 +21,7 @@ BLANK = "[forgotten]"
 FREE_TEXT = {
     "actions": ("label",),
     "singers": ("notes",),
-    "decisions": ("note",),
+    "decisions": (),  # only the kinds in `TEXT_KINDS` hold text, in their value
     "recordings": ("title", "artist", "album", "description"),
 }
 """The columns in which a name may be mentioned. An earlier format lacks some of them."""

@@ -158,7 +158,6 @@ _SECOND: list[Step] = [
     # The uid of the singer who was named, if they have since been merged into `singer`.
     "ALTER TABLE decisions ADD COLUMN first_singer TEXT",
     "ALTER TABLE decisions ADD COLUMN programme INTEGER NOT NULL DEFAULT 0",
-    "ALTER TABLE decisions ADD COLUMN note TEXT NOT NULL DEFAULT ''",
     # The next three tables hold the rest of the ledger, which `model/ledger.py` describes.
     """CREATE TABLE withdrawals (
         uid TEXT PRIMARY KEY,

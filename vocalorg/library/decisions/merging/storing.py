@@ -3,7 +3,7 @@
 import json
 from functools import cache, partial
 
-from vocalorg.library.decisions.history import Edit
+from vocalorg.library.decisions.edit import Edit
 from vocalorg.library.model.ledger import FormerSinger, Ledger, SingerRecord, Statement
 from vocalorg.library.model.progress import Control, watched
 from vocalorg.library.model.snapshot import Snapshot

@@ -7,10 +7,10 @@ from contextlib import suppress
 from vocalorg.audio.artists import artist_in_encoding
 from vocalorg.errors import VocalorgError
 from vocalorg.library.exchange.access import LibraryAccess
-from vocalorg.library.exchange.claims import Claim, Import, SingerRef, Source
-from vocalorg.library.exchange.importing import preview_of
-from vocalorg.library.exchange.placeholders import is_placeholder, starts_as_placeholder
-from vocalorg.library.exchange.written_names import NameReader, looks_garbled
+from vocalorg.library.exchange.importing.claims import Claim, Import, SingerRef, Source
+from vocalorg.library.exchange.importing.pipeline import preview_of
+from vocalorg.library.exchange.importing.placeholders import is_placeholder, starts_as_placeholder
+from vocalorg.library.exchange.importing.written_names import NameReader, looks_garbled
 from vocalorg.library.model.names import name_key
 from vocalorg.library.model.paths import readable
 from vocalorg.library.model.progress import Control, watched

@@ -11,9 +11,9 @@ from pathlib import Path
 from vocalorg.audio.files import extension
 from vocalorg.audio.transfer import SIDE_NAMES, programme_called
 from vocalorg.errors import VocalorgError
-from vocalorg.library.exchange.claims import ImportRequest, Source, Verdict
-from vocalorg.library.exchange.cue_matching import HASH_KEY, CueMatcher
-from vocalorg.library.exchange.cue_syntax import (
+from vocalorg.library.exchange.exporting.log_export import LoggedItem, Logs, RecordingLog
+from vocalorg.library.exchange.exporting.scope import Exported, ExportRequest
+from vocalorg.library.exchange.formats.cue_syntax import (
     CueFile,
     CueSheet,
     Track,
@@ -23,12 +23,12 @@ from vocalorg.library.exchange.cue_syntax import (
     parse_cue,
     plain_text,
 )
-from vocalorg.library.exchange.log_export import LoggedItem, Logs, RecordingLog
-from vocalorg.library.exchange.log_import import LogReader, WrittenItem, kind_called
-from vocalorg.library.exchange.marked_names import unmarked
-from vocalorg.library.exchange.match_recordings import NoMatch
-from vocalorg.library.exchange.scope import Exported, ExportRequest
-from vocalorg.library.exchange.text_files import decoded, read_bytes
+from vocalorg.library.exchange.formats.marked_names import unmarked
+from vocalorg.library.exchange.importing.claims import ImportRequest, Source, Verdict
+from vocalorg.library.exchange.importing.cue_matching import HASH_KEY, CueMatcher
+from vocalorg.library.exchange.importing.log_import import LogReader, WrittenItem, kind_called
+from vocalorg.library.exchange.importing.match_recordings import NoMatch
+from vocalorg.library.exchange.importing.text_files import decoded, read_bytes
 from vocalorg.library.model.paths import readable
 from vocalorg.library.model.records import Recording
 

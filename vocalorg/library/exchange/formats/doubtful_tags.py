@@ -7,9 +7,9 @@ import numpy as np
 
 from vocalorg.arrays import members_of
 from vocalorg.library.exchange.access import LibraryAccess
+from vocalorg.library.exchange.exporting.scope import Exported, ExportRequest
+from vocalorg.library.exchange.exporting.tables import score_cell, write_table
 from vocalorg.library.exchange.formats.artist_tags import artist_key
-from vocalorg.library.exchange.scope import Exported, ExportRequest
-from vocalorg.library.exchange.tables import score_cell, write_table
 from vocalorg.library.model.names import name_key
 from vocalorg.library.model.progress import Control, watched
 from vocalorg.library.model.records import Recording

@@ -9,7 +9,8 @@ from pathlib import Path
 import msgspec
 
 from vocalorg.errors import VocalorgError
-from vocalorg.library.exchange.claims import ImportRequest, Source
+from vocalorg.library.exchange.exporting.scope import Exported, ExportRequest
+from vocalorg.library.exchange.exporting.targets import TargetExistsError
 from vocalorg.library.exchange.formats.dump_records import (
     Dump,
     DumpedDecision,
@@ -20,9 +21,8 @@ from vocalorg.library.exchange.formats.dump_records import (
     DumpedWithdrawal,
     Heading,
 )
-from vocalorg.library.exchange.scope import Exported, ExportRequest
-from vocalorg.library.exchange.targets import TargetExistsError
-from vocalorg.library.exchange.text_files import read_text
+from vocalorg.library.exchange.importing.claims import ImportRequest, Source
+from vocalorg.library.exchange.importing.text_files import read_text
 from vocalorg.library.model.ledger import (
     FormerSinger,
     Ledger,

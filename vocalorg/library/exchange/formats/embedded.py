@@ -8,10 +8,10 @@ from vocalorg.audio.details import Marker
 from vocalorg.audio.embedded import read_embedded
 from vocalorg.audio.files import is_audio_name
 from vocalorg.errors import VocalorgError
-from vocalorg.library.exchange.claims import ImportRequest, Source
 from vocalorg.library.exchange.formats.cue import add_tracks, parsed
-from vocalorg.library.exchange.log_import import LogReader, WrittenItem
-from vocalorg.library.exchange.stated_logs import cue_sheet_beside
+from vocalorg.library.exchange.importing.claims import ImportRequest, Source
+from vocalorg.library.exchange.importing.log_import import LogReader, WrittenItem
+from vocalorg.library.exchange.importing.stated_logs import cue_sheet_beside
 from vocalorg.library.model.log import SHORTEST_ITEM
 from vocalorg.library.model.paths import readable
 from vocalorg.library.model.records import Recording

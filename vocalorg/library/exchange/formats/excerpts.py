@@ -7,8 +7,8 @@ from vocalorg.audio import excerpts
 from vocalorg.audio.filtering import Filter
 from vocalorg.audio.transfer import SIDE_NAMES
 from vocalorg.errors import VocalorgError
-from vocalorg.library.exchange.output_folder import OutputFolder, safe_stem
-from vocalorg.library.exchange.scope import Exported, ExportRequest
+from vocalorg.library.exchange.exporting.output_folder import OutputFolder, safe_stem
+from vocalorg.library.exchange.exporting.scope import Exported, ExportRequest
 from vocalorg.library.model.progress import watched
 from vocalorg.library.model.records import Passage
 from vocalorg.timeline import clock

@@ -8,9 +8,9 @@ from pathlib import Path
 from vocalorg.audio.transfer import SIDE_NAMES
 from vocalorg.errors import VocalorgError
 from vocalorg.library.exchange.access import LibraryAccess
-from vocalorg.library.exchange.scope import Exported
-from vocalorg.library.exchange.tables import Cell, time_cell, write_table
-from vocalorg.library.exchange.targets import Target
+from vocalorg.library.exchange.exporting.scope import Exported
+from vocalorg.library.exchange.exporting.tables import Cell, time_cell, write_table
+from vocalorg.library.exchange.exporting.targets import Target
 from vocalorg.library.model.log import title_of
 from vocalorg.library.model.paths import readable
 from vocalorg.library.model.records import AnyPath, Part, State, Status

@@ -1,10 +1,10 @@
 """The report of what an import did with each row, as a CSV file."""
 
 from vocalorg.library.exchange.access import LibraryAccess
-from vocalorg.library.exchange.claims import Import
-from vocalorg.library.exchange.scope import Exported
-from vocalorg.library.exchange.tables import write_table
-from vocalorg.library.exchange.targets import Target
+from vocalorg.library.exchange.exporting.scope import Exported
+from vocalorg.library.exchange.exporting.tables import write_table
+from vocalorg.library.exchange.exporting.targets import Target
+from vocalorg.library.exchange.importing.claims import Import
 from vocalorg.library.model.records import AnyPath
 
 

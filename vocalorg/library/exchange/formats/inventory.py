@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from vocalorg.library.exchange.exporting.scope import Exported, ExportRequest
+from vocalorg.library.exchange.exporting.tables import Cell, time_cell, write_table
 from vocalorg.library.exchange.formats.problems import problem_of
-from vocalorg.library.exchange.scope import Exported, ExportRequest
-from vocalorg.library.exchange.tables import Cell, time_cell, write_table
 from vocalorg.library.model.progress import watched
 from vocalorg.library.model.records import Location
 from vocalorg.library.model.snapshot import Snapshot

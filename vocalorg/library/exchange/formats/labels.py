@@ -16,14 +16,22 @@ from pathlib import Path
 from vocalorg.audio.transfer import SIDE_NAMES, programme_called
 from vocalorg.errors import VocalorgError
 from vocalorg.library.exchange.access import LibraryAccess
-from vocalorg.library.exchange.claims import Claim, ImportRequest, Row, SingerRef, Source, Verdict
-from vocalorg.library.exchange.companion_files import CompanionNames
-from vocalorg.library.exchange.match_recordings import NoMatch
-from vocalorg.library.exchange.output_folder import OutputFolder
-from vocalorg.library.exchange.scope import Credit, Exported, ExportRequest
-from vocalorg.library.exchange.text_files import read_text
-from vocalorg.library.exchange.times import SLACK, clashing, is_time, part_at, same_span, seconds, span_in
-from vocalorg.library.exchange.written_names import NameReader
+from vocalorg.library.exchange.exporting.output_folder import OutputFolder
+from vocalorg.library.exchange.exporting.scope import Credit, Exported, ExportRequest
+from vocalorg.library.exchange.importing.claims import Claim, ImportRequest, Row, SingerRef, Source, Verdict
+from vocalorg.library.exchange.importing.companion_files import CompanionNames
+from vocalorg.library.exchange.importing.match_recordings import NoMatch
+from vocalorg.library.exchange.importing.text_files import read_text
+from vocalorg.library.exchange.importing.times import (
+    SLACK,
+    clashing,
+    is_time,
+    part_at,
+    same_span,
+    seconds,
+    span_in,
+)
+from vocalorg.library.exchange.importing.written_names import NameReader
 from vocalorg.library.model.names import tidy_name
 from vocalorg.library.model.paths import readable
 from vocalorg.library.model.progress import watched

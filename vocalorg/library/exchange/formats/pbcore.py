@@ -8,14 +8,19 @@ from pathlib import Path
 
 from vocalorg.audio.transfer import SIDE_NAMES, programme_called
 from vocalorg.errors import VocalorgError
-from vocalorg.library.exchange.claims import ImportRequest, Source, Verdict
-from vocalorg.library.exchange.log_export import LoggedItem, Logs, RecordingLog
-from vocalorg.library.exchange.log_import import KINDS, LogReader, WrittenItem
-from vocalorg.library.exchange.marked_names import id_mark
-from vocalorg.library.exchange.match_recordings import FileRef, NoMatch, RecordingFinder, fits_several
-from vocalorg.library.exchange.scope import Exported, ExportRequest
-from vocalorg.library.exchange.text_files import read_bytes, read_text
-from vocalorg.library.exchange.times import seconds
+from vocalorg.library.exchange.exporting.log_export import LoggedItem, Logs, RecordingLog
+from vocalorg.library.exchange.exporting.scope import Exported, ExportRequest
+from vocalorg.library.exchange.formats.marked_names import id_mark
+from vocalorg.library.exchange.importing.claims import ImportRequest, Source, Verdict
+from vocalorg.library.exchange.importing.log_import import KINDS, LogReader, WrittenItem
+from vocalorg.library.exchange.importing.match_recordings import (
+    FileRef,
+    NoMatch,
+    RecordingFinder,
+    fits_several,
+)
+from vocalorg.library.exchange.importing.text_files import read_bytes, read_text
+from vocalorg.library.exchange.importing.times import seconds
 from vocalorg.library.model.names import name_key
 from vocalorg.library.model.paths import readable
 from vocalorg.library.model.progress import watched

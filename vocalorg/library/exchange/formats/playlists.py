@@ -6,8 +6,8 @@ from functools import partial
 from pathlib import Path
 
 from vocalorg.audio.transfer import LEFT, RIGHT, SIDE_NAMES
-from vocalorg.library.exchange.output_folder import OutputFolder, safe_name
-from vocalorg.library.exchange.scope import Credit, Exported, ExportRequest
+from vocalorg.library.exchange.exporting.output_folder import OutputFolder, safe_name
+from vocalorg.library.exchange.exporting.scope import Credit, Exported, ExportRequest
 from vocalorg.library.model.log import note_of, title_of
 from vocalorg.library.model.paths import readable
 from vocalorg.library.model.progress import watched

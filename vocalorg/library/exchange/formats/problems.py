@@ -1,7 +1,7 @@
 """The list of files that could not be analysed or that have a warning, as a CSV file."""
 
-from vocalorg.library.exchange.scope import Exported, ExportRequest
-from vocalorg.library.exchange.tables import write_table
+from vocalorg.library.exchange.exporting.scope import Exported, ExportRequest
+from vocalorg.library.exchange.exporting.tables import write_table
 from vocalorg.library.model.records import Location, Status
 
 REASONS = {

@@ -9,16 +9,16 @@ from functools import cache
 
 from vocalorg.audio.transfer import SIDE_NAMES
 from vocalorg.errors import VocalorgError
-from vocalorg.library.exchange.claims import Claim, ImportRequest, Row, SingerRef, Source, Verdict
-from vocalorg.library.exchange.columns import Role, chosen_roles
-from vocalorg.library.exchange.contradictions import without_contradictions
-from vocalorg.library.exchange.match_recordings import NoMatch
-from vocalorg.library.exchange.read_tables import TableRow
-from vocalorg.library.exchange.scope import Exported, ExportRequest
-from vocalorg.library.exchange.sheet_log import TEXT_ROLES, SheetLog, credits_with_items
-from vocalorg.library.exchange.sheet_rows import LocatedRow, read_located_rows
-from vocalorg.library.exchange.tables import Cell, time_cell, write_table
-from vocalorg.library.exchange.written_names import NameReader
+from vocalorg.library.exchange.exporting.scope import Exported, ExportRequest
+from vocalorg.library.exchange.exporting.tables import Cell, time_cell, write_table
+from vocalorg.library.exchange.formats.sheet_log import TEXT_ROLES, SheetLog, credits_with_items
+from vocalorg.library.exchange.importing.claims import Claim, ImportRequest, Row, SingerRef, Source, Verdict
+from vocalorg.library.exchange.importing.columns import Role, chosen_roles
+from vocalorg.library.exchange.importing.contradictions import without_contradictions
+from vocalorg.library.exchange.importing.match_recordings import NoMatch
+from vocalorg.library.exchange.importing.read_tables import TableRow
+from vocalorg.library.exchange.importing.sheet_rows import LocatedRow, read_located_rows
+from vocalorg.library.exchange.importing.written_names import NameReader
 from vocalorg.library.model.names import name_key, tidy_name
 from vocalorg.library.model.progress import watched
 from vocalorg.library.model.records import Kind, State

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from vocalorg.errors import ReadError
 from vocalorg.filesystem import long_path
-from vocalorg.library.exchange.output_folder import OutputFolder, safe_name, safe_stem
-from vocalorg.library.exchange.scope import Exported, ExportRequest
+from vocalorg.library.exchange.exporting.output_folder import OutputFolder, safe_name, safe_stem
+from vocalorg.library.exchange.exporting.scope import Exported, ExportRequest
 from vocalorg.library.model.progress import watched
 from vocalorg.library.model.records import Recording
 

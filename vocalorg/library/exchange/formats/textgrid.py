@@ -9,16 +9,22 @@ from pathlib import Path
 
 from vocalorg.audio.transfer import SIDE_NAMES, programme_called
 from vocalorg.errors import VocalorgError
-from vocalorg.library.exchange.claims import ImportRequest, Source, Verdict
-from vocalorg.library.exchange.companion_files import CompanionNames
-from vocalorg.library.exchange.log_export import Logs, RecordingLog
-from vocalorg.library.exchange.log_import import LogReader, WrittenItem, kind_called
-from vocalorg.library.exchange.marked_names import with_id
-from vocalorg.library.exchange.match_recordings import FileRef, NoMatch, RecordingFinder
-from vocalorg.library.exchange.scope import Exported, ExportRequest
-from vocalorg.library.exchange.text_files import decoded, read_bytes
-from vocalorg.library.exchange.textgrid_syntax import Interval, TextGrid, Tier, parse_textgrid, textgrid_text
-from vocalorg.library.exchange.times import OVERRUN, SLACK, same_span
+from vocalorg.library.exchange.exporting.log_export import Logs, RecordingLog
+from vocalorg.library.exchange.exporting.scope import Exported, ExportRequest
+from vocalorg.library.exchange.formats.marked_names import with_id
+from vocalorg.library.exchange.formats.textgrid_syntax import (
+    Interval,
+    TextGrid,
+    Tier,
+    parse_textgrid,
+    textgrid_text,
+)
+from vocalorg.library.exchange.importing.claims import ImportRequest, Source, Verdict
+from vocalorg.library.exchange.importing.companion_files import CompanionNames
+from vocalorg.library.exchange.importing.log_import import LogReader, WrittenItem, kind_called
+from vocalorg.library.exchange.importing.match_recordings import FileRef, NoMatch, RecordingFinder
+from vocalorg.library.exchange.importing.text_files import decoded, read_bytes
+from vocalorg.library.exchange.importing.times import OVERRUN, SLACK, same_span
 from vocalorg.library.model.log import NO_ITEM
 from vocalorg.library.model.paths import readable
 from vocalorg.library.model.records import Passage, Recording, Singer

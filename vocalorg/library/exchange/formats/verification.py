@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 
 from vocalorg.audio.transfer import SIDE_NAMES
 from vocalorg.library.exchange.access import LibraryAccess
+from vocalorg.library.exchange.exporting.scope import Exported
+from vocalorg.library.exchange.exporting.tables import Cell, score_cell, time_cell, write_table
+from vocalorg.library.exchange.exporting.targets import Target
 from vocalorg.library.exchange.formats.problems import REASONS
-from vocalorg.library.exchange.scope import Exported
-from vocalorg.library.exchange.tables import Cell, score_cell, time_cell, write_table
-from vocalorg.library.exchange.targets import Target
 from vocalorg.library.model.records import AnyPath, Singer, Status
 from vocalorg.library.recognition.search import Check
 

@@ -8,7 +8,8 @@ from collections.abc import Sequence
 
 from vocalorg.errors import VocalorgError
 from vocalorg.library.decisions import naming
-from vocalorg.library.decisions.history import Edit, History
+from vocalorg.library.decisions.edit import Edit
+from vocalorg.library.decisions.history import History
 from vocalorg.library.decisions.singers import merge
 from vocalorg.library.decisions.unheard import name_unheard
 from vocalorg.library.model.names import tidy_name

@@ -9,7 +9,8 @@ from vocalorg.arrays import IntArray, positions
 from vocalorg.errors import VocalorgError
 from vocalorg.library.decisions import naming
 from vocalorg.library.decisions.corrections import Corrections
-from vocalorg.library.decisions.history import Edit, History
+from vocalorg.library.decisions.edit import Edit
+from vocalorg.library.decisions.history import History
 from vocalorg.library.decisions.singers import merge
 from vocalorg.library.decisions.unheard import name_unheard
 from vocalorg.library.model.records import Kind, Part, PartId, Singer, State

@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from vocalorg.library.exchange.access import LibraryAccess
-from vocalorg.library.exchange.columns import ColumnChoices, SheetLayout
+from vocalorg.library.exchange.importing.columns import ColumnChoices, SheetLayout
 from vocalorg.library.model.ledger import Ledger
 from vocalorg.library.model.paths import readable
 from vocalorg.library.model.progress import Control

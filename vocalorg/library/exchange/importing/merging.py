@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from vocalorg.library.decisions.merging import Merge, Side, Topic, merge, store_merge
 from vocalorg.library.exchange.access import LibraryAccess
-from vocalorg.library.exchange.claims import Import, Source, Verdict, in_order
-from vocalorg.library.exchange.merge_rows import MergeRows
+from vocalorg.library.exchange.importing.claims import Import, Source, Verdict, in_order
+from vocalorg.library.exchange.importing.merge_rows import MergeRows
 from vocalorg.library.model.ledger import Ledger
 from vocalorg.library.model.progress import Control
 from vocalorg.library.model.snapshot import Snapshot

@@ -7,7 +7,7 @@ from enum import StrEnum
 
 from vocalorg.audio.files import is_audio_name
 from vocalorg.errors import VocalorgError
-from vocalorg.library.exchange.times import is_time, is_time_range
+from vocalorg.library.exchange.importing.times import is_time, is_time_range
 from vocalorg.library.model.names import name_key
 
 

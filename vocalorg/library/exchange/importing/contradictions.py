@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from vocalorg.library.analysis.attribution import mostly_inside
-from vocalorg.library.exchange.claims import Claim, Row, Verdict
+from vocalorg.library.exchange.importing.claims import Claim, Row, Verdict
 from vocalorg.library.model.names import name_key, person_key
 from vocalorg.library.model.snapshot import Snapshot
 from vocalorg.library.model.span_index import SpanIndex

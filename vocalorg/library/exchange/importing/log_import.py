@@ -8,12 +8,12 @@ from itertools import zip_longest
 
 from vocalorg.errors import VocalorgError
 from vocalorg.library.decisions.log import LONGEST_TEXT
-from vocalorg.library.exchange.claims import Claim, ImportRequest, Row, SingerRef, Source, Verdict
-from vocalorg.library.exchange.companion_files import CompanionNames
-from vocalorg.library.exchange.marked_names import NameMarker, unmarked
-from vocalorg.library.exchange.match_recordings import NoMatch
-from vocalorg.library.exchange.times import SLACK, clashing, same_span, span_in
-from vocalorg.library.exchange.written_names import NameReader, looks_garbled
+from vocalorg.library.exchange.formats.marked_names import NameMarker, unmarked
+from vocalorg.library.exchange.importing.claims import Claim, ImportRequest, Row, SingerRef, Source, Verdict
+from vocalorg.library.exchange.importing.companion_files import CompanionNames
+from vocalorg.library.exchange.importing.match_recordings import NoMatch
+from vocalorg.library.exchange.importing.times import SLACK, clashing, same_span, span_in
+from vocalorg.library.exchange.importing.written_names import NameReader, looks_garbled
 from vocalorg.library.model.log import NO_ITEM, SHORTEST_ITEM, Item, ItemKind, log_of, tidy_text
 from vocalorg.library.model.names import LONGEST_NAME
 from vocalorg.library.model.paths import readable

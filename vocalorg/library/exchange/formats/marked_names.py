@@ -6,8 +6,8 @@ An export marks a name only if the rule for written names would not give the sam
 import re
 from collections import Counter
 
-from vocalorg.library.exchange.claims import SingerRef
-from vocalorg.library.exchange.written_names import NameReader
+from vocalorg.library.exchange.importing.claims import SingerRef
+from vocalorg.library.exchange.importing.written_names import NameReader
 from vocalorg.library.model.names import LONGEST_NAME, name_key, person_key, tidy_name
 from vocalorg.library.model.records import Singer
 from vocalorg.library.model.snapshot import Snapshot

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 from vocalorg.audio.transfer import Channels
 from vocalorg.library.analysis.attribution import mostly_inside, one_voice
-from vocalorg.library.exchange.claims import Claim, SingerRef
-from vocalorg.library.exchange.times import SLACK, same_span
+from vocalorg.library.exchange.importing.claims import Claim, SingerRef
+from vocalorg.library.exchange.importing.times import SLACK, same_span
 from vocalorg.library.model.log import TEXT_KINDS
 from vocalorg.library.model.records import WHOLE_KINDS, Decision, Kind, Part, Passage, Recording, programme_of
 from vocalorg.library.model.span_index import SpanIndex

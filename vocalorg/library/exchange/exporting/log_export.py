@@ -8,10 +8,10 @@ from pathlib import Path
 
 from vocalorg.errors import VocalorgError
 from vocalorg.library.analysis.attribution import mostly_inside
-from vocalorg.library.exchange.companion_files import CompanionNames
-from vocalorg.library.exchange.marked_names import NameMarker
-from vocalorg.library.exchange.output_folder import OutputFolder
-from vocalorg.library.exchange.scope import Exported, ExportRequest
+from vocalorg.library.exchange.exporting.output_folder import OutputFolder
+from vocalorg.library.exchange.exporting.scope import Exported, ExportRequest
+from vocalorg.library.exchange.formats.marked_names import NameMarker
+from vocalorg.library.exchange.importing.companion_files import CompanionNames
 from vocalorg.library.model.log import NO_ITEM, Item, ItemKind, log_of
 from vocalorg.library.model.progress import watched
 from vocalorg.library.model.records import Kind, Passage, Recording, Singer

@@ -9,11 +9,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from vocalorg.audio.transfer import programme_called
-from vocalorg.library.exchange.claims import Verdict
-from vocalorg.library.exchange.columns import LOCATING, ColumnChoices, Role, folder_kind
-from vocalorg.library.exchange.match_recordings import FileRef, NoMatch, RecordingFinder
-from vocalorg.library.exchange.read_tables import Table, TableRow, read_table
-from vocalorg.library.exchange.times import span_in, time_range
+from vocalorg.library.exchange.importing.claims import Verdict
+from vocalorg.library.exchange.importing.columns import LOCATING, ColumnChoices, Role, folder_kind
+from vocalorg.library.exchange.importing.match_recordings import FileRef, NoMatch, RecordingFinder
+from vocalorg.library.exchange.importing.read_tables import Table, TableRow, read_table
+from vocalorg.library.exchange.importing.times import span_in, time_range
 from vocalorg.library.model.progress import Control, watched
 from vocalorg.library.model.records import ProgrammeSpan, Recording
 from vocalorg.library.model.snapshot import Snapshot

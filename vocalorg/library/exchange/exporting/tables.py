@@ -6,9 +6,9 @@ from datetime import datetime
 from pathlib import Path
 
 from vocalorg.errors import VocalorgError
-from vocalorg.library.exchange.scope import Exported
-from vocalorg.library.exchange.spreadsheet_text import guarded
-from vocalorg.library.exchange.targets import Target
+from vocalorg.library.exchange.exporting.scope import Exported
+from vocalorg.library.exchange.exporting.spreadsheet_text import guarded
+from vocalorg.library.exchange.exporting.targets import Target
 from vocalorg.library.model.paths import readable
 
 MOST_WORKBOOK_ROWS = 1_048_575

@@ -10,9 +10,9 @@ from pathlib import Path
 from pathvalidate import sanitize_filename
 
 from vocalorg.errors import ReadError, UnreadableAudioError
-from vocalorg.library.exchange.drafts import Drafts, is_empty_file, publish, unwritable
-from vocalorg.library.exchange.protected_folders import ProtectedFolders
-from vocalorg.library.exchange.scope import Exported, ExportRequest
+from vocalorg.library.exchange.exporting.drafts import Drafts, is_empty_file, publish, unwritable
+from vocalorg.library.exchange.exporting.protected_folders import ProtectedFolders
+from vocalorg.library.exchange.exporting.scope import Exported, ExportRequest
 from vocalorg.library.model.names import name_key
 from vocalorg.library.model.paths import readable
 from vocalorg.library.model.records import Recording

@@ -1,8 +1,8 @@
 """Saying in a few words what a decision or a claim says, for the rows of a preview."""
 
 from vocalorg.audio.transfer import SIDE_NAMES
-from vocalorg.library.exchange.claims import Claim
-from vocalorg.library.exchange.times import same_span
+from vocalorg.library.exchange.importing.claims import Claim
+from vocalorg.library.exchange.importing.times import same_span
 from vocalorg.library.model.ledger import Statement, Withdrawal
 from vocalorg.library.model.records import Decision, Kind, State
 from vocalorg.timeline import Span, clock

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from vocalorg.errors import VocalorgError
-from vocalorg.library.exchange.claims import SingerRef
+from vocalorg.library.exchange.importing.claims import SingerRef
 from vocalorg.library.model.names import name_key, person_key
 from vocalorg.library.model.records import Singer
 from vocalorg.library.model.snapshot import Snapshot

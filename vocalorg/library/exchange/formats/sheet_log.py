@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 
 from vocalorg.library.analysis.attribution import mostly_inside
 from vocalorg.library.decisions.log import LONGEST_TEXT
-from vocalorg.library.exchange.claims import Claim, Row, Verdict
-from vocalorg.library.exchange.columns import Role
-from vocalorg.library.exchange.log_export import removed_from
-from vocalorg.library.exchange.scope import Credit, ExportRequest
-from vocalorg.library.exchange.sheet_rows import LocatedRow
-from vocalorg.library.exchange.times import clashing, same_span
+from vocalorg.library.exchange.exporting.log_export import removed_from
+from vocalorg.library.exchange.exporting.scope import Credit, ExportRequest
+from vocalorg.library.exchange.importing.claims import Claim, Row, Verdict
+from vocalorg.library.exchange.importing.columns import Role
+from vocalorg.library.exchange.importing.sheet_rows import LocatedRow
+from vocalorg.library.exchange.importing.times import clashing, same_span
 from vocalorg.library.model.log import NO_ITEM, Item, ItemKind, log_of, tidy_text
 from vocalorg.library.model.records import Kind, Passage, Recording, programme_of
 from vocalorg.library.model.span_index import SpanIndex

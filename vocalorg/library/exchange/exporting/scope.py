@@ -11,7 +11,7 @@ from vocalorg.errors import ReadError
 from vocalorg.filesystem import long_path
 from vocalorg.library.analysis.attribution import mostly_inside
 from vocalorg.library.exchange.access import LibraryAccess
-from vocalorg.library.exchange.targets import Target
+from vocalorg.library.exchange.exporting.targets import Target
 from vocalorg.library.model.paths import readable
 from vocalorg.library.model.progress import Control
 from vocalorg.library.model.records import Decision, Part, PartId, Passage, Recording, Singer, Status

@@ -9,8 +9,8 @@ from pathlib import Path
 from vocalorg.audio.files import is_audio_name
 from vocalorg.errors import VocalorgError
 from vocalorg.library.exchange.access import LibraryAccess
-from vocalorg.library.exchange.drafts import Drafts, is_empty_file, publish
-from vocalorg.library.exchange.protected_folders import ProtectedFolders
+from vocalorg.library.exchange.exporting.drafts import Drafts, is_empty_file, publish
+from vocalorg.library.exchange.exporting.protected_folders import ProtectedFolders
 from vocalorg.library.model.paths import readable
 from vocalorg.library.model.records import AnyPath
 from vocalorg.library.storage.exported_files import content_digest

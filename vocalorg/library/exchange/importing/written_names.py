@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from itertools import islice, product
 
 from vocalorg.errors import VocalorgError
-from vocalorg.library.exchange.claims import NameQuestion, Row, Verdict
-from vocalorg.library.exchange.placeholders import is_ditto, is_placeholder, starts_as_placeholder
+from vocalorg.library.exchange.importing.claims import NameQuestion, Row, Verdict
+from vocalorg.library.exchange.importing.placeholders import is_ditto, is_placeholder, starts_as_placeholder
 from vocalorg.library.model.names import LIFE_DATES, LONGEST_NAME, name_key, tidy_name
 from vocalorg.library.model.snapshot import Snapshot
 

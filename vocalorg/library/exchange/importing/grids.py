@@ -15,8 +15,8 @@ from pathlib import Path
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 from vocalorg.errors import VocalorgError
-from vocalorg.library.exchange.spreadsheet_text import unguarded
-from vocalorg.library.exchange.text_files import LARGEST_FILE, read_bytes, read_text
+from vocalorg.library.exchange.exporting.spreadsheet_text import unguarded
+from vocalorg.library.exchange.importing.text_files import LARGEST_FILE, read_bytes, read_text
 
 SEPARATORS = ",;\t|"
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")

@@ -9,9 +9,14 @@ from collections import defaultdict
 from functools import cache, cached_property, partial
 from pathlib import Path
 
-from vocalorg.library.exchange.claims import Verdict
-from vocalorg.library.exchange.match_recordings import FileRef, NoMatch, RecordingFinder, fits_several
-from vocalorg.library.exchange.output_folder import safe_name, safe_stem, without_number
+from vocalorg.library.exchange.exporting.output_folder import safe_name, safe_stem, without_number
+from vocalorg.library.exchange.importing.claims import Verdict
+from vocalorg.library.exchange.importing.match_recordings import (
+    FileRef,
+    NoMatch,
+    RecordingFinder,
+    fits_several,
+)
 from vocalorg.library.model.names import name_key
 from vocalorg.library.model.paths import is_under, readable
 from vocalorg.library.model.records import Recording

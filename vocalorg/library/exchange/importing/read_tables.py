@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 
 from vocalorg.errors import VocalorgError
-from vocalorg.library.exchange.columns import (
+from vocalorg.library.exchange.importing.columns import (
     REPEATABLE,
     ColumnChoices,
     Role,
@@ -19,8 +19,8 @@ from vocalorg.library.exchange.columns import (
     roles_by_heading,
     seconds_per_unit,
 )
-from vocalorg.library.exchange.grids import Grid, NumberedRow, read_grids
-from vocalorg.library.exchange.times import seconds
+from vocalorg.library.exchange.importing.grids import Grid, NumberedRow, read_grids
+from vocalorg.library.exchange.importing.times import seconds
 from vocalorg.library.model.names import name_key
 
 TITLE_ROWS = 50

@@ -4,14 +4,22 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from vocalorg.errors import VocalorgError
-from vocalorg.library.decisions.history import Edit
+from vocalorg.library.decisions.edit import Edit
 from vocalorg.library.decisions.merging import Side
 from vocalorg.library.exchange.access import LibraryAccess
-from vocalorg.library.exchange.claims import Claim, Import, Row, SingerRef, Source, Verdict, in_order
-from vocalorg.library.exchange.comparing import Comparison, SingerKey, Step
-from vocalorg.library.exchange.describing import describe
-from vocalorg.library.exchange.match_singers import match_singers
-from vocalorg.library.exchange.merging import apply_merge, preview_merge
+from vocalorg.library.exchange.importing.claims import (
+    Claim,
+    Import,
+    Row,
+    SingerRef,
+    Source,
+    Verdict,
+    in_order,
+)
+from vocalorg.library.exchange.importing.comparing import Comparison, SingerKey, Step
+from vocalorg.library.exchange.importing.match_singers import match_singers
+from vocalorg.library.exchange.importing.merging import apply_merge, preview_merge
+from vocalorg.library.exchange.importing.row_wording import describe
 from vocalorg.library.model.paths import readable
 from vocalorg.library.model.progress import Control, watched
 from vocalorg.library.model.records import Decision, Kind, Recording, Singer

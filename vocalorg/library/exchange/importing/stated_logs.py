@@ -8,9 +8,9 @@ from pathlib import Path, PureWindowsPath
 from vocalorg.audio.files import extension, is_housekeeping
 from vocalorg.errors import VocalorgError
 from vocalorg.filesystem import long_path
-from vocalorg.library.exchange.cue_matching import CueMatcher
-from vocalorg.library.exchange.cue_syntax import parse_cue
-from vocalorg.library.exchange.text_files import read_text
+from vocalorg.library.exchange.formats.cue_syntax import parse_cue
+from vocalorg.library.exchange.importing.cue_matching import CueMatcher
+from vocalorg.library.exchange.importing.text_files import read_text
 from vocalorg.library.model.log import TEXT_KINDS
 from vocalorg.library.model.records import Kind, Recording, Status
 from vocalorg.library.model.snapshot import Snapshot

@@ -13,7 +13,7 @@ from functools import cache, cached_property
 
 from vocalorg.audio.files import is_audio_name
 from vocalorg.filesystem import long_path
-from vocalorg.library.exchange.claims import Verdict
+from vocalorg.library.exchange.importing.claims import Verdict
 from vocalorg.library.model.names import name_key
 from vocalorg.library.model.paths import readable
 from vocalorg.library.model.records import Location, Recording

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from vocalorg.library.decisions.merging import Conflict, Merge, Side, Topic, Version
-from vocalorg.library.exchange.claims import Row, Verdict
-from vocalorg.library.exchange.describing import UNNAMED, describe, place_of
+from vocalorg.library.exchange.importing.claims import Row, Verdict
+from vocalorg.library.exchange.importing.row_wording import UNNAMED, describe, place_of
 from vocalorg.library.model.ledger import (
     SINGER_FIELDS,
     FormerSinger,

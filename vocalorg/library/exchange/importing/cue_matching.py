@@ -5,10 +5,15 @@ from collections import defaultdict
 from pathlib import Path, PureWindowsPath
 
 from vocalorg.audio.files import is_audio_name
-from vocalorg.library.exchange.claims import Verdict
-from vocalorg.library.exchange.companion_files import CompanionNames
-from vocalorg.library.exchange.cue_syntax import CueFile, CueSheet
-from vocalorg.library.exchange.match_recordings import FileRef, NoMatch, RecordingFinder, fits_several
+from vocalorg.library.exchange.formats.cue_syntax import CueFile, CueSheet
+from vocalorg.library.exchange.importing.claims import Verdict
+from vocalorg.library.exchange.importing.companion_files import CompanionNames
+from vocalorg.library.exchange.importing.match_recordings import (
+    FileRef,
+    NoMatch,
+    RecordingFinder,
+    fits_several,
+)
 from vocalorg.library.model.paths import readable
 from vocalorg.library.model.records import Recording
 from vocalorg.library.model.snapshot import Snapshot
