@@ -1,11 +1,16 @@
 """Build dist/vocalorg, an application that needs no Python, for the system that this runs on."""
 
+import os
+import platform
 import shutil
+import subprocess
 import sys
+import tempfile
 from importlib import metadata
 from pathlib import Path
 
 import PyInstaller.__main__
+from lightening import lighten_linux_libraries
 from packaging.requirements import Requirement
 from PySide6.QtGui import QImageReader
 
@@ -21,6 +26,18 @@ def draw_icon() -> None:
     BUILD.mkdir(exist_ok=True)
     if not reader.read().save(str(BUILD / "vocalorg.ico")):
         sys.exit(f"Cannot draw {ICON}: {reader.errorString()}")
+
+
+def compile_kernels() -> None:
+    """Compile the numerical loops for any processor and, on x86-64, also for those with AVX2."""
+    shutil.rmtree(BUILD / "kernels", ignore_errors=True)
+    (BUILD / "kernels").mkdir()
+    for processor in ["generic", *(["x86-64-v3"] if platform.machine() == "x86_64" else [])]:
+        # numba's own cache holds loops for this computer's processor, which must not get into the result.
+        with tempfile.TemporaryDirectory() as cache:
+            settings = {"NUMBA_CPU_NAME": processor, "NUMBA_CPU_FEATURES": "", "NUMBA_CACHE_DIR": cache}
+            command = [sys.executable, CHECKOUT / "packaging" / "compile_kernels.py", BUILD / "kernels"]
+            subprocess.run(command, env=os.environ | settings, check=True)
 
 
 def copy_licences(name: str) -> None:
@@ -44,15 +61,24 @@ def copy_licences(name: str) -> None:
 
 def main() -> None:
     draw_icon()
+    if sys.platform == "linux":
+        compile_kernels()
     spec = CHECKOUT / "packaging" / "vocalorg.spec"
     PyInstaller.__main__.run(
         [str(spec), "--noconfirm", f"--distpath={APPLICATION.parent}", f"--workpath={BUILD}"]
     )
     copy_licences("vocalorg")
+    if sys.platform == "win32":
+        # A double click finds the .exe, and a command prompt prefers the .com.
+        (APPLICATION / "console.exe").rename(APPLICATION / "vocalorg.com")
+        (APPLICATION / "console.pkg").unlink()
     if sys.platform == "linux":
+        lighten_linux_libraries(APPLICATION / "_internal")
         shutil.copy(CHECKOUT / "resources" / "vocalorg.desktop", APPLICATION)
         shutil.copy(CHECKOUT / "packaging" / "add-to-menu.sh", APPLICATION)
         shutil.copy(ICON, APPLICATION / "vocalorg.svg")
+    size = sum(path.lstat().st_size for path in APPLICATION.rglob("*") if not path.is_dir())
+    print(f"{APPLICATION} holds {size / 1e6:.0f} MB.")
 
 
 if __name__ == "__main__":
