@@ -1,8 +1,9 @@
 """Play the archivist: answer the review queue from the truth tables, and count what had to be heard.
 
 `listening` starts with nobody named, and stops once 95% of the parts have the right name or the right first
-candidate. `clusters` first names each cluster after its top member, and stops when no wrong name is left.
-Both compare the estimate of what is wrong with the truth after every answer. `speed` times the next question.
+candidate. It then starts again from clusters that are named after their top members, and checks unheard names
+until none is wrong. After every answer it compares the estimate of what is wrong with the truth.
+`speed` times the next question.
 """
 
 import shutil
@@ -17,7 +18,7 @@ import numpy as np
 from benchmarks import large_library
 from benchmarks.corpus import clips, parser
 from vocalorg import Library
-from vocalorg.library import Question, Queue, Topic
+from vocalorg.library import Only, Question, Queue
 
 TARGET = 0.95
 Truth = Mapping[int, str]
@@ -56,15 +57,15 @@ def listen(library: Library, truth: Truth, choose: Callable[[Queue], Question]) 
 
 
 def correct_clusters(library: Library, truth: Truth) -> tuple[float, list[Stage]]:
-    """Name the clusters, and then answer until no name is wrong. Return the same as `listen`."""
+    """Name the clusters, and check unheard names until none is wrong. Return the same as `listen`."""
     for cluster in library.clusters.find().clusters:
         singer = truth[cluster.members[0].recording]
         library.clusters.name(cluster, singer)
         library.name(cluster.members[0], singer)
     stages = []
     while True:
-        queue = library.review.queue()
-        wrong = sum(is_wrong(question, truth) for question in queue if question.topic is Topic.UNHEARD)
+        queue = library.review.queue(Only.UNHEARD)
+        wrong = sum(is_wrong(question, truth) for question in queue)
         stages.append((wrong, queue.remaining.wrong_names))
         if not wrong:
             return queue.remaining.heard / queue.remaining.parts, stages

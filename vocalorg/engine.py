@@ -219,7 +219,10 @@ class InterpreterTuning(QObject):
         """Collect garbage. Thousands of new objects are a snapshot's records, so they are frozen instead."""
         if gc.get_count()[0] <= MANY_OBJECTS:
             gc.collect()
-        if gc.get_count()[0] > MANY_OBJECTS or len(gc.get_objects()) > MANY_OBJECTS:
+        # The objects are listed and counted without a bytecode in between, at which another thread could run:
+        # it would fail to finish a tuple that the list holds.
+        tracked = map(len, map(gc.get_objects, [None]))
+        if gc.get_count()[0] > MANY_OBJECTS or next(tracked) > MANY_OBJECTS:
             gc.freeze()
 
     def collect_all(self) -> None:

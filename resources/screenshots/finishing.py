@@ -100,6 +100,7 @@ def main(source, analysed=None):
                 library.remove_folder(earlier)
             library.add(folder)
         user = User(kept, size=(1366, 768))
+        user.click("No, thanks")  # to the offer of a speaker model
         finish(Archivist(user, singers))
         user.leave()
         app.quit()

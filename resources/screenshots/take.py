@@ -32,6 +32,8 @@ def under_their_titles(source, folder):
     singers = {}
     for row in rows:
         target = folder / sanitize_filename(row["title"] + Path(row["path"]).suffix)
+        if target.exists():
+            target = target.with_stem(f"{target.stem} 2")
         singers[str(shutil.copyfile(source / row["path"], target))] = row["singer"]
     return singers
 

@@ -53,9 +53,11 @@ def test_the_other_answers_take_one_key_each(view, user, library):
     user.press("2")
     assert library.singers_of(path(library, first)) == [second_choice]
 
+    user.press("End")
     refused = view.queue.current
     user.press("N")
     assert view.queue.current.id == refused.id and library.snapshot().part(refused.id).rejections
+    assert "Who is this?" in user.reads() and not user.window.commands[Command.YES].isEnabled()
 
     user.press("5")
     assert library.snapshot().part(refused.id) is None
@@ -140,7 +142,7 @@ def test_reviewing_goes_on_once_a_query_is_closed(view, user, library, collectio
     user.click("Close the query")
 
     assert view.queue.hasFocus() and user.window.playback.audio.item == asked
-    user.press("Y")
+    user.press("1")
     assert states(library, asked) == [State.CONFIRMED]
 
 

@@ -47,6 +47,21 @@ def test_standings_that_are_kept_up_to_date_equal_those_made_afresh(seed):
         np.testing.assert_allclose(kept.own_odds(), fresh.own_odds(), atol=1e-4)
 
 
+def test_standings_follow_parts_that_go_come_and_change():
+    rng = np.random.default_rng(0)
+    vectors, borne = rng.normal(size=(60, 8)), rng.choice([-1] * 9 + [*range(1, 15)], 60)
+    before = standings_of(scorer_of(space_of(vectors), borne, [(30, 2)]), borne)
+    old_rows = np.r_[-1, 3:60, -1]
+    vectors, borne = vectors[old_rows], borne[old_rows]
+    vectors[[0, 10, 11, -1]] = rng.normal(size=(4, 8))
+    scorer = scorer_of(space_of(vectors), borne, [(28, 2)])
+
+    kept = standings_of(scorer, borne, earlier=before.moved_to(scorer.space, old_rows))
+
+    np.testing.assert_allclose(odds_by_singer(kept), odds_by_singer(standings_of(scorer, borne)), atol=1e-4)
+    np.testing.assert_allclose(kept.own_odds(), standings_of(scorer, borne).own_odds(), atol=1e-4)
+
+
 def test_a_part_does_not_vouch_for_its_own_name():
     space, borne = space_of(np.array([[1.0, 0], [1, 0.1], [0, 1], [-1, 0]])), np.array([1, 1, 1, 2])
 

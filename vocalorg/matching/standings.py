@@ -1,14 +1,17 @@
 """The shortlist of every part of a collection, kept up to date cheaply as names change."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from vocalorg.arrays import BoolArray, FloatArray, IntArray, members_of
+from vocalorg.arrays import BoolArray, FloatArray, IntArray, members_of, row_keys
 from vocalorg.matching.scorer import BARRED, SHORTLIST, Scorer
+from vocalorg.matching.space import Space
 
 MOST_CHANGED = 64
 """If more singers than this have changed, all the shortlists are made again."""
+_LOW_HALF = (1 << 32) - 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +30,36 @@ class Standings:
     """The nearest other singers, in no order, with the shape (parts, places)."""
     cosines: FloatArray
     scores: FloatArray
+    members: Mapping[int, Sequence[int]]
+    """The rows from which each singer's voice was learnt."""
+    barred: IntArray
+    """The pairs of a row and a singer who was kept off its shortlist, each as `row << 32 | singer`."""
+
+    def moved_to(self, space: Space, old_rows: IntArray) -> "Standings":
+        """Return what still holds in another space, to serve as the `earlier` standings there.
+
+        `old_rows` has the row here of each part of that space, or -1 for a new one.
+        """
+        is_kept = (old_rows >= 0) & (
+            row_keys(space.points.vectors) == row_keys(self.scorer.space.points.vectors)[old_rows]
+        )
+        new_rows = np.full(len(self.borne), -1)
+        new_rows[old_rows[is_kept]] = np.flatnonzero(is_kept)
+        barred, lookup = self.barred[new_rows[self.barred >> 32] >= 0], new_rows.tolist()
+        # A pair that no shortlist has marks each of the other rows as out of date.
+        keys = np.r_[
+            new_rows[barred >> 32] << 32 | barred & _LOW_HALF, np.flatnonzero(~is_kept) << 32 | _LOW_HALF
+        ]
+        return Standings(
+            self.scorer,
+            borne=np.where(is_kept, self.borne[old_rows], -1),
+            own_scores=np.where(is_kept, self.own_scores[old_rows], np.nan),
+            singers=self.singers[old_rows],
+            cosines=self.cosines[old_rows],
+            scores=self.scores[old_rows],
+            members={singer: [lookup[row] for row in rows] for singer, rows in self.members.items()},
+            barred=keys,
+        )
 
     def odds(self) -> FloatArray:
         """Return the log odds of each of `singers` against "nobody known"."""
@@ -43,21 +76,19 @@ class Standings:
 
 
 def standings_of(scorer: Scorer, borne: IntArray, *, earlier: Standings | None = None) -> Standings:
-    """Score all the parts. Only what differs from the `earlier` standings is worked out again."""
+    """Score all the parts. Only what differs from `earlier` standings of the same rows is worked out."""
     points, places = scorer.space.points, min(SHORTLIST, len(scorer.singers))
     barred = _barred(scorer, borne)
     shape = len(borne), places
     singers, cosines, scores = np.zeros(shape, int), np.zeros(shape, np.float32), np.full(shape, np.nan)
     own_scores, stale = np.full(len(borne), np.nan), np.ones(len(borne), bool)
     own_stale = stale.copy()
-    if earlier and earlier.scorer.space is scorer.space and earlier.singers.shape == shape and places:
-        before, now = earlier.scorer.names.members, scorer.names.members
+    if earlier and earlier.singers.shape == shape and places:
+        before, now = earlier.members, scorer.names.members
         changed = np.array([key for key in {*before, *now} if before.get(key) != now.get(key)], int)
         if len(changed) <= MOST_CHANGED:
             singers, cosines, scores, stale = _with_changes(earlier, scorer, changed, barred)
-            stale[np.setxor1d(barred, _barred(earlier.scorer, earlier.borne), assume_unique=True) >> 32] = (
-                True
-            )
+            stale[np.setxor1d(barred, earlier.barred, assume_unique=True) >> 32] = True
             own_stale = (borne != earlier.borne) | np.isin(borne, changed)
             own_scores = np.where(own_stale, np.nan, earlier.own_scores)
 
@@ -73,10 +104,7 @@ def standings_of(scorer: Scorer, borne: IntArray, *, earlier: Standings | None =
     rows = np.flatnonzero(own_stale & np.isin(borne, scorer.singers))
     for chosen in members_of(borne[rows]):
         own_scores[rows[chosen]] = scorer.own_scores(rows[chosen], int(borne[rows[chosen[0]]]))
-    return Standings(scorer, borne, own_scores, singers, cosines, scores)
-
-
-_LOW_HALF = (1 << 32) - 1
+    return Standings(scorer, borne, own_scores, singers, cosines, scores, scorer.names.members, barred)
 
 
 def _barred(scorer: Scorer, borne: IntArray) -> IntArray:

@@ -1,3 +1,5 @@
+import random
+
 import pytest
 
 from tests.collection import STRANGER, cluster_of, part_of, paths_of, sung, write
@@ -250,3 +252,27 @@ def test_a_spot_check_draws_only_unheard_names(library, collection):
 @pytest.mark.parametrize(("wrong", "interval"), [(0, (0, 0.1157)), (3, (0.0211, 0.2653)), (30, (0.8843, 1))])
 def test_the_interval_is_the_exact_one(wrong, interval):
     assert SpotCheck(drawn=30, checked=30, wrong=wrong).interval == pytest.approx(interval, abs=1e-4)
+
+
+def test_the_queue_after_many_decisions_is_that_of_a_library_opened_afresh(library, misnamed):
+    def state(library):
+        voices, queue = library.voices(), library.review.queue()
+        chances = {q.part.id: [round(c.score, 2) for c in q.candidates] for q in queue}
+        return voices.members, voices.atypical, voices.rejections, voices.roster.weights.tolist(), chances
+
+    first = library.snapshot().parts[0]
+    library.corrections.split(first, (first.start + first.end) / 2)
+    rng, review = random.Random(0), library.review
+    steps = [
+        lambda asked: review.name(asked, rng.choice(["Alto", "Bass", None])),
+        lambda asked: library.name(asked.part, rng.choice(["Alto", "Bass"]), heard=False),
+        lambda asked: library.unname(asked.part),
+        lambda asked: library.history.undo(),
+        lambda asked: library.singers.rename(asked.candidates[-1].singer, f"Singer {rng.random()}"),
+        review.reject,
+    ]
+    for step in steps * 3:
+        step(rng.choice(review.queue()))
+
+        with Library(library.folder) as reopened:
+            assert state(library) == state(reopened)

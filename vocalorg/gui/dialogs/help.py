@@ -16,7 +16,12 @@ MOUSE = {
     "Zoom": "Wheel",
     "Lasso on the map": "Shift-drag",
 }
-COLUMNS = (("&File", "&Edit", "&Help"), ("&View", "&Play"), ("P&assage", "&Log"), ("&Cluster", "&Singer"))
+COLUMNS = (
+    ("&File", "&Edit", "&Help"),
+    ("&View", "&Play", "&Review"),
+    ("P&assage", "&Log"),
+    ("&Cluster", "&Singer"),
+)
 
 
 class ShortcutsDialog(Dialog):

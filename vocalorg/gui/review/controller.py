@@ -180,8 +180,9 @@ class ReviewController(QObject):
         return asked if asked and isinstance(focus, Part) and focus.id == asked.part.id else None
 
     def _has_guess(self) -> bool:
+        """Whether a yes or a no has a meaning. Neither answers "Who is this?" of a single part."""
         asked = self._current()
-        return asked is not None and (asked.guess is not None or len(self._session.selected) > 1)
+        return asked is not None and (asked.topic is not Topic.UNKNOWN or len(self._session.selected) > 1)
 
     def _has_unheard(self) -> bool:
         return self._view.questions is not None and self._view.questions.remaining.unheard > 0

@@ -39,7 +39,7 @@ FILTERS = {
 }
 """The title of each filter, and what is said when it leaves no question."""
 TOPICS = {
-    Topic.UNHEARD: "Nobody has heard this name",
+    Topic.UNHEARD: "Named without being heard",
     Topic.SUGGESTION: "Sounds like this singer",
     Topic.UNKNOWN: "No known singer is likely",
     Topic.SAME_SINGER: "The two sound alike",
@@ -122,7 +122,7 @@ class ReviewView(TabPage):
         figures = column(self.counts, self.estimate, self.measured, spacing=0)
         left = row(
             figures,
-            actions.button(Command.SPOT_CHECK, "Spot check"),
+            actions.button(Command.SPOT_CHECK, "New spot check"),
             self.filter,
             grow=figures,
             margins=(12, 6, 12, 6),

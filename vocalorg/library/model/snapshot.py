@@ -47,7 +47,7 @@ class Snapshot:
     @cached_property
     def parts(self) -> list[Part]:
         """The parts of every performance that is not hidden, taken from the copy that represents it."""
-        copies = self.copies
+        copies = dict(self.copies.items())
         return [
             part
             for key, recording in self.recordings.items()

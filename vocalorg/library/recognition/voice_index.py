@@ -39,7 +39,8 @@ class VoiceIndex:
     ) -> None:
         """`cached_analysis` reads a recording's analysis by its content hash and its transfer."""
         self.backend, self.memos = backend, memos
-        self._snapshot, self._parts = snapshot, snapshot.parts
+        self._snapshot = snapshot
+        self._parts: Sequence[Part] = snapshot.parts
         self._cached_analysis, self._checkpoint = cached_analysis, checkpoint
         self._lock = threading.Lock()
         self._space: Space | None = None
@@ -56,10 +57,13 @@ class VoiceIndex:
 
     def holds(self, parts: Sequence[Part]) -> bool:
         """Whether these are the same parts with the same voices, in the same order."""
-        return len(parts) == len(self._parts) and all(
+        is_same = len(parts) == len(self._parts) and all(
             new is old or (new.voice == old.voice and new.id == old.id)
             for new, old in zip(parts, self._parts)
         )
+        if is_same:
+            self._parts = parts  # the next snapshot shares most objects with this one, which is quick to see
+        return is_same
 
     @cached_property
     def rows(self) -> dict[PartId, int]:

@@ -1,20 +1,18 @@
 """What people have said of a snapshot's parts, by row, and the scorer that follows from it."""
 
 import threading
-from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
 
-from vocalorg.arrays import FloatArray, IntArray, members_of
-from vocalorg.library.model.records import Part, State
+from vocalorg.arrays import FloatArray
+from vocalorg.library.model.records import Part
 from vocalorg.library.model.snapshot import Snapshot
-from vocalorg.library.recognition import answers
+from vocalorg.library.recognition.roster import Roster, share_weights
 from vocalorg.library.recognition.voice_index import VoiceIndex
 from vocalorg.library.storage.store import Store
 from vocalorg.matching.constraints import Constraints
-from vocalorg.matching.groups import fellows_of
 from vocalorg.matching.scorer import Names, Scorer
 from vocalorg.matching.space import Points
 from vocalorg.methods import load_backend
@@ -23,71 +21,38 @@ from vocalorg.methods import load_backend
 class Voices:
     """One snapshot's parts with their singers. A row is a place in `parts`."""
 
-    def __init__(self, snapshot: Snapshot, index: VoiceIndex) -> None:
+    def __init__(self, snapshot: Snapshot, index: VoiceIndex, earlier: "Voices | None" = None) -> None:
+        """What has not changed since the `earlier` voices is taken from them."""
         self.snapshot, self.index, self.parts = snapshot, index, snapshot.parts
+        is_related = earlier is not None and earlier.index is index
+        self._latest_roster: Roster | None = earlier._latest_roster if earlier and is_related else None
 
     @cached_property
-    def _decided(self) -> list[int]:
-        """The rows about which anything was said."""
-        return [row for row, part in enumerate(self.parts) if part.names or part.rejections]
+    def roster(self) -> Roster:
+        self._latest_roster = Roster(self.snapshot, self.index, self._latest_roster)
+        return self._latest_roster
 
-    @cached_property
-    def _soloists(self) -> dict[int, list[int]]:
-        """For each singer, the rows that have their name alone."""
-        rows = defaultdict(list)
-        for row in self._decided:
-            if len(names := self.parts[row].names) == 1:
-                rows[names[0].singer or 0].append(row)
-        return dict(rows)
-
-    @cached_property
+    @property
     def atypical(self) -> set[int]:
         """The rows that were named unheard, and sound unlike the rest of that singer's parts."""
-        # Unnamed singers skip this check, since a wrong member cannot spread a wrong name.
-        groups = [
-            rows
-            for singer, rows in self._soloists.items()
-            if len(rows) > 1 and self.snapshot.singers[singer].name and any(map(self._is_unheard, rows))
-        ]
-        if not groups:
-            return set()
-        rows, labels = np.concatenate(groups), np.repeat(np.arange(len(groups)), [*map(len, groups)])
-        points = self.index.space.points.take(rows)
-        cosines, fellows = fellows_of(points, labels)
-        scorer = Scorer(self.index.space, self.names_of({}))
-        chances = scorer.member_chances(cosines, points.singly, fellows)
-        stray = ~answers.is_possible(chances) & np.array([*map(self._is_unheard, rows.tolist())])
-        for own in members_of(labels):
-            # A person may have given one name to two unlike clusters. Their members vouch for each other.
-            if len(doubted := own[stray[own]]):
-                nearest = rows[_nearest_others(points.vectors, doubted, among=own)]
-                stray[doubted] = ~answers.is_possible(
-                    scorer.pair_chances(points.take(doubted), nearest.tolist())
-                )
-            if stray[own].all():  # the singer keeps the one part that stands for them best
-                stray[own[chances[own].argmax()]] = False
-        return set(rows[stray].tolist())
+        return self.roster.atypical
 
-    def _is_unheard(self, row: int) -> bool:
-        return self.parts[row].names[0].value == State.ACCEPTED
-
-    @cached_property
+    @property
     def members(self) -> dict[int, list[int]]:
         """For each singer, the rows from which their voice is learnt, and which bind their cluster."""
-        atypical = self.atypical
-        return {
-            singer: [row for row in rows if row not in atypical] for singer, rows in self._soloists.items()
-        }
+        return self.roster.members
 
     @cached_property
     def named(self) -> list[int]:
         """The singers who have both a name and a known voice."""
-        return [singer for singer in self._soloists if self.snapshot.singers[singer].name]
+        return [*filter(self.roster.with_names.__contains__, self.members)]
 
     @cached_property
     def rejections(self) -> list[tuple[int, int]]:
         """Pairs of a row and a singer whom a person has ruled out for it."""
-        return [(row, singer) for row in self._decided for singer in ruled_out(self.parts[row])]
+        return [
+            (row, singer) for row in sorted(self.roster.rejecting) for singer in ruled_out(self.parts[row])
+        ]
 
     @cached_property
     def constraints(self) -> Constraints:
@@ -108,32 +73,22 @@ class Voices:
         return self._scorer_of([*self.named, *nameless]) if nameless else self.scorer
 
     def _scorer_of(self, singers: Sequence[int]) -> Scorer:
-        members = {singer: self.members[singer] for singer in singers}
-        confirmed = [
-            row
-            for rows in members.values()
-            for row in rows
-            if self.parts[row].names[0].value == State.CONFIRMED
-        ]
-        return Scorer(
-            self.index.space, self.names_of(members, confirmed=confirmed, rejections=self.rejections)
-        )
+        roster = self.roster
+        members = {singer: roster.members[singer] for singer in singers}
+        confirmed = np.flatnonzero(roster.confirmed).tolist()
+        return Scorer(self.index.space, Names(members, roster.weights, confirmed, self.rejections))
 
     def names_of(
         self,
         members: Mapping[int, Sequence[int]],
         *,
         confirmed: Sequence[int] = (),
-        rejections: Sequence[tuple[int, int]] = (),
     ) -> Names:
         """Return the names for a scorer. A performance counts once for a singer, however many parts it
         has."""
         weights: FloatArray = np.ones(len(self.parts), np.float32)
-        for rows in members.values():
-            recordings = [self.parts[row].recording for row in rows]
-            if len(shares := Counter(recordings)) < len(rows):
-                weights[list(rows)] = [1 / shares[recording] for recording in recordings]
-        return Names(members, weights, confirmed, rejections)
+        share_weights(weights, self.parts, members.values())
+        return Names(members, weights, confirmed)
 
     def rows_of(self, recording: int) -> list[int]:
         """Return the rows of a recording's performance, or none if the library does not show it."""
@@ -154,16 +109,6 @@ class Voices:
         return space.place(
             [part.voice for part in parts], np.array([part.sung for part in parts]), without=own
         )
-
-
-def _nearest_others(vectors: FloatArray, chosen: IntArray, *, among: IntArray) -> IntArray:
-    """Return, for each chosen index, the other of `among` whose vector is nearest to its own."""
-    nearest, candidates = [], vectors[among].T
-    for block in np.array_split(chosen, -(-len(chosen) // 512)):
-        nearest.append(
-            among[np.where(block[:, None] == among, -1, vectors[block] @ candidates).argmax(axis=1)]
-        )
-    return np.concatenate(nearest)
 
 
 def ruled_out(part: Part) -> Collection[int]:
@@ -201,5 +146,5 @@ class VoiceKeeper:
                 index = VoiceIndex(
                     snapshot, backend, memos=cache, cached_analysis=cache.analysis, checkpoint=checkpoint
                 )
-            self._latest = Voices(snapshot, index)
+            self._latest = Voices(snapshot, index, latest)
             return self._latest

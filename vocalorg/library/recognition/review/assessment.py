@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from vocalorg.arrays import BoolArray, FloatArray, IntArray
+from vocalorg.arrays import BoolArray, FloatArray, IntArray, positions
 from vocalorg.library.model.records import Part
 from vocalorg.library.recognition import answers
 from vocalorg.library.recognition.answers import Candidate
@@ -32,16 +32,19 @@ class Assessment:
     def __init__(self, voices: Voices, earlier: "Assessment | None" = None) -> None:
         self.voices = voices
         self.states: PartStates = states_of(voices.snapshot, earlier.states if earlier else None)
-        states, singers = self.states, voices.snapshot.singers
+        states, with_names = self.states, voices.roster.with_names
         self._heard_singers = np.unique(states.singers[states.heard & ~states.duets])
         # A voice that a person has heard and set apart is offered like any singer, though it has no name.
-        nameless = [key for key in self._heard_singers.tolist() if not singers[key].name]
+        nameless = [key for key in self._heard_singers.tolist() if key not in with_names]
         self._scorer = voices.scorer_knowing(*nameless)
-        with_names = [key for key, singer in singers.items() if singer.name]
-        self.unheard: BoolArray = ~states.heard & np.isin(states.singers, with_names + nameless)
+        self.unheard: BoolArray = ~states.heard & np.isin(states.singers, [*with_names, *nameless])
         self.unnamed: BoolArray = ~states.heard & ~self.unheard
         borne = np.where(self.unnamed, -1, states.singers)
         before = earlier._standings if earlier else None
+        if earlier and before and earlier.voices.index is not voices.index:
+            is_comparable = earlier.voices.index.backend == voices.index.backend
+            old_rows = positions(voices.index.keys, earlier.voices.index.keys)
+            before = before.moved_to(self._scorer.space, old_rows) if is_comparable else None
         self._standings: Standings = standings_of(self._scorer, borne, earlier=before)
 
         odds, own = np.exp(self._standings.odds()), self._own_odds()

@@ -1,7 +1,6 @@
 """What people have said of each part, as arrays that follow a decision without reading every part."""
 
 from dataclasses import dataclass
-from operator import is_not
 
 import numpy as np
 
@@ -9,6 +8,7 @@ from vocalorg.arrays import BoolArray, IntArray
 from vocalorg.library.analysis.attribution import mostly_inside
 from vocalorg.library.model.records import Kind, Part, Recording, State
 from vocalorg.library.model.snapshot import Snapshot
+from vocalorg.library.recognition.roster import changed_rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +37,7 @@ def states_of(snapshot: Snapshot, earlier: PartStates | None) -> PartStates:
     """Read the parts' states. A part that is the same object as in the `earlier` states has not changed."""
     parts, count = snapshot.parts, len(snapshot.parts)
     if earlier and len(earlier.parts) == count:
-        changed = np.flatnonzero(np.fromiter(map(is_not, parts, earlier.parts), bool, count)).tolist()
+        changed = changed_rows(parts, earlier.parts)
         flags = earlier.heard, earlier.imported, earlier.duets, earlier.skipped
         states = PartStates(parts, earlier.singers.copy(), *(array.copy() for array in flags))
     else:
