@@ -44,7 +44,7 @@ class TransferControls(QFrame):
             side.setVisible(bool(audio and audio.other))
             side.setChecked(bool(audio and audio.programme == programme))
         text = words.transfer(audio.recording) if audio and audio.recording else ""
-        self._link.setText(text)
+        self._link.setText(text or Command.TRANSFER.text)
         self._link.setVisible(bool(text))
         self.setVisible(bool(text or (audio and audio.other)))
 
