@@ -1,5 +1,6 @@
 """Deciding whether a file is a speaker model that vocalorg can use, before it is trusted."""
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -44,7 +45,9 @@ def check_model(path: Path, control: Control) -> float:
     try:
         session = model.session
     except SpeakerModelError as error:
-        if "external data" in str(error.__cause__).casefold():
+        # Older versions of ONNX Runtime name only the path that they tried, which lies under the null device.
+        cause = str(error.__cause__).casefold()
+        if "external data" in cause or os.path.join(os.devnull, "") in cause:
             raise UnsuitableModelError("it keeps its weights in another file") from error
         raise UnsuitableModelError("it is not an ONNX model that can be loaded, or is damaged") from error
     _check_interface(session)
