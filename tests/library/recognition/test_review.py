@@ -42,19 +42,23 @@ def misnamed(library, collection):
     return odd
 
 
-def test_with_nobody_named_every_part_is_asked_about_and_a_lone_voice_last(library, stranger):
+def test_with_nobody_named_every_part_is_asked_about_and_a_lone_voice_last(library, collection):
+    lone, *others = collection.songs(0)
+    library.forget([*map(library.snapshot().recording_at, others)])
+
     queue = library.review.queue()
 
     assert len(queue) == len(library.snapshot().parts) == queue.remaining.unnamed
     assert {(question.text, question.candidates) for question in queue} == {("Who is this?", ())}
-    assert asked(library)[-1] == stranger
+    assert asked(library)[-1] == lone
     assert queue[0].settles > 1 > queue[-1].settles
 
 
 def test_one_answer_for_each_singer_comes_before_any_second(library, collection):
     singer_of = {song: singer for singer in range(3) for song in collection.songs(singer)}
+    library.tag("Singer 0", collection.songs(0)[-1])
 
-    for _ in range(3):
+    for _ in range(2):
         library.review.name(library.review.queue()[0], f"Singer {singer_of[asked(library)[0]]}")
 
     guesses = [question.text for question in library.review.queue()]
