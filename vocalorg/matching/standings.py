@@ -5,12 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vocalorg.arrays import BoolArray, FloatArray, IntArray, members_of, row_keys
+from vocalorg.arrays import BoolArray, FloatArray, IntArray, members_of
 from vocalorg.matching.scorer import BARRED, SHORTLIST, Scorer
 from vocalorg.matching.space import Space
 
 MOST_CHANGED = 64
 """If more singers than this have changed, all the shortlists are made again."""
+ROUNDING = 1e-5
+"""A vector that moves by less is the same. Its last bits depend on its place in a matrix product."""
 _LOW_HALF = (1 << 32) - 1
 
 
@@ -40,9 +42,10 @@ class Standings:
 
         `old_rows` has the row here of each part of that space, or -1 for a new one.
         """
-        is_kept = (old_rows >= 0) & (
-            row_keys(space.points.vectors) == row_keys(self.scorer.space.points.vectors)[old_rows]
-        )
+        old, new = self.scorer.space.points.vectors, space.points.vectors
+        is_kept = np.zeros(len(new), bool)
+        if old.shape[1] == new.shape[1]:
+            is_kept = (old_rows >= 0) & (np.abs(new - old[old_rows]).max(axis=1) < ROUNDING)
         new_rows = np.full(len(self.borne), -1)
         new_rows[old_rows[is_kept]] = np.flatnonzero(is_kept)
         barred, lookup = self.barred[new_rows[self.barred >> 32] >= 0], new_rows.tolist()
