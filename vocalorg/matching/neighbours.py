@@ -19,27 +19,36 @@ class Graph:
     """Each vector's nearest neighbours."""
 
     keys: IntArray
-    """A hash of each vector."""
+    """What identifies each vector."""
     neighbours: IntArray
     """Shape (vectors, NEIGHBOURS), nearest first, and -1 where there are too few."""
     cosines: FloatArray
 
 
-def remembered_graph(vectors: FloatArray, memos: Memos, checkpoint: Callable[[], None]) -> Graph:
+def remembered_graph(
+    vectors: FloatArray, keys: IntArray, memos: Memos, checkpoint: Callable[[], None]
+) -> Graph:
     """Return the graph of these vectors, starting from the one that was last saved."""
     saved = memos.memo("neighbours")
     earlier = Graph(**saved) if saved else None
-    graph = nearest(vectors, earlier=earlier, checkpoint=checkpoint)
+    graph = nearest(vectors, keys=keys, earlier=earlier, checkpoint=checkpoint)
     if graph is not earlier:
         memos.save_memo("neighbours", asdict(graph))
     return graph
 
 
 def nearest(
-    vectors: FloatArray, *, earlier: Graph | None = None, checkpoint: Callable[[], None] = lambda: None
+    vectors: FloatArray,
+    *,
+    keys: IntArray | None = None,
+    earlier: Graph | None = None,
+    checkpoint: Callable[[], None] = lambda: None,
 ) -> Graph:
-    """Link unit vectors. Only pairs with a vector that `earlier` lacks are compared."""
-    keys = row_keys(vectors)
+    """Link unit vectors. Only pairs with a vector that `earlier` lacks are compared.
+
+    `keys` identify the vectors from one call to the next. By default they are hashes of the exact numbers.
+    """
+    keys = row_keys(vectors) if keys is None else keys
     if earlier and np.array_equal(keys, earlier.keys):
         return earlier
     count = len(vectors)

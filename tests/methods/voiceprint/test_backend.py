@@ -5,6 +5,7 @@ import pytest
 
 from tests.voices import MODEL_ID, made_up, space_of, vectors_of
 from vocalorg.arrays import unit
+from vocalorg.matching import neighbours
 from vocalorg.matching.constraints import Constraints
 from vocalorg.matching.scorer import Names, Scorer
 from vocalorg.matching.space import TemporaryMemos
@@ -97,6 +98,20 @@ def test_a_few_new_files_leave_the_old_vectors_as_they_are_and_many_do_not():
     assert not read
     space_of(voices, memos=memos, evidence=read.append)
     assert read
+
+
+def test_only_new_parts_are_compared_for_clustering_until_the_fit_changes(monkeypatch):
+    voices, memos, compared = made_up([3] * 60), TemporaryMemos(), []
+    labels_of(space_of(voices[3:103], memos=memos))
+    offer = neighbours._offer
+    monkeypatch.setattr(
+        neighbours, "_offer", lambda block, *rest: compared.append(len(block)) or offer(block, *rest)
+    )
+
+    labels_of(space_of(voices[:103], memos=memos))
+    labels_of(space_of(voices, memos=memos))
+
+    assert compared == [3, 180]
 
 
 def test_the_order_of_adding_changes_nothing():

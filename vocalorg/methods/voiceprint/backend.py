@@ -11,7 +11,7 @@ from vocalorg.matching.chances import Calibration, PairOdds
 from vocalorg.matching.constraints import Constraints
 from vocalorg.matching.crowding import crowding_of
 from vocalorg.matching.smoothing import smoothed_cosines
-from vocalorg.matching.space import Clustering, Collection, Points, voice_keys
+from vocalorg.matching.space import Clustering, Collection, Memos, Points, voice_keys
 from vocalorg.methods.voiceprint.inputs import WEIGHTS
 from vocalorg.methods.voiceprint.joining import Joining, fit_joining, usable_model
 
@@ -49,7 +49,9 @@ class VoiceprintBackend:
             arrays = {"fitted_keys": fitted_keys, "keys": keys, "crowding": crowding}
             collection.memos.save_memo(MEMO, joining.to_arrays() | arrays)
         points = Points(collection.voices, vectors, crowding, collection.seconds)
-        return VoiceprintSpace(points, joining, collection)
+        # A vector's last digits depend on its row, so it is identified by its voice and the fit instead.
+        fit_key = voice_keys([MEMO.encode() + model_id + fitted_keys.tobytes()])
+        return VoiceprintSpace(points, keys ^ fit_key, joining, collection.memos)
 
 
 def _much_the_same(keys: IntArray, fitted: IntArray) -> bool:
@@ -60,9 +62,9 @@ def _much_the_same(keys: IntArray, fitted: IntArray) -> bool:
 class VoiceprintSpace:
     """One collection's parts as unit vectors. It provides `matching.space.Space`."""
 
-    def __init__(self, points: Points, joining: Joining, collection: Collection) -> None:
+    def __init__(self, points: Points, keys: IntArray, joining: Joining, memos: Memos) -> None:
         self.points, self.variety, self.trust = points, joining.variety, joining.trust
-        self._joining, self._memos = joining, collection.memos
+        self._keys, self._joining, self._memos = keys, joining, memos
         alone, joined = (Calibration.load(path, variety=self.variety) for path in (CHANCES, SPEAKER_CHANCES))
         self.calibration = alone.blend(joined, joining.trust)
         self._clusterer: Clusterer | None = None
@@ -97,7 +99,7 @@ class VoiceprintSpace:
 
         if self._clusterer is None:
             self._clusterer = Clusterer(
-                self.points.vectors, self._pair_odds(self.points), self._memos, checkpoint
+                self.points.vectors, self._keys, self._pair_odds(self.points), self._memos, checkpoint
             )
         return (
             self._clusterer.by_grain(constraints, grain)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from vocalorg.arrays import FloatArray, unit
+from vocalorg.arrays import FloatArray, IntArray, unit
 from vocalorg.matching import smoothing
 from vocalorg.matching.chances import PairOdds, chance_of
 from vocalorg.matching.constraints import Constraints
@@ -25,10 +25,15 @@ class Clusterer:
     work."""
 
     def __init__(
-        self, vectors: FloatArray, pairs: PairOdds, memos: Memos, checkpoint: Callable[[], None]
+        self,
+        vectors: FloatArray,
+        keys: IntArray,
+        pairs: PairOdds,
+        memos: Memos,
+        checkpoint: Callable[[], None],
     ) -> None:
         self._vectors, self._pairs = vectors, pairs
-        self._graph = remembered_graph(vectors, memos, checkpoint)
+        self._graph = remembered_graph(vectors, keys, memos, checkpoint)
         self._latest: tuple[Constraints, Tree] | None = None
 
     def by_grain(self, constraints: Constraints, grain: int) -> Clustering:
