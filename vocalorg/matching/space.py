@@ -104,6 +104,10 @@ class Space(Protocol):
         """The collection's own parts."""
 
     @property
+    def keys(self) -> IntArray:
+        """A number for each part that stays the same for as long as its vector does, rounding apart."""
+
+    @property
     def variety(self) -> float:
         """About how many voices can be told apart in the collection."""
 

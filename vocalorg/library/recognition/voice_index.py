@@ -78,7 +78,10 @@ class VoiceIndex:
     @cached_property
     def links(self) -> Links:
         """Each part's nearest others, and the odds that they have its singer."""
-        return Links.of(self.space, remembered_graph(self.space.points.vectors, self.memos, self._checkpoint))
+        return Links.of(
+            self.space,
+            remembered_graph(self.space.points.vectors, self.space.keys, self.memos, self._checkpoint),
+        )
 
     @cached_property
     def most_parts(self) -> int:

@@ -44,6 +44,7 @@ class SoloGmmSpace:
         if self._space.saved is not saved:
             self._memos.save_memo("space", self._space.saved)
         vectors = self._space.vectors
+        self.keys = row_keys(vectors)
         found = survey(vectors, keys, same_voice=SAME_VOICE)
         self._references, self.variety = vectors[found.references], found.variety
         self.points = Points(
@@ -87,7 +88,7 @@ class SoloGmmSpace:
         vectors = self.points.vectors
         if count is not None:
             return Clustering(kmeans(vectors, constraints, count=count))
-        keys, memo = row_keys(vectors), self._memos.memo("bic")
+        keys, memo = self.keys, self._memos.memo("bic")
         if not memo or not np.array_equal(memo["keys"], keys):
             counts, values = bic_curve(vectors, checkpoint)
             memo = {"keys": keys, "counts": counts, "values": values}

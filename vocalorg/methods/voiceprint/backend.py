@@ -64,7 +64,7 @@ class VoiceprintSpace:
 
     def __init__(self, points: Points, keys: IntArray, joining: Joining, memos: Memos) -> None:
         self.points, self.variety, self.trust = points, joining.variety, joining.trust
-        self._keys, self._joining, self._memos = keys, joining, memos
+        self.keys, self._joining, self._memos = keys, joining, memos
         alone, joined = (Calibration.load(path, variety=self.variety) for path in (CHANCES, SPEAKER_CHANCES))
         self.calibration = alone.blend(joined, joining.trust)
         self._clusterer: Clusterer | None = None
@@ -99,7 +99,7 @@ class VoiceprintSpace:
 
         if self._clusterer is None:
             self._clusterer = Clusterer(
-                self.points.vectors, self._keys, self._pair_odds(self.points), self._memos, checkpoint
+                self.points.vectors, self.keys, self._pair_odds(self.points), self._memos, checkpoint
             )
         return (
             self._clusterer.by_grain(constraints, grain)
