@@ -1,13 +1,16 @@
 """What it is worth to hear each part: its own risk, and the risk that its answer takes off other parts."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from vocalorg.arrays import FloatArray, IntArray
 from vocalorg.matching.chances import PairOdds
-from vocalorg.matching.neighbours import Graph
 from vocalorg.matching.space import Space
+
+if TYPE_CHECKING:
+    from vocalorg.matching.neighbours import Graph
 
 
 @dataclass(frozen=True)
@@ -18,7 +21,7 @@ class Links:
     odds_against: FloatArray
 
     @classmethod
-    def of(cls, space: Space, graph: Graph) -> "Links":
+    def of(cls, space: Space, graph: "Graph") -> "Links":
         pairs = PairOdds.of(space.calibration.pair, space.points.singly, variety=space.variety)
         odds = pairs.slope * (graph.cosines + pairs.offsets[:, None] + pairs.offsets[graph.neighbours])
         against = np.exp(-np.where(graph.neighbours >= 0, odds, -np.inf).clip(-40, 40))

@@ -17,7 +17,6 @@ from vocalorg.gui.waveform.view import WaveformView
 from vocalorg.gui.widgets.fields import names_in_text
 from vocalorg.gui.widgets.prompts import pop_up
 from vocalorg.library import Item, ItemKind, Library, Passage
-from vocalorg.library.exchange.importing.times import seconds
 from vocalorg.timeline import Span
 
 if TYPE_CHECKING:
@@ -91,6 +90,8 @@ class LogEditing(QObject):
         elif column is LogColumn.NOTE:
             self._edit(lambda library: library.log.describe(item, note=text))
         else:
+            from vocalorg.library.exchange.importing.times import seconds  # its package loads every format
+
             try:
                 self._move_edge(item, column, seconds(text.strip(), decimal_comma=True))
             except ValueError as error:

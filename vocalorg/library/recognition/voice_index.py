@@ -13,7 +13,6 @@ from vocalorg.library.analysis.cached_analysis import CachedAnalysis
 from vocalorg.library.analysis.part_models import corrected_segments
 from vocalorg.library.model.records import Part, PartId
 from vocalorg.library.model.snapshot import Snapshot
-from vocalorg.matching.neighbours import remembered_graph
 from vocalorg.matching.space import Backend, Collection, Memos, Space, TemporaryMemos
 from vocalorg.matching.worth import Links
 from vocalorg.timeline import Segment, SegmentKind, Span, spans_of
@@ -78,6 +77,8 @@ class VoiceIndex:
     @cached_property
     def links(self) -> Links:
         """Each part's nearest others, and the odds that they have its singer."""
+        from vocalorg.matching.neighbours import remembered_graph
+
         return Links.of(
             self.space,
             remembered_graph(self.space.points.vectors, self.space.keys, self.memos, self._checkpoint),
