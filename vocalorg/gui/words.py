@@ -172,7 +172,8 @@ def names_in(of: Recording | Part | Item) -> Sequence[Decision]:
 
 def weakest_state(names: Sequence[Decision]) -> State:
     """Return the least certain state among some names, so that a confirmed part hides no unheard one."""
-    return next(state for state in STATES if any(name.state is state for name in names))
+    given = {name.value for name in names}
+    return next(state for state in STATES if state in given)
 
 
 def open_suggestion(snapshot: Snapshot, grouping: Grouping | None, part: Part) -> Suggestion | None:

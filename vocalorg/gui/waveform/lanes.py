@@ -1,7 +1,6 @@
 """The log's items above the waveform and the segments below it, as one graphic however many there are."""
 
 from collections.abc import Callable, Sequence
-from itertools import pairwise
 from math import inf
 
 import numpy as np
@@ -18,6 +17,8 @@ from vocalorg.timeline import KINDS, SegmentKind, Span, reached_by
 
 ITEMS_HEIGHT = 22
 SEGMENTS_HEIGHT = 16
+INSETS = {SegmentKind.VOCAL: 0, SegmentKind.SPEECH: 2, SegmentKind.NON_VOCAL: 7}
+"""The pixels left free above and below a segment. Height tells the kinds apart where no word fits."""
 NARROWEST = 8
 """At most one item is painted in this many pixels."""
 TINTS = {
@@ -57,24 +58,21 @@ class Lanes(pg.GraphicsObject):
         width, top = int(self._box.width()), self._box.height() - SEGMENTS_HEIGHT
         times = seen.start + (np.arange(width) + 0.5) * seen.length / width
         kinds = waveform.kinds_at(times)
-        edges = np.flatnonzero(np.diff(kinds, prepend=-1, append=-1)).tolist()
+        edges = np.flatnonzero(np.diff(kinds, prepend=-1, append=-1))
         font = painter.font()
         font.setPointSizeF(font.pointSizeF() * 0.85)
         painter.save()
         painter.setFont(font)
-        for left, right in pairwise(edges):
-            kind = KINDS[kinds[left]]
-            area = QRectF(left, top, right - left, SEGMENTS_HEIGHT)
-            # Height tells the kinds apart where there is no room for a word.
-            if kind is SegmentKind.NON_VOCAL:
-                painter.fillRect(area.adjusted(0, 7, 0, -7), theme.faded(kind_colour(kind), 0.5))
-                continue
-            painter.fillRect(
-                area if kind is SegmentKind.VOCAL else area.adjusted(0, 2, 0, -2), kind_colour(kind)
-            )
-            if area.width() > 52:
-                painter.setPen(theme.colour(Tone.ON_ACCENT))
-                painter.drawText(area.adjusted(6, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, words.KINDS[kind])
+        painter.setPen(theme.colour(Tone.ON_ACCENT))
+        for number, kind in enumerate(KINDS):
+            is_quiet, inset = kind is SegmentKind.NON_VOCAL, INSETS[kind]
+            colour = theme.faded(kind_colour(kind), 0.5) if is_quiet else kind_colour(kind)
+            for left, right in np.c_[edges[:-1], edges[1:]][kinds[edges[:-1]] == number].tolist():
+                area = QRectF(left, top + inset, right - left, SEGMENTS_HEIGHT - 2 * inset)
+                painter.fillRect(area, colour)
+                if right - left > 52 and not is_quiet:
+                    room = area.adjusted(6, -inset, 0, inset)
+                    painter.drawText(room, Qt.AlignmentFlag.AlignVCenter, words.KINDS[kind])
         painter.restore()
 
     def _paint_items(self, painter: QPainter, seen: Span) -> None:

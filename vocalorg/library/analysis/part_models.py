@@ -29,6 +29,8 @@ SHORTEST = 3.0
 """Seconds under which a file without a part is called too short, rather than unsung."""
 HEARD_IN = {ItemKind.SPEECH: SegmentKind.SPEECH, ItemKind.OTHER: SegmentKind.NON_VOCAL}
 """What is heard throughout an item that is no song."""
+CORRECTION_KINDS = frozenset({Kind.SEGMENT, Kind.PART})
+TRANSFER_KINDS = frozenset({Kind.CHANNELS, Kind.SPEED})
 
 
 class ModelledPart(NamedTuple):
@@ -63,16 +65,18 @@ class PartModels:
 
 def corrections(decisions: Sequence[Decision]) -> list[Decision]:
     """Pick out the decisions that change a recording's segments or parts, keeping their order."""
-    return [decision for decision in decisions if decision.kind in (Kind.SEGMENT, Kind.PART)]
+    return [decision for decision in decisions if decision.kind in CORRECTION_KINDS]
 
 
 def transfer_of(decisions: Sequence[Decision]) -> Transfer:
     """Return what these decisions say of a recording's channels and speed. The latest of each kind holds."""
     transfer = AS_FOUND
     for decision in decisions:
+        if decision.kind not in TRANSFER_KINDS:
+            continue
         if decision.kind is Kind.CHANNELS:
             transfer = replace(transfer, channels=Channels(decision.value))
-        elif decision.kind is Kind.SPEED:
+        else:
             transfer = replace(transfer, speed=float(decision.value))
     return transfer
 

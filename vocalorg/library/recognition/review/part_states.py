@@ -1,13 +1,15 @@
 """What people have said of each part, as arrays that follow a decision without reading every part."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
 from vocalorg.arrays import BoolArray, IntArray
 from vocalorg.library.analysis.attribution import mostly_inside
-from vocalorg.library.model.records import Kind, Part, Recording, State
+from vocalorg.library.model.records import Decision, Kind, Part, Recording, State
 from vocalorg.library.model.snapshot import Snapshot
+from vocalorg.library.model.span_index import SpanIndex
 from vocalorg.library.recognition.roster import changed_rows
 
 
@@ -30,7 +32,15 @@ def is_heard(part: Part) -> bool:
 
 
 def is_skipped(part: Part, recording: Recording) -> bool:
-    return any(said.kind is Kind.SKIP and mostly_inside(part, said) for said in recording.decisions)
+    return _lies_in(part, _skips(recording))
+
+
+def _skips(recording: Recording) -> SpanIndex[Decision]:
+    return SpanIndex(said for said in recording.decisions if said.kind is Kind.SKIP)
+
+
+def _lies_in(part: Part, skips: SpanIndex[Decision]) -> bool:
+    return any(mostly_inside(part, skip) for skip in skips.overlapping(part))
 
 
 def states_of(snapshot: Snapshot, earlier: PartStates | None) -> PartStates:
@@ -43,6 +53,8 @@ def states_of(snapshot: Snapshot, earlier: PartStates | None) -> PartStates:
     else:
         changed = [row for row, part in enumerate(parts) if snapshot.recordings[part.recording].decisions]
         states = PartStates(parts, np.full(count, -1), *np.zeros((4, count), bool))
+    # A recording's parts follow one another, so a long log's decisions are read once.
+    skips_in = lru_cache(maxsize=1)(lambda key: _skips(snapshot.recordings[key]))
     for row in changed:
         part = parts[row]
         name = min(part.names, key=lambda name: name.value == State.CONFIRMED, default=None)
@@ -50,5 +62,5 @@ def states_of(snapshot: Snapshot, earlier: PartStates | None) -> PartStates:
         states.heard[row] = is_heard(part)
         states.imported[row] = name is not None and name.value == State.IMPORTED
         states.duets[row] = len(part.names) > 1
-        states.skipped[row] = is_skipped(part, snapshot.recordings[part.recording])
+        states.skipped[row] = _lies_in(part, skips_in(part.recording))
     return states
