@@ -56,7 +56,9 @@ class Bench:
 
     def listed(self):
         """Whether the table of recordings is up to date."""
-        return not self.session.engine.busy("listing")
+        from vocalorg.gui.session import LIST_JOB
+
+        return not self.session.engine.busy(LIST_JOB)
 
     def close(self):
         self.window.close()
@@ -165,7 +167,7 @@ def measure(library_folder: Path, audio: Path | None = None) -> dict[str, float]
         try:
             bench.time(until=lambda: len(bench.window.browser.table))
             rows = {"usable window (s)": clock() - began}
-            bench.stall = 0.0
+            rows["longest stall until it is usable (s)"], bench.stall = bench.stall, 0.0
             bench.time()
             rows["longest stall until it is clustered (s)"], bench.stall = bench.stall, 0.0
             rows |= browse(bench) | cluster(bench)
