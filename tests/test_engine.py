@@ -120,3 +120,33 @@ def test_garbage_is_collected_only_on_the_windows_thread(qtbot, engine):
         interpreter.close()
 
     assert set(collectors) == {threading.get_ident()}
+
+
+def test_a_deferred_job_starts_after_what_a_person_awaits_has_been_delivered(qtbot, monkeypatch):
+    monkeypatch.setattr("vocalorg.engine.LONGEST_DEFERRAL_MS", PATIENCE * 2000)
+    engine, order, release = Engine(1), [], threading.Event()
+    engine.run(Lane.DECISIONS, lambda _: release.wait(PATIENCE), lambda _: order.append("shown"))
+    engine.run(Lane.CLUSTERS, lambda _: order.append("deferred"), deferred=True)
+
+    qtbot.wait(30)
+    release.set()
+    qtbot.waitUntil(lambda: not engine.unfinished, timeout=PATIENCE * 1000)
+
+    assert order == ["shown", "deferred"]
+    engine.close()
+
+
+def test_a_slow_decision_does_not_hold_a_deferred_job_back_for_long(engine, qtbot):
+    release, results = threading.Event(), []
+    engine.run(Lane.DECISIONS, lambda _: release.wait(PATIENCE), results.append)
+    engine.run(Lane.CLUSTERS, lambda _: release.set(), deferred=True)
+
+    qtbot.waitUntil(lambda: results == [True], timeout=PATIENCE * 1000)
+
+
+def test_a_deferred_job_that_is_cancelled_ends_without_the_event_loop(engine):
+    job = engine.run(Lane.CLUSTERS, lambda _: "ran", deferred=True)
+
+    engine.cancel_all()
+
+    assert job.future.exception(PATIENCE) is not None

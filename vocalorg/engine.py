@@ -3,10 +3,12 @@
 import gc
 import itertools
 import sys
+import time
 from collections.abc import Callable, Hashable
 from concurrent.futures import Executor, Future
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import partial
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, QThread, QThreadPool, QTimer, Signal
@@ -19,7 +21,11 @@ SWITCH_SECONDS = 0.0005
 """The window waits this long for the GIL at each event. With Python's 5 ms, one repaint takes 100 ms."""
 COLLECT_MS = 500
 MANY_OBJECTS = 20_000
-"""The garbage collector can visit about this many objects in 5 ms."""
+"""This many new objects are a snapshot's records, and not garbage."""
+SLOW_COLLECTION_SECONDS = 0.005
+PAINT_MS = 5
+"""The pause after a result in which the window begins to paint it."""
+LONGEST_DEFERRAL_MS = 300
 
 T = TypeVar("T")
 
@@ -49,6 +55,10 @@ class Lane(Enum):
     """Gets, adds and removes the speaker model."""
 
 
+AWAITED_LANES = (Lane.DECISIONS, Lane.LISTS, Lane.WAVEFORMS)
+"""The lanes for whose results a person is waiting."""
+
+
 class PoolExecutor(Executor):
     """A QThreadPool with the interface that the library's analysis loop expects."""
 
@@ -60,16 +70,20 @@ class PoolExecutor(Executor):
 
     def submit(self, fn: Callable[..., T], /, *args: Any, **kwargs: Any) -> Future[T]:
         future: Future[T] = Future()
+        self.fulfil(future, partial(fn, *args, **kwargs))
+        return future
+
+    def fulfil(self, future: Future[T], work: Callable[[], T]) -> None:
+        """Queue work whose outcome goes to a future that the caller has made."""
 
         def run() -> None:
             if future.set_running_or_notify_cancel():
                 try:
-                    future.set_result(fn(*args, **kwargs))
+                    future.set_result(work())
                 except BaseException as error:
                     future.set_exception(error)
 
         self.pool.start(run)
-        return future
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
         if wait:
@@ -87,13 +101,22 @@ class Job:
     done: Callable[[Any], object] | None
     failed: Callable[[BaseException], object]
     progress: Callable[[Progress], object] | None
+    enqueue: Callable[[], None] | None
+    """Puts the job on its lane. It is None once that has been done."""
     wanted: bool = True
+
+    def release(self) -> None:
+        """Put the job on its lane, unless it is there already."""
+        enqueue, self.enqueue = self.enqueue, None
+        if enqueue:
+            enqueue()
 
     def cancel(self) -> None:
         """Stop the job, unless it stores a decision. None of its callbacks is called after this."""
         self.wanted = False
         if self.lane is not Lane.DECISIONS:
             self.control.cancel()
+        self.release()
 
 
 class Engine(QObject):
@@ -115,6 +138,10 @@ class Engine(QObject):
         self._lanes = {lane: PoolExecutor(1) for lane in Lane}
         self._jobs: dict[int, Job] = {}
         self._numbers = itertools.count()
+        self._painting = QTimer(self, singleShot=True, interval=PAINT_MS)
+        self._painting.timeout.connect(self._release_if_idle)
+        self._deferring = QTimer(self, singleShot=True, interval=LONGEST_DEFERRAL_MS)
+        self._deferring.timeout.connect(self._release)
         self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
         self._progressed.connect(self._report, Qt.ConnectionType.QueuedConnection)
 
@@ -142,8 +169,13 @@ class Engine(QObject):
         key: Hashable = None,
         failed: Callable[[BaseException], object] | None = None,
         progress: Callable[[Progress], object] | None = None,
+        deferred: bool = False,
     ) -> Job:
-        """Queue work. A job with the same `key` is cancelled, so that a stale answer never arrives."""
+        """Queue work. A job with the same `key` is cancelled, so that a stale answer never arrives.
+
+        A `deferred` job first waits, for a moment at most, until the results that a person is waiting for
+        have been painted. It would otherwise compete with them for the GIL.
+        """
         if key is not None:
             self.cancel(key)
         number = next(self._numbers)
@@ -153,10 +185,34 @@ class Engine(QObject):
             control.checkpoint()
             return work(control)
 
-        future = self._lanes[lane].submit(start)
-        job = self._jobs[number] = Job(lane, key, control, future, done, failed or self.failed.emit, progress)
+        future: Future[T] = Future()
         future.add_done_callback(lambda _: self._finished.emit(number))
+        job = self._jobs[number] = Job(
+            lane=lane,
+            key=key,
+            control=control,
+            future=future,
+            done=done,
+            failed=failed or self.failed.emit,
+            progress=progress,
+            enqueue=partial(self._lanes[lane].fulfil, future, start),
+        )
+        if deferred:
+            self._painting.start()
+            if not self._deferring.isActive():
+                self._deferring.start()
+        else:
+            job.release()
         return job
+
+    def _release_if_idle(self) -> None:
+        if not any(job.lane in AWAITED_LANES and not job.enqueue for job in self._jobs.values()):
+            self._release()
+
+    def _release(self) -> None:
+        self._deferring.stop()
+        for job in self._jobs.values():
+            job.release()
 
     def busy(self, key: Hashable) -> bool:
         """Return whether a job with this key is queued or running."""
@@ -192,6 +248,8 @@ class Engine(QObject):
             job.failed(error)
         elif job.lane is Lane.DECISIONS:
             self.failed.emit(error)  # a decision that was not stored must never pass in silence
+        if self._deferring.isActive():
+            self._painting.start()
 
     def _report(self, number: int, news: Progress) -> None:
         if (job := self._jobs.get(number)) and job.wanted and job.progress:
@@ -216,13 +274,12 @@ class InterpreterTuning(QObject):
         self._timer.start()
 
     def _collect(self) -> None:
-        """Collect garbage. Thousands of new objects are a snapshot's records, so they are frozen instead."""
+        """Collect garbage, and freeze what is left once visiting it has become slow."""
+        began = time.perf_counter()
         if gc.get_count()[0] <= MANY_OBJECTS:
             gc.collect()
-        # The objects are listed and counted without a bytecode in between, at which another thread could run:
-        # it would fail to finish a tuple that the list holds.
-        tracked = map(len, map(gc.get_objects, [None]))
-        if gc.get_count()[0] > MANY_OBJECTS or next(tracked) > MANY_OBJECTS:
+        # Counting with `gc.get_objects` would hold a tuple that another thread is building, and break it.
+        if gc.get_count()[0] > MANY_OBJECTS or time.perf_counter() - began > SLOW_COLLECTION_SECONDS:
             gc.freeze()
 
     def collect_all(self) -> None:

@@ -72,6 +72,7 @@ class Inspector(QScrollArea):
                 lambda library, _: library.history.actions(recording=recording.id, limit=LISTED),
                 lambda steps: self._fill(item, recording, steps),
                 key="inspector",
+                deferred=True,
             )
 
     def _fill(self, item: Selectable | None, recording: Recording | None, steps: Sequence[Action]) -> None:

@@ -95,12 +95,21 @@ class Playback(QObject):
             self._show(audio, self.time)
             self.replan()
 
-    def _fetch(self, work: Callable[[Library], object], done: Callable[..., object]) -> None:
+    def _fetch(
+        self, work: Callable[[Library], object], done: Callable[..., object], *, deferred: bool = False
+    ) -> None:
         def failed(error: BaseException) -> None:
             self.clear()
             self._session.engine.failed.emit(error)
 
-        self._session.run(Lane.WAVEFORMS, lambda library, _: work(library), done, key="audio", failed=failed)
+        self._session.run(
+            Lane.WAVEFORMS,
+            lambda library, _: work(library),
+            done,
+            key="audio",
+            failed=failed,
+            deferred=deferred,
+        )
 
     def _show(self, audio: LoadedAudio | None, time: float) -> None:
         self.audio, self.time, self.selection = audio, time, None
@@ -131,7 +140,11 @@ class Playback(QObject):
         elif now and old.recording and _drawn_from(now) == _drawn_from(old.recording):
             self._update(replace(old, recording=now, path=path_of(snapshot, old.item)))
         else:
-            self._fetch(lambda library: load_audio(library, old.item, programme=old.programme), self._update)
+            self._fetch(
+                lambda library: load_audio(library, old.item, programme=old.programme),
+                self._update,
+                deferred=True,
+            )
 
     def _update(self, audio: LoadedAudio) -> None:
         shown = self.audio

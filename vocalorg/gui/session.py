@@ -141,12 +141,19 @@ class Session(QObject):
         key: Hashable = None,
         failed: Callable[[BaseException], object] | None = None,
         progress: Callable[[Progress], object] | None = None,
+        deferred: bool = False,
     ) -> Job | None:
         """Run `work` on the open library as `Engine.run` does. Return None if no library is open."""
         if (library := self.library) is None:
             return None
         return self.engine.run(
-            lane, lambda control: work(library, control), done, key=key, failed=failed, progress=progress
+            lane,
+            lambda control: work(library, control),
+            done,
+            key=key,
+            failed=failed,
+            progress=progress,
+            deferred=deferred,
         )
 
     def decide(
@@ -255,6 +262,7 @@ class Session(QObject):
             lambda library, control: library.clusters.find(grain=grain, control=control),
             done,
             key="clusters",
+            deferred=True,
         )
 
 

@@ -101,7 +101,14 @@ class ReviewController(QObject):
             self._next_keys = None
             self._session.engine.failed.emit(error)
 
-        self._session.run(Lane.REVIEW, work, lambda made: self._take(*made), key="review", failed=failed)
+        self._session.run(
+            Lane.REVIEW,
+            work,
+            lambda made: self._take(*made),
+            key="review",
+            failed=failed,
+            deferred=not self._view.isVisible(),
+        )
 
     def _take(self, queue: Queue, check: SpotCheck | None) -> None:
         if self._storing:
