@@ -120,8 +120,8 @@ def cluster(bench):
     namings = []
     for unnamed in [each for each in session.grouping.clusters if not each.singer][:3]:
         bench.time(lambda number=unnamed.number: view.list.select([number]))
-        view.name.setText(f"Benchmark {unnamed.number}")
-        namings.append(bench.time(view.name_given.emit, lambda: view.title.text().startswith("Benchmark")))
+        view.name.setText(f"Benchmark {unnamed.number} singer")
+        namings.append(bench.time(view.name.submit, lambda: view.title.text().startswith("Benchmark")))
     for tab in (2, 3, 0):
         bench.time(lambda tab=tab: window.top.tabs.setCurrentIndex(tab))
     return {
