@@ -13,7 +13,7 @@ from tests.library.exchange.helpers import decisions, halved, passage, said_in, 
 from vocalorg import Library
 from vocalorg.errors import VocalorgError
 from vocalorg.library import exchange
-from vocalorg.library.decisions import history
+from vocalorg.library.decisions import edit
 from vocalorg.library.model.log import ItemKind
 from vocalorg.timeline import SegmentKind
 
@@ -84,7 +84,7 @@ CHANGES = {
 def test_what_one_side_does_and_undoes_comes_across_whatever_the_clocks_say(
     library, other, songs, send, shared_name, out, monkeypatch
 ):
-    monkeypatch.setattr(history, "_now", lambda: "1999-01-01T00:00:00+00:00")
+    monkeypatch.setattr(edit, "now", lambda: "1999-01-01T00:00:00+00:00")
     exchange.export(library, out / "stale.json")
     before = said_in(library)
     for name, change in CHANGES.items():
@@ -289,7 +289,7 @@ def test_a_later_mark_on_a_copy_lies_on_top_though_its_clock_is_behind(
     copy = copy_of(songs[0], collection.folder / "copy.flac")
     library.add(copy)
     library.corrections.mark(passage(library, songs[0], 2, 5), SegmentKind.SPEECH)
-    monkeypatch.setattr(history, "_now", lambda: "1999-01-01T00:00:00+00:00")
+    monkeypatch.setattr(edit, "now", lambda: "1999-01-01T00:00:00+00:00")
 
     library.corrections.mark(passage(library, copy, 2, 5), SegmentKind.VOCAL)
 
