@@ -79,7 +79,7 @@ def main() -> int:
     if sys.argv[1:2] == ["--test"]:
         install(".[test]")
         os.chdir(HERE)
-        return hand_over("-m", "pytest", *sys.argv[2:])
+        return hand_over("-m", "pytest", "--numprocesses=2", *sys.argv[2:])
     install(".")
     return hand_over("-m", "vocalorg", *sys.argv[1:])
 

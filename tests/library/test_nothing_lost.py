@@ -175,6 +175,7 @@ def test_an_unmounted_share_is_offline_and_comes_back_as_it_was(library, collect
 
 
 def test_a_share_that_drops_out_in_mid_file_leaves_no_half_result(library, collection, monkeypatch):
+    library.add()  # the fixture's files are copies, which the first scan looks at again
     new = write(collection.folder / "new.wav", sung(0, 50))
 
     class Dropping(io.FileIO):

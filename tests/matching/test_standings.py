@@ -3,7 +3,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from vocalorg.arrays import unit
+from vocalorg.arrays import row_keys, unit
 from vocalorg.matching.neighbours import nearest
 from vocalorg.matching.scorer import Names, Scorer
 from vocalorg.matching.space import Points
@@ -17,7 +17,7 @@ def space_of(vectors):
     points = Points(
         [b""] * count, unit(vectors).astype(np.float32), np.full(count, 0.2), np.full(count, 40.0)
     )
-    return VoiceprintSpace(points, SimpleNamespace(variety=60.0, trust=0.0), SimpleNamespace(memos=None))
+    return VoiceprintSpace(points, row_keys(points.vectors), SimpleNamespace(variety=60.0, trust=0.0), None)
 
 
 def scorer_of(space, borne, rejections=()):

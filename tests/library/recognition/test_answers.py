@@ -25,7 +25,8 @@ def test_identify_verify_and_suggestions_agree(library, collection, method):
     for singer in SINGERS[:2]:
         library.tag(f"Singer {singer}", *collection.songs(singer)[:2])
     suggestions = library.clusters.find().suggestions
-    assert len(suggestions) == 4
+    unnamed = [song for singer in SINGERS[:2] for song in collection.songs(singer)[2:]]
+    assert all(part_of(library, song).id in suggestions for song in unnamed)
 
     for part in library.snapshot().parts:
         whole, first = library.search.identify(part), library.search.identify(part, top=1)
