@@ -17,6 +17,7 @@ manual = [
     (str(checkout / "resources" / "screenshots" / "*.png"), "vocalorg/manual/resources/screenshots"),
 ]
 datas = collect_data_files("vocalorg") + copy_metadata("vocalorg") + manual
+hidden = [*collect_submodules("vocalorg"), *precompiled, "huggingface_hub.file_download"]
 if precompiled:
     datas.append((str(kernels / "kernels.json"), "."))
     compiling = {
@@ -24,13 +25,14 @@ if precompiled:
         "runtime_hooks": [str(Path(SPECPATH) / "precompiled_kernels.py")],
     }
 else:
+    hidden.append("numba._devicearray")  # only numba's compiled code imports it
     # numba keeps compiled kernels only for functions whose source file it can see.
     compiling = {"excludes": EXCLUDED_MODULES, "module_collection_mode": {"vocalorg": "pyz+py"}}
 
 analysis = Analysis(
     [str(checkout / "vocalorg" / "__main__.py")],
     pathex=[str(checkout), str(kernels)],
-    hiddenimports=[*collect_submodules("vocalorg"), *precompiled, "huggingface_hub.file_download"],
+    hiddenimports=hidden,
     datas=datas,
     **compiling,
 )
