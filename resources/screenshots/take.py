@@ -78,7 +78,8 @@ def main(source):
         os.environ["VOCALORG_DATA"] = scratch
         os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
         app = QApplication([])
-        Preferences().change(person="curator", cores=2, appearance="light", speaker_model_answered=True)
+        Preferences().change(person="curator", cores=2, appearance="light")
+        Preferences().speaker_model_answered = True
         folder = Path(scratch).resolve() / source.name
         singers, user = under_their_titles(source, folder), User(Path(scratch) / "library", size=(1366, 768))
         take(user, folder, singers)
