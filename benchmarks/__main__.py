@@ -161,9 +161,12 @@ def main() -> None:
     folders = inputs.encode(given.corpus, work)
 
     def libraries(method: str, *sizes: int) -> dict[int, Path]:
-        return {
+        made = {
             size: large_library.make(given.corpus, work / f"{method}-{size}", size, method) for size in sizes
         }
+        for library in made.values():
+            large_library.mark_unchanged(library)
+        return made
 
     if "analysis" in given.only:
         analysis(work, folders)

@@ -93,6 +93,17 @@ def make(corpus: Path, folder: Path, count: int, method: str = DEFAULT_METHOD) -
     return folder / "library"
 
 
+def mark_unchanged(folder: Path) -> None:
+    """Store the files' present status times. Each new hard link changes them, and a scan would then re-
+    read."""
+    with Library(folder) as library:
+        times = [
+            (os.stat(location.path).st_ctime_ns, key) for key, location in library.snapshot().entries.items()
+        ]
+        with library._store.catalogue.writing() as db:
+            db.executemany("UPDATE locations SET ctime_ns = ? WHERE id = ?", times)
+
+
 def name_some(library: Library, singers: np.ndarray) -> None:
     """Name half the recordings of a fifth of the singers, as one action."""
     parts, named = library.snapshot().parts, {}

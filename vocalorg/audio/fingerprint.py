@@ -24,6 +24,8 @@ _SILENCE = np.zeros((SMOOTHING + 1) * (SIZE // 2) * DECIMATION, np.float32)
 
 
 class Fingerprinter:
+    """Works out the fingerprint of a recording from its blocks of mono samples."""
+
     def __init__(self) -> None:
         # The squares of sine windows sum to one, so every sample counts equally wherever the frames fall.
         self._window = np.sin(np.pi * (np.arange(SIZE) + 0.5) / SIZE).astype(np.float32)

@@ -20,6 +20,8 @@ Point = tuple[float, float]
 
 @dataclass(frozen=True)
 class Axis:
+    """One axis of a chart, with its range and its ticks."""
+
     title: str
     low: float
     high: float
@@ -34,6 +36,8 @@ class Axis:
 
 @dataclass(frozen=True)
 class Series:
+    """A named line or set of marks in a chart."""
+
     name: str
     style: str
     """CSS classes: "first" or "second" for the colour, and perhaps "dashed"; or "guide"."""
@@ -42,6 +46,8 @@ class Series:
 
 @dataclass(frozen=True)
 class Chart:
+    """All that the report needs to draw one chart."""
+
     description: str
     x: Axis
     y: Axis

@@ -14,6 +14,8 @@ from vocalorg.timeline import SegmentKind, Span, spans_of
 
 @dataclass(frozen=True)
 class Segmentation:
+    """How often frames were rightly marked as sung or not."""
+
     recordings: int
     sung: Share
     """Sung frames that were found."""

@@ -39,6 +39,8 @@ class Example:
 
 @dataclass
 class Truth:
+    """Who sings in some recordings and where, as people have said."""
+
     sources: tuple[str, ...] = ()
     """The sheets' names; none for the library's own names."""
     examples: list[Example] = field(default_factory=list)

@@ -20,12 +20,16 @@ LONGEST_INTRO = 60.0
 
 @dataclass(frozen=True, slots=True)
 class Turn(Span):
+    """A stretch in which one voice sings, which becomes a part if it has enough singing."""
+
     number: int
     """The same for turns that are taken to have the same voice."""
 
 
 @dataclass(frozen=True, slots=True)
 class Change:
+    """A moment at which another voice takes over."""
+
     time: float
     number: int
     """Of the voice that sings from here on."""
