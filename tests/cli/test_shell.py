@@ -59,7 +59,8 @@ def test_ctrl_c_under_the_starter_lets_the_program_finish(tmp_path):
         (tmp_path / name).touch()
     shutil.copy(root / "start.py", tmp_path)
     (tmp_path / "vocalorg.py").write_text(
-        "import time\n"
+        "import signal, time\n"
+        "signal.signal(signal.SIGINT, signal.default_int_handler)  # background jobs ignore it\n"
         "try: print(flush=True); time.sleep(60)\n"
         "except KeyboardInterrupt: time.sleep(0.4); print('backed up')\n"
     )
