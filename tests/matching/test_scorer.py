@@ -55,6 +55,13 @@ def test_a_rejected_singer_has_no_chance_and_takes_none_from_the_others(space):
     assert chances[0, 0] == 0 and chances[0, 1] > 0.9
 
 
+def test_a_rejected_singer_has_no_chance_when_others_fill_the_shortlist(space):
+    scorer, point = scorer_of(space, range(SINGERS)), space.points.take([3])
+
+    assert 100 not in scorer.shortlist(point, rejected=[[100]]).singers
+    assert scorer.chances(point, [100], rejected=[[100]])[0, 0] == 0
+
+
 def test_the_same_match_is_less_sure_among_more_voices():
     voices = made_up([2] + [1] * 150, likeness=0.4)
     few, many = (scorer_of(space_of(voices[:count]), [0]) for count in (12, 152))
